@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Shared by the files of the link, and by nothing else. */
+#ifndef GPMU_LINK_INTERNAL_H
+#define GPMU_LINK_INTERNAL_H
+
+#include <linux/atomic.h>
+#include <linux/completion.h>
+#include <linux/mutex.h>
+#include <linux/rwsem.h>
+
+#include "link/link.h"
+
+#define GPMU_REGISTER_BAR	5
+
+/* What we use of one amdgpu_device. Valid while amdgpu is bound. */
+struct gpmu_amdgpu {
+	void *adev;
+	struct rw_semaphore *reset_sem;
+	struct mutex *srbm_mutex, *grbm_mutex;
+	atomic_t *resets;
+};
+
+struct gpmu_link {
+	struct list_head node;
+	u64 address;
+	const struct gpmu_lease_ops *ops;
+	void *data;
+
+	/* Guards all below. The thread never takes it: what it uses outlasts it. */
+	struct mutex lock;
+	unsigned int users;
+	bool suspended;
+	struct pci_dev *pdev;		/* NULL while unbound */
+	struct gpmu_amdgpu amdgpu;
+	void __iomem *mmio;
+	struct task_struct *thread;
+
+	/* The thread's own */
+	struct completion first_lease;
+	bool leased;
+	int resets_seen;
+};
+
+/* layout.c: amdgpu's private structures and functions */
+int gpmu_layout_init(void);
+int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, u32 *gc_version);
+int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
+			 struct gpmu_topology *topology);
+void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow);
+
+/* lease.c: power and the thread. Both need link->lock. */
+int gpmu_lease_start(struct gpmu_link *link);
+void gpmu_lease_stop(struct gpmu_link *link);
+
+#endif

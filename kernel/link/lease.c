@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The lease. GRBM_GFX_INDEX decides which unit the next register access
+ * reaches, and amdgpu guards it with a mutex, which perf's callbacks cannot
+ * take: they run with interrupts off. So a thread holds amdgpu's locks on
+ * their behalf, and gives them up within a tick when anybody waits for one.
+ *
+ * The locks are reset_domain->sem, against resets; grbm_idx_mutex, for the
+ * index; and srbm_mutex, under which KFD relies on the index being broadcast.
+ */
+#include "log.h"
+
+#include <linux/delay.h>
+#include <linux/io.h>
+#include <linux/kthread.h>
+#include <linux/pci.h>
+#include <linux/pm_runtime.h>
+#include <linux/sched.h>
+
+#include "compat.h"
+#include "link/internal.h"
+
+#define TICK_US		1000
+#define PATIENCE	HZ	/* for the first lease, and for the last */
+
+u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
+{
+	if (WARN_ON_ONCE(!link->leased))
+		return U32_MAX;
+	return readl(link->mmio + reg);
+}
+
+void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
+{
+	if (!WARN_ON_ONCE(!link->leased))
+		writel(value, link->mmio + reg);
+}
+
+/* A waiter does not spin on an owner that sleeps, so it always joins the list. */
+static bool wanted(const struct gpmu_amdgpu *amdgpu)
+{
+	return rwsem_is_contended(amdgpu->reset_sem) ||
+	       !list_empty(lock_waiters(amdgpu->srbm_mutex)) ||
+	       !list_empty(lock_waiters(amdgpu->grbm_mutex));
+}
+
+/* Only try-locks are safe: amdgpu takes the two mutexes in both orders. */
+static bool try_lock_all(const struct gpmu_amdgpu *amdgpu)
+{
+	if (!down_read_trylock(amdgpu->reset_sem))
+		return false;
+	if (mutex_trylock(amdgpu->srbm_mutex)) {
+		if (mutex_trylock(amdgpu->grbm_mutex))
+			return true;
+		mutex_unlock(amdgpu->srbm_mutex);
+	}
+	up_read(amdgpu->reset_sem);
+	return false;
+}
+
+/* A queue reset gives no warning and leaves the semaphore alone: only this count moves. */
+static void notice_resets(struct gpmu_link *link)
+{
+	int resets = atomic_read(link->amdgpu.resets);
+
+	if (resets != link->resets_seen)
+		link->ops->reset(link->data);
+	link->resets_seen = resets;
+}
+
+static bool acquire(struct gpmu_link *link)
+{
+	if (wanted(&link->amdgpu) || !try_lock_all(&link->amdgpu))
+		return false;
+	link->leased = true;
+	notice_resets(link);
+	link->ops->begin(link->data);
+	return true;
+}
+
+static void release(struct gpmu_link *link, bool last)
+{
+	notice_resets(link);
+	link->ops->end(link->data, last);
+	link->leased = false;
+	mutex_unlock(link->amdgpu.grbm_mutex);
+	mutex_unlock(link->amdgpu.srbm_mutex);
+	up_read(link->amdgpu.reset_sem);
+}
+
+/* TASK_IDLE keeps the thread out of the load average. */
+static void sleep_a_tick(void)
+{
+	usleep_range_state(TICK_US, TICK_US, TASK_IDLE);
+}
+
+static int lease_thread(void *data)
+{
+	struct gpmu_link *link = data;
+	unsigned long deadline;
+
+	/* amdgpu waits for us, so ordinary load must not hold us up. */
+	sched_set_fifo_low(current);
+
+	for (; !kthread_should_stop(); sleep_a_tick()) {
+		if (!link->leased) {
+			if (acquire(link))
+				complete_all(&link->first_lease);
+		} else if (wanted(&link->amdgpu)) {
+			release(link, false);
+		} else {
+			notice_resets(link);
+			link->ops->tick(link->data);
+		}
+	}
+
+	for (deadline = jiffies + PATIENCE; !link->leased && !acquire(link); sleep_a_tick())
+		if (time_after(jiffies, deadline))
+			return -ETIMEDOUT;
+	release(link, true);
+	return 0;
+}
+
+/* Keep the GPU out of runtime suspend, and its graphics block out of GFXOFF. */
+static int power_get(struct gpmu_link *link)
+{
+	int err = pm_runtime_resume_and_get(&link->pdev->dev);
+
+	if (err)
+		return err;
+	/* Leaving GFXOFF talks to the firmware, which must not be in reset. */
+	err = down_read_killable(link->amdgpu.reset_sem);
+	if (err) {
+		pm_runtime_put_autosuspend(&link->pdev->dev);
+		return err;
+	}
+	gpmu_allow_gfxoff(&link->amdgpu, false);
+	up_read(link->amdgpu.reset_sem);
+	return 0;
+}
+
+/* Allowing GFXOFF only queues work, so closing need not wait out a reset. */
+static void power_put(struct gpmu_link *link)
+{
+	gpmu_allow_gfxoff(&link->amdgpu, true);
+	pm_runtime_mark_last_busy(&link->pdev->dev);
+	pm_runtime_put_autosuspend(&link->pdev->dev);
+}
+
+int gpmu_lease_start(struct gpmu_link *link)
+{
+	struct task_struct *thread;
+	int err;
+
+	lockdep_assert_held(&link->lock);
+
+	err = power_get(link);
+	if (err)
+		return err;
+	link->resets_seen = atomic_read(link->amdgpu.resets);
+	init_completion(&link->first_lease);
+	thread = kthread_run(lease_thread, link, KBUILD_MODNAME "/%s", pci_name(link->pdev));
+	if (IS_ERR(thread)) {
+		power_put(link);
+		return PTR_ERR(thread);
+	}
+	link->thread = thread;
+
+	/* So that the first event starts on time. If not, its callbacks report it. */
+	wait_for_completion_killable_timeout(&link->first_lease, PATIENCE);
+	return 0;
+}
+
+void gpmu_lease_stop(struct gpmu_link *link)
+{
+	lockdep_assert_held(&link->lock);
+
+	if (kthread_stop(link->thread) == -ETIMEDOUT)
+		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters were left running\n",
+				    pci_name(link->pdev));
+	link->thread = NULL;
+	if (link->users)
+		link->ops->stopped(link->data, true);
+	power_put(link);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The link to amdgpu: finding GPUs, their topology, power, and the lease. The
+ * rest of the module knows amdgpu only through this file, so an in-tree port
+ * would replace this directory and nothing else.
+ */
+#ifndef GPMU_LINK_H
+#define GPMU_LINK_H
+
+#include <linux/types.h>
+
+#define GPMU_MAX_SES	4
+#define GPMU_MAX_SHS	2
+
+struct gpmu_link;
+struct pci_dev;
+
+/* As harvested. Masks name physical units; an absent array has no CUs. */
+struct gpmu_topology {
+	u32 ses, shs;		/* engines, and arrays in each, absent ones included */
+	u32 tcc_mask;
+	u32 cu_masks[GPMU_MAX_SES][GPMU_MAX_SHS];
+	u32 rb_masks[GPMU_MAX_SES][GPMU_MAX_SHS];
+};
+
+struct gpmu_identity {
+	u32 gc_version;		/* major << 16 | minor << 8 | revision; 0 before gfx9 */
+	struct gpmu_topology topology;
+};
+
+/*
+ * GPUs coming and going. Calls are serialised, and may sleep. A link belongs to
+ * a PCI address, and lasts until gpmu_link_exit().
+ */
+struct gpmu_link_ops {
+	/* Asked before the topology is read, whose form depends on the chip. */
+	bool (*supports)(u32 gc_version);
+	/* amdgpu has bound. An error, which the callee logs, leaves the GPU alone. */
+	int (*bound)(struct gpmu_link *link, struct pci_dev *pdev,
+		     const struct gpmu_identity *identity);
+	/* amdgpu is about to unbind; the lease has ended. */
+	void (*unbound)(struct gpmu_link *link);
+};
+
+/*
+ * The lease is the right to touch registers, and runs from begin() to end().
+ * All but stopped() run in the GPU's thread with amdgpu's locks held: they must
+ * not sleep, allocate or call amdgpu.
+ */
+struct gpmu_lease_ops {
+	void (*begin)(void *data);
+	void (*tick)(void *data);		/* about every millisecond */
+	/* @last: no lease follows soon, so leave the hardware as it was found. */
+	void (*end)(void *data, bool last);
+	/* amdgpu has reset the GPU or a queue. May come just before begin(). */
+	void (*reset)(void *data);
+	/* No thread runs: the GPU has gone or is asleep, or else nobody uses it any more. */
+	void (*stopped)(void *data, bool in_use);
+};
+
+int gpmu_link_init(const struct gpmu_link_ops *ops);
+void gpmu_link_exit(void);
+
+void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data);
+
+/* While it has users, a GPU is kept awake and leased whenever amdgpu can spare it. */
+int gpmu_link_get(struct gpmu_link *link);
+void gpmu_link_put(struct gpmu_link *link);
+
+/* Only under the lease. @reg is a byte address. */
+u32 gpmu_link_read(struct gpmu_link *link, u32 reg);
+void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value);
+
+#endif

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* amdgpu_perf: AMD GPUs' hardware counters as perf events. Gives each GPU its PMU. */
+#include "log.h"
+
+#include <linux/module.h>
+#include <linux/pci.h>
+#include <linux/slab.h>
+
+#include "perf/pmu.h"
+
+/* Only the link's callbacks, which it serialises, and unloading use these. */
+static LIST_HEAD(gpmus);
+static unsigned int next_number;
+
+static struct gpmu *find_gpmu(struct gpmu_link *link)
+{
+	struct gpmu *gpmu;
+
+	list_for_each_entry(gpmu, &gpmus, node)
+		if (gpmu->link == link)
+			return gpmu;
+	return NULL;
+}
+
+static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
+		    const struct gpmu_identity *identity)
+{
+	struct gpmu *gpmu = kzalloc(sizeof(*gpmu), GFP_KERNEL);
+	int err;
+
+	if (!gpmu)
+		return -ENOMEM;
+	/* No underscore: amdgpu's own PMUs are called amdgpu_N. */
+	snprintf(gpmu->name, sizeof(gpmu->name), "amdgpu%u", next_number);
+	strscpy(gpmu->pci_address, pci_name(pdev), sizeof(gpmu->pci_address));
+	gpmu->link = link;
+	gpmu->chip = gpmu_chip_find(identity->gc_version);
+	gpmu->identity = *identity;
+	gpmu->numa_node = dev_to_node(&pdev->dev);
+	gpmu->bound = true;
+
+	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip->family, &identity->topology);
+	if (err)
+		goto free;
+	gpmu_link_set_client(link, &gpmu_counters_lease_ops, &gpmu->counters);
+	err = gpmu_register(gpmu);
+	if (err)
+		goto destroy;
+
+	list_add_tail(&gpmu->node, &gpmus);
+	next_number++;
+	pr_info("%s: %s is %s\n", gpmu->pci_address, gpmu->chip->name, gpmu->name);
+	return 0;
+
+destroy:
+	gpmu_counters_destroy(&gpmu->counters);
+free:
+	kfree(gpmu);
+	return err;
+}
+
+static bool supports(u32 gc_version)
+{
+	return gpmu_chip_find(gc_version);
+}
+
+static int bound(struct gpmu_link *link, struct pci_dev *pdev, const struct gpmu_identity *identity)
+{
+	struct gpmu *gpmu = find_gpmu(link);
+	int err;
+
+	if (!gpmu) {
+		err = add_gpmu(link, pdev, identity);
+		if (err)
+			gpmu_refuse(pdev, "cannot register its PMU (%pe)", ERR_PTR(err));
+		return err;
+	}
+
+	/* Events that are still open were decoded for the GPU that left. */
+	if (memcmp(identity, &gpmu->identity, sizeof(*identity))) {
+		gpmu_refuse(pdev, "its chip or topology is not that of %s; reload the module",
+			    gpmu->name);
+		return -EEXIST;
+	}
+	gpmu_sysfs_set_bound(gpmu, true);
+	return 0;
+}
+
+static void unbound(struct gpmu_link *link)
+{
+	gpmu_sysfs_set_bound(find_gpmu(link), false);
+}
+
+static const struct gpmu_link_ops link_ops = {
+	.supports	= supports,
+	.bound		= bound,
+	.unbound	= unbound,
+};
+
+static void remove_gpmus(void)
+{
+	struct gpmu *gpmu, *next;
+
+	list_for_each_entry_safe(gpmu, next, &gpmus, node) {
+		gpmu_unregister(gpmu);
+		gpmu_counters_destroy(&gpmu->counters);
+		kfree(gpmu);
+	}
+	gpmu_hotplug_exit();
+}
+
+static int __init gpmu_init(void)
+{
+	int err = gpmu_hotplug_init();
+
+	if (err)
+		return err;
+	err = gpmu_link_init(&link_ops);
+	if (err)
+		remove_gpmus();
+	return err;
+}
+module_init(gpmu_init);
+
+/* An event pins the module, so none is open and none can open. */
+static void __exit gpmu_exit(void)
+{
+	gpmu_link_exit();
+	remove_gpmus();
+}
+module_exit(gpmu_exit);
+
+MODULE_DESCRIPTION("AMD GPU hardware counters as perf events");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A PMU's directory. Documentation/ABI describes every file. */
+#include "log.h"
+
+#include <linux/device.h>
+#include <linux/slab.h>
+#include <linux/sysfs.h>
+
+#include "perf/pmu.h"
+
+/* A file whose show() serves many, told apart by @key. */
+struct gpmu_attr {
+	struct device_attribute attr;
+	u64 key;
+};
+
+#define GPMU_ATTR(_name, _show, _key) \
+	(&(&(struct gpmu_attr){ __ATTR(_name, 0444, _show, NULL), _key })->attr.attr)
+
+static u64 key_of(struct attribute *attr)
+{
+	return container_of(attr, struct gpmu_attr, attr.attr)->key;
+}
+
+static struct gpmu *dev_to_gpmu(struct device *dev)
+{
+	return to_gpmu((struct pmu *)dev_get_drvdata(dev));
+}
+
+/* perf gives up on all GPUs if one that offers the event refuses it. */
+static umode_t while_bound(struct kobject *kobj, struct attribute *attr, int n)
+{
+	return dev_to_gpmu(kobj_to_dev(kobj))->bound ? attr->mode : 0;
+}
+
+static ssize_t show_bits(char *buf, const char *word, u64 mask)
+{
+	unsigned int first = __ffs64(mask), last = fls64(mask) - 1;
+
+	if (first == last)
+		return sysfs_emit(buf, "%s:%u\n", word, first);
+	return sysfs_emit(buf, "%s:%u-%u\n", word, first, last);
+}
+
+static ssize_t config_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return show_bits(buf, "config", key_of(&attr->attr));
+}
+
+static ssize_t config1_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return show_bits(buf, "config1", key_of(&attr->attr));
+}
+
+static struct attribute *format_attrs[] = {
+	GPMU_ATTR(selector, config_show, AMDGPU_PERF_SELECTOR),
+	GPMU_ATTR(block, config_show, AMDGPU_PERF_BLOCK),
+	GPMU_ATTR(se_mask, config_show, AMDGPU_PERF_SE_MASK),
+	GPMU_ATTR(sh_mask, config_show, AMDGPU_PERF_SH_MASK),
+	GPMU_ATTR(xcc_mask, config_show, AMDGPU_PERF_XCC_MASK),
+	GPMU_ATTR(stage_ps, config_show, AMDGPU_PERF_STAGE_PS),
+	GPMU_ATTR(stage_vs, config_show, AMDGPU_PERF_STAGE_VS),
+	GPMU_ATTR(stage_gs, config_show, AMDGPU_PERF_STAGE_GS),
+	GPMU_ATTR(stage_es, config_show, AMDGPU_PERF_STAGE_ES),
+	GPMU_ATTR(stage_hs, config_show, AMDGPU_PERF_STAGE_HS),
+	GPMU_ATTR(stage_ls, config_show, AMDGPU_PERF_STAGE_LS),
+	GPMU_ATTR(stage_cs, config_show, AMDGPU_PERF_STAGE_CS),
+	GPMU_ATTR(instance_mask, config1_show, AMDGPU_PERF_INSTANCE_MASK),
+	NULL
+};
+
+static const struct attribute_group format_group = {
+	.name		= "format",
+	.attrs		= format_attrs,
+	.is_visible	= while_bound,
+};
+
+static ssize_t alias_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_alias *alias = &dev_to_gpmu(dev)->chip->aliases[key_of(&attr->attr)];
+
+	return sysfs_emit(buf, "block=0x%02x,selector=0x%02x\n", alias->block, alias->selector);
+}
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", READ_ONCE(dev_to_gpmu(dev)->cpu));
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static ssize_t pci_address_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", dev_to_gpmu(dev)->pci_address);
+}
+static DEVICE_ATTR_RO(pci_address);
+
+static ssize_t chip_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", dev_to_gpmu(dev)->chip->name);
+}
+static DEVICE_ATTR_RO(chip);
+
+static struct attribute *top_attrs[] = {
+	&dev_attr_cpumask.attr,
+	&dev_attr_pci_address.attr,
+	&dev_attr_chip.attr,
+	NULL
+};
+
+static const struct attribute_group top_group = {
+	.attrs = top_attrs,
+};
+
+/* In the topology and in health, the key is the offset of a member. */
+static const u32 *topology_member(struct device *dev, struct device_attribute *attr)
+{
+	return (void *)&dev_to_gpmu(dev)->identity.topology + key_of(&attr->attr);
+}
+
+static ssize_t number_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", *topology_member(dev, attr));
+}
+
+static ssize_t mask_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "0x%x\n", *topology_member(dev, attr));
+}
+
+static ssize_t masks_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
+	const u32 *masks = topology_member(dev, attr);
+	unsigned int se, sh;
+	int length = 0;
+
+	for (se = 0; se < topology->ses; se++)
+		for (sh = 0; sh < topology->shs; sh++)
+			length += sysfs_emit_at(buf, length, "%s0x%x", length ? " " : "",
+						masks[se * GPMU_MAX_SHS + sh]);
+	return length + sysfs_emit_at(buf, length, "\n");
+}
+
+static struct attribute *topology_attrs[] = {
+	GPMU_ATTR(shader_engines, number_show, offsetof(struct gpmu_topology, ses)),
+	GPMU_ATTR(arrays_per_engine, number_show, offsetof(struct gpmu_topology, shs)),
+	GPMU_ATTR(l2_mask, mask_show, offsetof(struct gpmu_topology, tcc_mask)),
+	GPMU_ATTR(cu_masks, masks_show, offsetof(struct gpmu_topology, cu_masks)),
+	GPMU_ATTR(rb_masks, masks_show, offsetof(struct gpmu_topology, rb_masks)),
+	NULL
+};
+
+static const struct attribute_group topology_group = {
+	.name	= "topology",
+	.attrs	= topology_attrs,
+};
+
+static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_family *family = dev_to_gpmu(dev)->chip->family;
+
+	return sysfs_emit(buf, "%u\n", family->blocks[key_of(&attr->attr)].counters);
+}
+
+static umode_t if_block_lives(struct kobject *kobj, struct attribute *attr, int n)
+{
+	const struct gpmu_hw *hw = &dev_to_gpmu(kobj_to_dev(kobj))->counters.hw;
+
+	return hw->units[key_of(attr)].count ? attr->mode : 0;
+}
+
+#define COUNTERS_ATTR(id, NAME, name)	GPMU_ATTR(name, counters_show, id),
+static struct attribute *counters_attrs[] = {
+	AMDGPU_PERF_BLOCKS(COUNTERS_ATTR)
+	NULL
+};
+
+static const struct attribute_group counters_group = {
+	.name		= "counters",
+	.attrs		= counters_attrs,
+	.is_visible	= if_block_lives,
+};
+
+static ssize_t health_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const atomic64_t *value = (void *)&dev_to_gpmu(dev)->counters.health + key_of(&attr->attr);
+
+	return sysfs_emit(buf, "%lld\n", atomic64_read(value));
+}
+
+#define HEALTH_ATTR(name)	GPMU_ATTR(name, health_show, offsetof(struct gpmu_health, name)),
+static struct attribute *health_attrs[] = {
+	GPMU_HEALTH(HEALTH_ATTR)
+	NULL
+};
+
+static const struct attribute_group health_group = {
+	.name	= "health",
+	.attrs	= health_attrs,
+};
+
+/* The aliases differ from chip to chip, so events/ is built at run time. */
+struct gpmu_sysfs {
+	const struct attribute_group *groups[7];
+	struct attribute_group events;
+	struct gpmu_attr aliases[];
+};
+
+int gpmu_sysfs_init(struct gpmu *gpmu)
+{
+	unsigned int i, count = gpmu->chip->nr_aliases;
+	struct gpmu_sysfs *sysfs = kzalloc(struct_size(sysfs, aliases, count), GFP_KERNEL);
+	struct attribute **attrs = kcalloc(count + 1, sizeof(*attrs), GFP_KERNEL);
+
+	if (!sysfs || !attrs) {
+		kfree(sysfs);
+		kfree(attrs);
+		return -ENOMEM;
+	}
+
+	*sysfs = (struct gpmu_sysfs){
+		.groups = { &top_group, &format_group, &sysfs->events, &topology_group,
+			    &counters_group, &health_group },
+		.events = { .name = "events", .attrs = attrs, .is_visible = while_bound },
+	};
+	for (i = 0; i < count; i++) {
+		sysfs->aliases[i] = (struct gpmu_attr){
+			{ { gpmu->chip->aliases[i].name, 0444 }, alias_show }, i
+		};
+		attrs[i] = &sysfs->aliases[i].attr.attr;
+		sysfs_attr_init(attrs[i]);
+	}
+	gpmu->sysfs = sysfs;
+	gpmu->pmu.attr_groups = sysfs->groups;
+	return 0;
+}
+
+void gpmu_sysfs_destroy(struct gpmu *gpmu)
+{
+	kfree(gpmu->sysfs->events.attrs);
+	kfree(gpmu->sysfs);
+}
+
+void gpmu_sysfs_set_bound(struct gpmu *gpmu, bool bound)
+{
+	struct kobject *kobj = &gpmu->pmu.dev->kobj;
+	int err;
+
+	gpmu->bound = bound;
+	err = sysfs_update_group(kobj, &format_group) ?:
+	      sysfs_update_group(kobj, &gpmu->sysfs->events);
+	if (err)
+		pr_warn("%s: cannot update its events in sysfs (%pe)\n", gpmu->name, ERR_PTR(err));
+}
