@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+/* amdgpu-perf load: insert the module, with the layout of the running amdgpu. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <libkmod.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+#define MODULE	"amdgpu_perf"
+
+static const char usage[] =
+	"usage: amdgpu-perf load [--btf FILE] [--module FILE] [PARAMETER=VALUE]...\n"
+	"\n"
+	"  --btf FILE     take amdgpu's layout from FILE, not from the running driver\n"
+	"  --module FILE  load FILE, not the installed " MODULE ".ko\n";
+
+static const struct {
+	int error;
+	const char *cause;
+} causes[] = {
+	{ ENOENT,	"it is not installed for this kernel; build it and pass --module FILE" },
+	{ ENOEXEC,	"it is not a module built for this kernel" },
+	{ EPERM,	"that needs root, and under lockdown a signed module" },
+	{ EKEYREJECTED,	"this kernel takes only modules signed with a key that it trusts" },
+};
+
+/* Pass on what the module logged while loading. Returns whether it complained. */
+static bool relay(int log)
+{
+	static const char prefix[] = ";" MODULE ": ";
+	bool complained = false;
+	char record[8192];
+	ssize_t length;
+
+	while (log >= 0 && (length = read(log, record, sizeof(record) - 1)) > 0) {
+		char *text;
+
+		record[length] = '\0';
+		text = strstr(record, prefix);
+		/* The kernel's remarks on taint carry our name too. */
+		if (!text || strstr(text, "taint"))
+			continue;
+		text += strlen(prefix);
+		text[strcspn(text, "\n")] = '\0';
+		if (LOG_PRI(strtol(record, NULL, 10)) <= LOG_WARNING) {
+			warnx("%s", text);
+			complained = true;
+		} else {
+			puts(text);
+		}
+	}
+	return complained;
+}
+
+static int insert(const char *file, const char *parameters)
+{
+	struct kmod_ctx *kmod = kmod_new(NULL, NULL);
+	struct kmod_module *module;
+	int error;
+
+	if (!kmod)
+		return -ENOMEM;
+	kmod_set_log_priority(kmod, LOG_CRIT);
+	error = file ? kmod_module_new_from_path(kmod, file, &module) :
+		       kmod_module_new_from_name(kmod, MODULE, &module);
+	if (!error) {
+		/* Ignore modprobe.d's install rule: it is what runs us. */
+		error = kmod_module_probe_insert_module(module, KMOD_PROBE_IGNORE_COMMAND |
+							KMOD_PROBE_FAIL_ON_LOADED,
+							parameters, NULL, NULL, NULL);
+		kmod_module_unref(module);
+	}
+	kmod_unref(kmod);
+	return error;
+}
+
+static int load(const char *file, const char *parameters)
+{
+	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	const char *cause;
+	bool explained;
+	int error;
+
+	if (log >= 0)
+		lseek(log, 0, SEEK_END);
+	error = -insert(file, parameters);
+	explained = relay(log);
+	if (error == EEXIST)
+		puts(MODULE " is already loaded");
+	if (!error || error == EEXIST)
+		return EXIT_SUCCESS;
+
+	cause = strerror(error);
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		if (causes[i].error == error)
+			cause = causes[i].cause;
+	if (!explained)
+		warnx("cannot load %s: %s", file ?: MODULE, cause);
+	return EXIT_FAILURE;
+}
+
+int load_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "btf", required_argument, NULL, 'b' },
+		{ "module", required_argument, NULL, 'm' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	const char *btf = NULL, *file = NULL;
+	int option, status;
+	char *parameters;
+	size_t size;
+	FILE *out;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		switch (option) {
+		case 'b':
+			btf = optarg;
+			break;
+		case 'm':
+			file = optarg;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		default:
+			return EXIT_USAGE;
+		}
+	}
+	for (int i = optind; i < argc; i++)
+		if (!strchr(argv[i], '='))
+			errx(EXIT_USAGE, "'%s' is not of the form PARAMETER=VALUE", argv[i]);
+	if (file && access(file, R_OK))
+		err(EXIT_FAILURE, "%s", file);
+	if (!btf && access("/sys/module/amdgpu", F_OK))
+		errx(EXIT_FAILURE, "amdgpu is not loaded: run modprobe amdgpu first");
+
+	out = open_memstream(&parameters, &size);
+	if (!out)
+		err(EXIT_FAILURE, NULL);
+	layout_print(btf, out);
+	while (optind < argc)
+		fprintf(out, "%s ", argv[optind++]);
+	if (fclose(out))
+		err(EXIT_FAILURE, NULL);
+
+	status = load(file, parameters);
+	free(parameters);
+	return status;
+}

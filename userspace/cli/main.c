@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* amdgpu-perf: picks the subcommand. */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const struct command {
+	const char *name, *summary;
+	int (*main)(int argc, char **argv);
+} commands[] = {
+	{ "load", "load the kernel module", load_main },
+};
+
+static int help(FILE *out)
+{
+	fputs("usage: amdgpu-perf COMMAND [--help] ...\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 2)
+		return help(stderr);
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+		return help(stdout);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[1], commands[i].name)) {
+			argv[1] = argv[0];	/* the name in getopt's messages */
+			return commands[i].main(argc - 1, argv + 1);
+		}
+	}
+	errx(EXIT_USAGE, "no command '%s'; see amdgpu-perf --help", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write the output");
+	return status;
+}
