@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The guest's commands. Each prints to @out and returns an exit status. */
+#ifndef GPUSIM_COMMAND_H
+#define GPUSIM_COMMAND_H
+
+#include "gpu.h"
+
+/* @words ends with NULL, as does @gpus, which has at least one. */
+int command_run(struct gpu **gpus, char **words, FILE *out);
+int workload_run(struct gpu *gpu, char **words, FILE *out);
+
+__attribute__((format(printf, 2, 3)))
+int bad_usage(FILE *out, const char *format, ...);
+
+#endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+/* A GPU's options, its register bus, and the record of violations. */
+#include <ctype.h>
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "gpu.h"
+
+#define MAX_REPORTS	20
+
+/* Decimal, or hexadecimal after 0x: a leading zero does not mean octal. */
+bool parse_number(const char *text, uint64_t max, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	return isdigit((unsigned char)*text) && !*end && !errno && *number <= max;
+}
+
+static uint32_t option_value(const char *name, const char *text, unsigned int bits)
+{
+	uint64_t value;
+
+	if (!text || !parse_number(text, BIT(bits) - 1, &value))
+		errx(2, "%s needs a number from 0 to %#x", name, BIT(bits) - 1);
+	return value;
+}
+
+static void set_option(struct gpu *gpu, const char *name, const char *text)
+{
+	const struct chip *chip = gpu->chip;
+	bool known = true;
+
+	if (!strcasecmp(name, "absent_ses"))
+		gpu->absent_ses = option_value(name, text, chip->ses);
+	else if (!strcasecmp(name, "absent_rbs"))
+		gpu->absent_rbs = option_value(name, text, chip->rbs);
+	else if (!strcasecmp(name, "vf"))
+		gpu->virtual_function = option_value(name, text, 1);
+	else if (!strcasecmp(name, "bare"))
+		gpu->bare = option_value(name, text, 1);
+	else
+		known = false;
+
+	for (unsigned int se = 0; se < chip->ses; se++) {
+		char own[32];
+
+		snprintf(own, sizeof(own), "se%u_absent_cus", se);
+		if (!strcasecmp(name, "absent_cus") || !strcasecmp(name, own)) {
+			gpu->absent_cus[se] |= option_value(name, text, chip->cus);
+			known = true;
+		}
+	}
+	if (!known)
+		errx(2, "%s has no option '%s'", chip->name, name);
+}
+
+/* @spec is CHIP[,OPTION=VALUE]...; a bad one ends the program. */
+struct gpu *gpu_create(unsigned int number, const char *spec)
+{
+	struct gpu *gpu = calloc(1, sizeof(*gpu));
+	char *copy = strdup(spec), *rest = copy, *word;
+	uint32_t cus = 0;
+
+	if (!gpu || !copy)
+		err(1, "GPU %u", number);
+	gpu->number = number;
+
+	word = strsep(&rest, ",");
+	gpu->chip = chip_find(word);
+	if (!gpu->chip) {
+		char names[256];
+
+		chip_list(names, sizeof(names));
+		errx(2, "no chip '%s'; there are %s", word, names);
+	}
+	while ((word = strsep(&rest, ","))) {
+		const char *name = strsep(&word, "=");
+
+		set_option(gpu, name, word);
+	}
+	free(copy);
+
+	for (unsigned int se = 0; se < gpu->chip->ses; se++)
+		cus |= live_cus(gpu, (int)se);
+	if (!cus)
+		errx(2, "'%s' leaves no compute unit", spec);
+	gpu_reset(gpu);
+	return gpu;
+}
+
+void gpu_reset(struct gpu *gpu)
+{
+	counters_reset(gpu);
+	bringup_reset(gpu);
+}
+
+void violation(struct gpu *gpu, const char *format, ...)
+{
+	char text[200];
+	va_list args;
+
+	gpu->stats.violations++;
+	if (gpu->violations++ >= MAX_REPORTS)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	warnx("violation on GPU %u: %s", gpu->number, text);
+}
+
+/* No register says that a sequence is over, so wait for @patience seconds. */
+void gpu_check_index(struct gpu *gpu, time_t patience)
+{
+	if (gpu->index == INDEX_DEFAULT || time(NULL) - gpu->index_moved < patience)
+		return;
+	violation(gpu, "GRBM_GFX_INDEX was left at %#010x", gpu->index);
+	gpu->index_moved = time(NULL);
+}
+
+uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
+		    unsigned int size, uint32_t value)
+{
+	if (write) {
+		gpu->stats.writes++;
+	} else {
+		gpu->stats.reads++;
+		value = 0;
+	}
+	if (gpu->drip.count)
+		counters_add(gpu, &gpu->drip);
+
+	if (size != 4 || address % 4 || address >= REGISTER_BYTES)
+		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
+	else if (!counters_access(gpu, write, address, &value) &&
+		 !fuses_access(gpu, write, address, &value))
+		bringup_access(gpu, write, address, &value);
+
+	if (gpu->trace) {
+		fprintf(gpu->trace, "%c 0x%05" PRIx64 " 0x%08x", write ? 'W' : 'R',
+			address, value);
+		if (gpu->trace_number)
+			fprintf(gpu->trace, " %u", gpu->number);
+		fputc('\n', gpu->trace);
+	}
+	return value;
+}
