@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Totals. Each case starts leased, with TCC counter 0 counting on channels 0 and 1. */
+#include "fake_link.h"
+
+#define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
+
+struct fixture {
+	struct gpmu_link *link;
+	struct gpmu_counters *c;
+	struct gpmu_count hits;
+};
+
+static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
+
+static void claim(struct kunit *test, struct fixture *f, struct gpmu_count *count, u16 selector)
+{
+	struct gpmu_batch batch = {};
+
+	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, 0x0b0000 | selector, 0x3, &count->spec), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_count_claim(f->c, &batch, count), 0);
+	gpmu_batch_commit(f->c, &batch);
+}
+
+static void release(struct fixture *f, const struct gpmu_count *count)
+{
+	struct gpmu_batch batch = {};
+
+	gpmu_count_release(f->c, &batch, count);
+	gpmu_batch_commit(f->c, &batch);
+}
+
+static u64 total(struct fixture *f, const struct gpmu_count *count)
+{
+	struct gpmu_batch batch = {};
+	u64 sum = gpmu_count_total(f->c, &batch, count);
+
+	gpmu_batch_commit(f->c, &batch);
+	return sum;
+}
+
+static void show(struct fixture *f, u64 value)
+{
+	fake_show(f->link, AT_CHANNEL(0), TCC0_LO, value);
+}
+
+static struct fixture *start(struct kunit *test)
+{
+	struct fixture *f = kunit_kzalloc(test, sizeof(*f), GFP_KERNEL);
+	struct fake_gpu *gpu = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, f);
+	f->link = &gpu->link;
+	f->c = &gpu->counters;
+	lease->begin(f->c);
+	claim(test, f, &f->hits, 20);
+	show(f, 100);
+	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
+	f->link->nr_accesses = 0;
+	return f;
+}
+
+static void a_total_sums_the_chosen_units(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 5ULL << 32);
+	fake_show(f->link, AT_CHANNEL(2), TCC0_LO, 7);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), (5ULL << 32) + 100);
+}
+
+/* Nor does the poll come between its calls. */
+static void a_batch_reads_a_unit_once(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct gpmu_batch batch = {};
+
+	KUNIT_ASSERT_EQ(test, gpmu_count_total(f->c, &batch, &f->hits), 100);
+	f->link->nr_accesses = 0;
+	show(f, 200);
+	f->c->polled_ns -= 11 * NSEC_PER_SEC;
+	lease->tick(f->c);
+	KUNIT_EXPECT_EQ(test, gpmu_count_total(f->c, &batch, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+}
+
+static void reprogramming_banks_what_was_counted(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct gpmu_count misses;
+
+	show(f, 150);
+	claim(test, f, &misses, 22);
+	show(f, 1);
+	fake_show(f->link, AT_CHANNEL(0), TCC1_LO, 9);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 151);
+	KUNIT_EXPECT_EQ(test, total(f, &misses), 9);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
+	KUNIT_EXPECT_GT(test, HEALTH(f, blind_ns), 0);
+}
+
+static void an_event_that_returns_touches_no_select(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	release(f, &f->hits);
+	claim(test, f, &f->hits, 20);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+}
+
+/* The old selector's last events must not reach the new one's total. */
+static void a_reassigned_counter_starts_afresh(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct gpmu_count others[4];
+	unsigned int i;
+
+	for (i = 0; i < 3; i++)
+		claim(test, f, &others[i], i);
+	release(f, &f->hits);
+	show(f, 5000);
+	claim(test, f, &others[3], 22);
+	KUNIT_ASSERT_EQ(test, others[3].counter, 0);
+	show(f, 3);
+	KUNIT_EXPECT_EQ(test, total(f, &others[3]), 100 + 3);
+}
+
+static void without_the_lease_nothing_is_touched_and_it_shows(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct gpmu_count misses;
+
+	show(f, 120);
+	lease->end(f->c, false);
+	f->link->nr_accesses = 0;
+	show(f, 130);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 120);
+	claim(test, f, &misses, 22);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 2);
+
+	lease->begin(f->c);
+	fake_show(f->link, AT_CHANNEL(1), TCC1_LO, 9);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 130);
+	KUNIT_EXPECT_EQ(test, total(f, &misses), 9);
+}
+
+static void a_counter_is_cleared_before_it_can_overflow(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	unsigned int i;
+
+	for (i = 1; i <= 5; i++) {
+		show(f, BIT_ULL(47) + 1);
+		KUNIT_EXPECT_EQ(test, total(f, &f->hits), i * (BIT_ULL(47) + 1));
+	}
+}
+
+static void the_poll_does_so_when_nobody_reads(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	show(f, BIT_ULL(47));
+	lease->tick(f->c);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	f->c->polled_ns -= 11 * NSEC_PER_SEC;
+	lease->tick(f->c);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(47));
+}
+
+static void a_gap_as_long_as_a_wrap_is_reported(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	lease->end(f->c, false);
+	lease->begin(f->c);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 0);
+	lease->end(f->c, false);
+	f->c->polled_ns -= 900 * NSEC_PER_SEC;
+	lease->begin(f->c);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 1);
+}
+
+static void a_counter_that_fell_is_not_believed(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	show(f, 40);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+	show(f, 7);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 107);
+}
+
+static void another_profilers_events_are_not_ours(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	f->link->tcc_selects[0] = 41;
+	show(f, 5000);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+	KUNIT_EXPECT_EQ(test, f->link->tcc_selects[0], 20);
+}
+
+static void a_moved_index_costs_one_sample(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 50);
+	f->link->hijack_at = TCC0_LO;
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
+}
+
+static void all_ones_are_never_counted(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	show(f, U64_MAX);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, dead_reads), 1);
+	f->link->dead = true;
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_GT(test, HEALTH(f, dead_reads), 1);
+}
+
+/* So that the interval in which counting resumes does not pass for exact. */
+static void recovery_comes_by_itself_and_shows(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	f->link->dead = true;
+	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_ASSERT_EQ(test, HEALTH(f, reprograms), 0);
+	f->link->dead = false;
+	f->c->polled_ns -= NSEC_PER_SEC;
+	lease->tick(f->c);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
+	show(f, 5);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+}
+
+static void a_reset_loses_only_what_was_not_read(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	show(f, 999);
+	lease->reset(f->c);
+	show(f, 5);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, resets), 1);
+}
+
+static struct kunit_case counters_cases[] = {
+	KUNIT_CASE(a_total_sums_the_chosen_units),
+	KUNIT_CASE(a_batch_reads_a_unit_once),
+	KUNIT_CASE(reprogramming_banks_what_was_counted),
+	KUNIT_CASE(an_event_that_returns_touches_no_select),
+	KUNIT_CASE(a_reassigned_counter_starts_afresh),
+	KUNIT_CASE(without_the_lease_nothing_is_touched_and_it_shows),
+	KUNIT_CASE(a_counter_is_cleared_before_it_can_overflow),
+	KUNIT_CASE(the_poll_does_so_when_nobody_reads),
+	KUNIT_CASE(a_gap_as_long_as_a_wrap_is_reported),
+	KUNIT_CASE(a_counter_that_fell_is_not_believed),
+	KUNIT_CASE(another_profilers_events_are_not_ours),
+	KUNIT_CASE(a_moved_index_costs_one_sample),
+	KUNIT_CASE(all_ones_are_never_counted),
+	KUNIT_CASE(recovery_comes_by_itself_and_shows),
+	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
+	{}
+};
+
+static struct kunit_suite counters_suite = {
+	.name		= "amdgpu_perf_counters",
+	.init		= fake_gpu_init,
+	.exit		= fake_gpu_exit,
+	.test_cases	= counters_cases,
+};
+
+kunit_test_suite(counters_suite);

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "fake_link.h"
+
+static void record(struct gpmu_link *link, char kind, u32 reg, u32 value)
+{
+	if (link->nr_accesses < ARRAY_SIZE(link->log))
+		link->log[link->nr_accesses] = (struct fake_access){ kind, reg, value };
+	link->nr_accesses++;
+}
+
+static u32 *cell(struct gpmu_link *link, u32 index, u32 reg)
+{
+	unsigned int i;
+
+	if (reg == GFX_INDEX)
+		return &link->index;
+	if (reg == PERFMON_CNTL)
+		return &link->perfmon_cntl;
+	if (reg == CLOCK_CNTL)
+		return &link->clock;
+	if (reg - TCC0_SELECT < sizeof(link->tcc_selects))
+		return &link->tcc_selects[(reg - TCC0_SELECT) / 4];
+	for (i = 0; i < link->nr_results; i++)
+		if (link->results[i].index == index && link->results[i].reg == reg)
+			return &link->results[i].value;
+	return NULL;
+}
+
+u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
+{
+	u32 *at = cell(link, link->index, reg);
+	u32 value = at ? *at : 0;
+
+	record(link, 'R', reg, 0);
+	if (reg == link->hijack_at) {
+		link->index = 0x40030000;
+		link->hijack_at = 0;
+	}
+	return link->dead ? U32_MAX : value;
+}
+
+void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
+{
+	u32 *at = cell(link, link->index, reg);
+
+	record(link, 'W', reg, value);
+	if (at)
+		*at = value;
+	if (reg == PERFMON_CNTL && !value)
+		link->nr_results = 0;
+}
+
+void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value)
+{
+	u32 reg;
+
+	for (reg = lo_reg; reg <= lo_reg + 4; reg += 4, value >>= 32) {
+		if (!cell(link, index, reg))
+			link->results[link->nr_results++] = (struct fake_result){ index, reg };
+		*cell(link, index, reg) = value;
+	}
+}
+
+int fake_gpu_init(struct kunit *test)
+{
+	static const struct gpmu_topology topology = {
+		.ses = 4, .shs = 1, .tcc_mask = 0xffff,
+		.cu_masks = { { 0xfffa }, { 0 }, { 0xfffb }, { 0xfffb } },
+		.rb_masks = { { 0xf }, { 0 }, { 0xf }, { 0x3 } },
+	};
+	struct fake_gpu *gpu = kunit_kzalloc(test, sizeof(*gpu), GFP_KERNEL);
+	int err;
+
+	if (!gpu)
+		return -ENOMEM;
+	gpu->link.index = BROADCAST;
+	err = gpmu_counters_init(&gpu->counters, &gpu->link, &gpmu_gfx9, &topology);
+	if (!err)
+		test->priv = gpu;
+	return err;
+}
+
+void fake_gpu_exit(struct kunit *test)
+{
+	struct fake_gpu *gpu = test->priv;
+
+	if (gpu)
+		gpmu_counters_destroy(&gpu->counters);
+}
+
+MODULE_DESCRIPTION("KUnit suites for amdgpu_perf");
+MODULE_LICENSE("GPL");

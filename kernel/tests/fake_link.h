@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A link to a few registers that remember what was written, and in which order. */
+#ifndef GPMU_FAKE_LINK_H
+#define GPMU_FAKE_LINK_H
+
+#include <kunit/test.h>
+
+#include "counters/counters.h"
+
+/* From Mesa's register database, not from the tables under test. */
+#define GFX_INDEX	0x30800
+#define PERFMON_CNTL	0x36020
+#define CLOCK_CNTL	0x372fc
+#define TCC0_SELECT	0x36e00
+#define TCC0_LO		0x34e00
+#define TCC1_LO		0x34e08
+
+#define BROADCAST	0xe0000000
+#define AT_CHANNEL(n)	(0xa0000000 | (n))
+
+struct fake_access {
+	char kind;		/* 'R' or 'W' */
+	u32 reg, value;
+};
+
+struct gpmu_link {
+	u32 index, perfmon_cntl, clock;
+	u32 tcc_selects[6];
+	struct fake_result {
+		u32 index, reg, value;
+	} results[32];
+	unsigned int nr_results;
+
+	bool dead;		/* reads give all ones */
+	u32 hijack_at;		/* the next read of this register moves the index */
+
+	struct fake_access log[128];
+	unsigned int nr_accesses;	/* the log keeps the first of them */
+};
+
+/*
+ * A Vega10 that lacks engine 1, CUs 0 and 2 of engine 0, CU 2 of the others,
+ * and backends 2 and 3 of engine 3.
+ */
+struct fake_gpu {
+	struct gpmu_link link;
+	struct gpmu_counters counters;
+};
+
+/* A suite's init and exit: test->priv is a struct fake_gpu. */
+int fake_gpu_init(struct kunit *test);
+void fake_gpu_exit(struct kunit *test);
+
+/* Make a counter show @value, until the reset state clears it. */
+void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value);
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The register sequences, access by access. Addresses are from Mesa's database. */
+#include "fake_link.h"
+
+#define R(reg)		{ 'R', reg }
+#define W(reg, value)	{ 'W', reg, value }
+
+/* Check the accesses since the last check. */
+#define EXPECT_ACCESSES(test, ...) do {						\
+	static const struct fake_access __list[] = { __VA_ARGS__ };		\
+	expect_accesses(test, __list, ARRAY_SIZE(__list));			\
+} while (0)
+
+/* What comes before and after the selects, whichever they are. */
+#define RESET		R(CLOCK_CNTL), W(CLOCK_CNTL, 1), W(PERFMON_CNTL, 0)
+#define START(stages)	W(PERFMON_CNTL, 0), W(0x36780, 0xffff0000 | (stages)), \
+			W(0x36784, 0xffffffff), W(0x36788, 1), W(PERFMON_CNTL, 1)
+
+/* Leaving an index that has been used. */
+#define MOVE(index)	R(GFX_INDEX), W(GFX_INDEX, index)
+
+static struct gpmu_link *link_of(struct kunit *test)
+{
+	return &((struct fake_gpu *)test->priv)->link;
+}
+
+static void expect_accesses(struct kunit *test, const struct fake_access *list, unsigned int count)
+{
+	struct gpmu_link *link = link_of(test);
+	unsigned int i;
+
+	KUNIT_EXPECT_EQ(test, link->nr_accesses, count);
+	for (i = 0; i < min(count, link->nr_accesses); i++) {
+		KUNIT_EXPECT_EQ_MSG(test, link->log[i].kind, list[i].kind, "access %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, link->log[i].reg, list[i].reg, "access %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, link->log[i].value, list[i].value, "access %u", i);
+	}
+	link->nr_accesses = 0;
+}
+
+static struct gpmu_hw *begin(struct kunit *test)
+{
+	struct gpmu_hw *hw = &((struct fake_gpu *)test->priv)->counters.hw;
+
+	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
+	EXPECT_ACCESSES(test, R(GFX_INDEX));
+	return hw;
+}
+
+/* Program the first @count counters of a block with selectors 4, 5 and so on. */
+static struct gpmu_hw *program(struct kunit *test, unsigned int id, unsigned int count, u8 stages)
+{
+	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
+	struct gpmu_hw *hw = begin(test);
+
+	KUNIT_ASSERT_NOT_NULL(test, p);
+	p->stages = stages;
+	p->used[id] = BIT(count) - 1;
+	while (count--)
+		p->selectors[id][count] = 4 + count;
+	gpmu_hw_program(hw, p);
+	return hw;
+}
+
+static u64 read_unit(struct kunit *test, struct gpmu_hw *hw, unsigned int id, unsigned int counter,
+		     unsigned int unit)
+{
+	u64 value;
+
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, id, counter, &hw->units[id].unit[unit], &value), 0);
+	return value;
+}
+
+static void selects_are_written_in_the_reset_state(struct kunit *test)
+{
+	program(test, AMDGPU_PERF_BLOCK_TCC, 3, 0x7f);
+	EXPECT_ACCESSES(test, RESET, W(0x36e00, 4), W(0x36e04, 0), W(0x36e08, 5),
+			W(0x36e0c, 0), W(0x36e10, 6), START(0x7f));
+}
+
+static void sq_gets_its_masks_and_stages(struct kunit *test)
+{
+	program(test, AMDGPU_PERF_BLOCK_SQ, 1, 0x40);
+	EXPECT_ACCESSES(test, RESET, W(0x36700, 0x0f0ff004), START(0x40));
+}
+
+static void sx_results_are_zeroed(struct kunit *test)
+{
+	program(test, AMDGPU_PERF_BLOCK_SX, 1, 0x7f);
+	EXPECT_ACCESSES(test, RESET, W(0x36900, 4), W(0x36910, 0), W(0x34900, 0),
+			W(0x34904, 0), START(0x7f));
+}
+
+static void grbmse_skips_an_absent_engine(struct kunit *test)
+{
+	program(test, AMDGPU_PERF_BLOCK_GRBMSE, 1, 0x7f);
+	EXPECT_ACCESSES(test, RESET, W(0x36108, 4), W(0x36110, 4), W(0x36114, 4),
+			START(0x7f));
+}
+
+/* Stopping uses the reset state, never the stop state, and undoes each setting. */
+static void both_halves_of_rmi_are_enabled_and_all_is_undone(struct kunit *test)
+{
+	struct gpmu_hw *hw = program(test, AMDGPU_PERF_BLOCK_RMI, 1, 0x7f);
+
+	EXPECT_ACCESSES(test, RESET, W(0x37400, 4), W(0x37404, 0), W(0x3740c, 4), W(0x37410, 0),
+			W(0x37418, 0x02000000), W(0x37418, 0x00082255), START(0x7f));
+	gpmu_hw_stop(hw);
+	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x37418, 0), W(0x37418, 0),
+			W(0x36784, 0xffffffff), W(0x36788, 0), W(0x36780, 0), W(CLOCK_CNTL, 0));
+}
+
+static void a_clock_that_was_on_stays_on(struct kunit *test)
+{
+	link_of(test)->clock = 1;
+	gpmu_hw_stop(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f));
+	KUNIT_EXPECT_EQ(test, link_of(test)->clock, 1);
+}
+
+static void every_latch_raises_the_sample_bit(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	link_of(test)->perfmon_cntl = 1;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 0x401));
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401));
+}
+
+static void a_latch_does_not_restart_stopped_counters(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	link_of(test)->perfmon_cntl = 2;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL));
+}
+
+/* Unit numbers skip what is harvested; the index does not. */
+static void reads_select_physical_units(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 1, 15);
+	EXPECT_ACCESSES(test, W(GFX_INDEX, 0xa000000f), R(0x34e08), R(0x34e0c));
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCP, 0, 16);
+	EXPECT_ACCESSES(test, MOVE(0x00020003), R(0x34d00), R(0x34d04));
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_SQ, 7, 1);
+	EXPECT_ACCESSES(test, MOVE(0x60020000), R(0x34738), R(0x3473c));
+	/* The same place needs no new index. SPI has HI below LO. */
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_SPI, 0, 1);
+	EXPECT_ACCESSES(test, R(0x34604), R(0x34600));
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_GRBMSE, 0, 2);
+	EXPECT_ACCESSES(test, MOVE(BROADCAST), R(0x3412c), R(0x34130));
+}
+
+static void lo_and_hi_make_the_width_of_the_block(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	fake_show(link_of(test), AT_CHANNEL(0), TCC0_LO, 0x123456789abcdef0);
+	fake_show(link_of(test), 0x60000000, 0x34400, 0x123456789abcdef0);
+	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 0), 0x123456789abcdef0);
+	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_PA_SU, 0, 0), 0x56789abcdef0);
+}
+
+static void the_index_is_left_as_it_was_found(struct kunit *test)
+{
+	struct gpmu_hw *hw;
+
+	link_of(test)->index = 0x40010000;
+	hw = begin(test);
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), 0);
+	KUNIT_EXPECT_EQ(test, link_of(test)->index, 0x40010000);
+}
+
+/* Even if our own next write has put it right. */
+static void a_moved_index_fails_the_sequence(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	link_of(test)->hijack_at = TCC0_LO;
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
+	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 4);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, link_of(test)->index, BROADCAST);
+}
+
+static struct kunit_case hw_cases[] = {
+	KUNIT_CASE(selects_are_written_in_the_reset_state),
+	KUNIT_CASE(sq_gets_its_masks_and_stages),
+	KUNIT_CASE(sx_results_are_zeroed),
+	KUNIT_CASE(grbmse_skips_an_absent_engine),
+	KUNIT_CASE(both_halves_of_rmi_are_enabled_and_all_is_undone),
+	KUNIT_CASE(a_clock_that_was_on_stays_on),
+	KUNIT_CASE(every_latch_raises_the_sample_bit),
+	KUNIT_CASE(a_latch_does_not_restart_stopped_counters),
+	KUNIT_CASE(reads_select_physical_units),
+	KUNIT_CASE(lo_and_hi_make_the_width_of_the_block),
+	KUNIT_CASE(the_index_is_left_as_it_was_found),
+	KUNIT_CASE(a_moved_index_fails_the_sequence),
+	{}
+};
+
+static struct kunit_suite hw_suite = {
+	.name		= "amdgpu_perf_hw",
+	.init		= fake_gpu_init,
+	.exit		= fake_gpu_exit,
+	.test_cases	= hw_cases,
+};
+
+kunit_test_suite(hw_suite);

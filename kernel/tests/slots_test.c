@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counter allocation, which needs no hardware at all. */
+#include <kunit/test.h>
+#include <linux/moduleparam.h>
+#include <linux/prandom.h>
+
+#include "counters/slots.h"
+
+static unsigned int seed = 1;
+module_param(seed, uint, 0400);
+MODULE_PARM_DESC(seed, "for the random tests");
+
+/* Two blocks of two counters; the stage filter reaches only SQ. */
+#define TCC(selector)		(&(struct gpmu_claim){ 0x0b, 2, selector })
+#define SQ(selector, stages)	(&(struct gpmu_claim){ 0x06, 2, selector, stages })
+
+static int slots_init(struct kunit *test)
+{
+	test->priv = kunit_kzalloc(test, sizeof(struct gpmu_slots), GFP_KERNEL);
+	return test->priv ? 0 : -ENOMEM;
+}
+
+static void counters_go_in_register_order(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(20)), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(0)), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(22)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, SQ(22, 0x7f)), 0);
+}
+
+static void a_shared_counter_is_held_until_its_last_user_leaves(struct kunit *test)
+{
+	KUNIT_ASSERT_EQ(test, gpmu_slots_take(test->priv, TCC(20)), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_slots_take(test->priv, TCC(22)), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(22)), 1);
+	gpmu_slots_drop(test->priv, TCC(22), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(3)), -EBUSY);
+	gpmu_slots_drop(test->priv, TCC(22), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(3)), 1);
+}
+
+static void an_idle_counter_keeps_its_selector(struct kunit *test)
+{
+	KUNIT_ASSERT_EQ(test, gpmu_slots_take(test->priv, TCC(20)), 0);
+	gpmu_slots_drop(test->priv, TCC(20), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(22)), 1);
+	gpmu_slots_drop(test->priv, TCC(22), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(22)), 1);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(test->priv, TCC(20)), 0);
+}
+
+static void there_is_one_stage_filter(struct kunit *test)
+{
+	struct gpmu_slots *slots = test->priv;
+
+	KUNIT_ASSERT_EQ(test, gpmu_slots_take(slots, SQ(4, 0x40)), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, SQ(4, 0x01)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, SQ(26, 0x7f)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, TCC(20)), 0);
+	KUNIT_EXPECT_EQ(test, slots->program.stages, 0x40);
+
+	gpmu_slots_drop(slots, SQ(4, 0x40), 0);
+	KUNIT_EXPECT_EQ(test, slots->program.stages, 0x7f);
+}
+
+struct holder {
+	struct gpmu_claim claim;
+	int counter;		/* negative: holds nothing */
+};
+
+/* The definition of fitting, worked out from the holders alone. */
+static bool fits(const struct holder *holders, unsigned int count, const struct gpmu_claim *claim)
+{
+	unsigned long selectors = BIT(claim->selector);
+	const struct holder *h;
+
+	for (h = holders; h < holders + count; h++) {
+		if (h->counter < 0)
+			continue;
+		if (h->claim.stages && claim->stages && h->claim.stages != claim->stages)
+			return false;
+		if (h->claim.block == claim->block)
+			selectors |= BIT(h->claim.selector);
+	}
+	return hweight_long(selectors) <= claim->counters;
+}
+
+/* A claim is granted exactly if it fits, and never disturbs another's counter. */
+static void random_claims_agree_with_the_definition(struct kunit *test)
+{
+	struct gpmu_slots *slots = test->priv;
+	struct holder holders[10], *h;
+	struct rnd_state state;
+	unsigned int step;
+
+	kunit_info(test, "seed=%u\n", seed);
+	prandom_seed_state(&state, seed);
+	memset(holders, -1, sizeof(holders));
+
+	for (step = 0; step < 20000; step++) {
+		u32 dice = prandom_u32_state(&state), selector = (dice >> 8) % 4;
+
+		h = &holders[(dice >> 16) % ARRAY_SIZE(holders)];
+		if (h->counter >= 0) {
+			gpmu_slots_drop(slots, &h->claim, h->counter);
+			h->counter = -1;
+		} else {
+			bool expected;
+
+			h->claim = dice & 1 ? *TCC(selector) : *SQ(selector, dice & 2 ? 0x40 : 0x7f);
+			expected = fits(holders, ARRAY_SIZE(holders), &h->claim);
+			h->counter = gpmu_slots_take(slots, &h->claim);
+			KUNIT_ASSERT_EQ_MSG(test, h->counter >= 0, expected, "step %u", step);
+		}
+
+		for (h = holders; h < holders + ARRAY_SIZE(holders); h++) {
+			if (h->counter < 0)
+				continue;
+			KUNIT_ASSERT_EQ(test, slots->program.selectors[h->claim.block][h->counter],
+					h->claim.selector);
+			KUNIT_ASSERT_EQ(test, slots->program.stages,
+					h->claim.stages ?: slots->program.stages);
+		}
+	}
+}
+
+static struct kunit_case slots_cases[] = {
+	KUNIT_CASE(counters_go_in_register_order),
+	KUNIT_CASE(a_shared_counter_is_held_until_its_last_user_leaves),
+	KUNIT_CASE(an_idle_counter_keeps_its_selector),
+	KUNIT_CASE(there_is_one_stage_filter),
+	KUNIT_CASE(random_claims_agree_with_the_definition),
+	{}
+};
+
+static struct kunit_suite slots_suite = {
+	.name		= "amdgpu_perf_slots",
+	.init		= slots_init,
+	.test_cases	= slots_cases,
+};
+
+kunit_test_suite(slots_suite);
