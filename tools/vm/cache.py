@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: MIT
+"""Debian packages, unpacked into a cache and never installed.
+
+apt runs with its own lists and an empty package database, so it needs no
+privilege and leaves the host as it is.
+"""
+
+import functools
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from . import Failure, locked, run, say
+
+CACHE = Path(os.environ.get("AMDGPU_PERF_CACHE") or
+             Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
+                  "amdgpu-perf")).resolve()
+
+
+def entry(name: str, doing: str, fill: Callable[[Path], None],
+          recipe: str = "") -> Path:
+    """Return a directory of the cache, filled anew if its recipe changed."""
+    path = CACHE / name
+    stamp = path / ".recipe"
+    with locked(CACHE / f"{name}.lock"):
+        if not stamp.exists() or stamp.read_text() != recipe:
+            say(doing)
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir()
+            fill(path)
+            stamp.write_text(recipe)
+    return path
+
+
+def _apt(program: str, *words: str, cwd: Path | None = None) -> str:
+    state = CACHE / "apt"
+    options = (f"Dir::State::lists={state}/lists", f"Dir::Cache={state}",
+               "Dir::State::status=/dev/null", "Debug::NoLocking=true",
+               "APT::Install-Recommends=false", "APT::Sandbox::User=root",
+               "Acquire::Retries=3")
+    with locked(CACHE / "apt.lock"):
+        for directory in "lists", "archives":
+            (state / directory / "partial").mkdir(parents=True, exist_ok=True)
+        return run(program, *(f"-o{option}" for option in options), *words,
+                   cwd=cwd)
+
+
+@functools.cache
+def _update() -> None:
+    """Debian drops old kernels from its archive, so old lists are no use."""
+    _apt("apt-get", "update")
+
+
+def depends(package: str, pattern: str) -> list[str]:
+    """Return those direct dependencies of a package that match."""
+    _update()
+    found = re.findall(rf"Depends: ({pattern})$",
+                       _apt("apt-cache", "depends", package), re.MULTILINE)
+    if not found:
+        raise Failure(f"apt finds no {pattern} behind {package}; "
+                      "this needs Debian 12 with its security updates")
+    return found
+
+
+def closure(*packages: str) -> list[str]:
+    """Return the packages and all that they need."""
+    _update()
+    return re.findall(r"^Inst (\S+)",
+                      _apt("apt-get", "--simulate", "install", *packages),
+                      re.MULTILINE)
+
+
+def unpack(packages: list[str], root: Path) -> None:
+    _update()
+    with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
+        _apt("apt-get", "download", *packages, cwd=Path(downloads))
+        for package in Path(downloads).iterdir():
+            run("dpkg-deb", "--extract", package, root)

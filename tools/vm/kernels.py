@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: MIT
+"""The guest's kernels: Debian's two, and a debug build of Debian's source."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import TOP, Failure, cache, run
+
+# What follows "linux-image-" and "linux-headers-" in the meta-packages.
+DEBIAN = {"6.1": "amd64", "6.12": "6.12-amd64"}
+NAMES = [*DEBIAN, "debug"]
+SOURCE = "linux-source-6.12"
+DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
+
+
+@dataclass
+class Kernel:
+    name: str
+    home: Path
+
+    @property
+    def image(self) -> Path:
+        return self.home / "vmlinuz"
+
+    @property
+    def kdir(self) -> Path:
+        """What kbuild needs for an external module."""
+        return self.home / "build"
+
+    @property
+    def files(self) -> Path:
+        """What the guest needs beside the image, as it lies in its root."""
+        return self.home / "guest"
+
+    @property
+    def release(self) -> str:
+        return next((self.files / "lib/modules").iterdir()).name
+
+    @property
+    def has_amdgpu(self) -> bool:
+        return self.name in DEBIAN
+
+
+def _pick_drivers(root: Path, release: str, into: Path) -> None:
+    """Copy DRIVERS and what they need, unpacked here, where it is quick."""
+    run("/sbin/depmod", "--basedir", root, release)
+    plan = run("/sbin/modprobe", "--config=/dev/null", "--dirname", root,
+               "--set-version", release, "--show-depends", "--all", *DRIVERS)
+    into.mkdir(parents=True)
+    for module in {line.split()[1] for line in plan.splitlines()
+                   if line.startswith("insmod")}:
+        copy = shutil.copy(module, into)
+        if module.endswith(".xz"):
+            run("xz", "--decompress", copy)
+    for index in (root / "lib/modules" / release).glob("modules.builtin*"):
+        shutil.copy(index, into)
+
+
+def _fetch(flavour: str, home: Path) -> None:
+    root = home / "packages"
+    image, = cache.depends(f"linux-image-{flavour}", r"linux-image-\S+")
+    headers, = cache.depends(f"linux-headers-{flavour}", r"linux-headers-\S+")
+    shared = cache.depends(headers, r"linux-(?:headers|kbuild)-\S+")
+    cache.unpack([image, headers, *shared], root)
+
+    release = image.removeprefix("linux-image-")
+    (home / "vmlinuz").symlink_to(root / f"boot/vmlinuz-{release}")
+    (home / "build").symlink_to(root / "usr/src" / headers)
+    makefile = home / "build/Makefile"
+    makefile.write_text(makefile.read_text().replace("/usr/src",
+                                                     f"{root}/usr/src"))
+    _pick_drivers(root, release, home / "guest/lib/modules" / release)
+    shutil.rmtree(root / "lib/modules")
+
+
+def source() -> Path:
+    """Return Debian's kernel source tree."""
+    def fill(home: Path) -> None:
+        cache.unpack([SOURCE], home)
+        run("tar", "-xf", f"usr/src/{SOURCE}.tar.xz", "-I", "xz -T0", cwd=home)
+        shutil.rmtree(home / "usr")
+
+    return cache.entry("source", f"fetching {SOURCE}", fill) / SOURCE
+
+
+def _build(tree: Path, settings: list[str], home: Path) -> None:
+    build = home / "build"
+    make = ("make", "-s", "-C", str(tree), f"O={build}")
+    run(*make, "tinyconfig")
+    with (build / ".config").open("a") as config:
+        print(*settings, sep="\n", file=config)
+    run(*make, "olddefconfig")
+    # Kconfig silently drops an option whose dependencies are unmet.
+    dropped = set(settings) - set((build / ".config").read_text().split("\n"))
+    if dropped:
+        raise Failure(f"the debug kernel lacks {', '.join(sorted(dropped))}")
+    run(*make, f"-j{os.cpu_count()}", "bzImage", "modules")
+
+    (home / "vmlinuz").symlink_to(build / "arch/x86/boot/bzImage")
+    release = (build / "include/config/kernel.release").read_text().strip()
+    (home / "guest/lib/modules" / release).mkdir(parents=True)
+
+
+def get(name: str) -> Kernel:
+    """Return a kernel, fetching or building it first if the cache lacks it."""
+    if name in DEBIAN:
+        return Kernel(name, cache.entry(
+            f"linux-{name}", f"fetching Debian's Linux {name} and its headers",
+            lambda home: _fetch(DEBIAN[name], home), " ".join(DRIVERS)))
+
+    run(TOP / "tools/install-deps", "debug")
+    tree = source()
+    settings = [line for line in (TOP / "tools/vm/debug.config").read_text()
+                .splitlines() if "CONFIG_" in line]
+    return Kernel(name, cache.entry(
+        "linux-debug", "building the debug kernel; this takes a few minutes",
+        lambda home: _build(tree, settings, home), "\n".join(settings)))
