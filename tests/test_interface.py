@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: MIT
+"""What the PMU shows in sysfs, and what perf_event_open refuses."""
+
+import re
+
+import pytest
+
+from harness import PMUS, SQ_WAVES, TCC_HIT, TOP
+
+PARANOID = "/proc/sys/kernel/perf_event_paranoid"
+
+
+def test_formats(guest):
+    stages = ["ps", "vs", "gs", "es", "hs", "ls", "cs"]
+    assert guest.files(f"{PMUS}/amdgpu0/format") == {
+        "selector": "config:0-15", "block": "config:16-23",
+        "se_mask": "config:24-39", "sh_mask": "config:40-43",
+        "xcc_mask": "config:44-55", "instance_mask": "config1:0-63",
+        **{f"stage_{s}": f"config:{56 + n}" for n, s in enumerate(stages)}}
+
+
+def test_perf_list_shows_the_aliases(guest):
+    listing = guest.run("perf list pmu")
+    assert sorted(re.findall(r"amdgpu0/(\w+)/", listing)) == [
+        "grbm_count", "grbm_gui_active", "sq_waves", "tcc_hit", "tcc_miss"]
+
+
+def test_pmus_are_numbered_in_pci_order(guest):
+    assert guest.run(f"cd {PMUS} && cat amdgpu*/pci_address amdgpu0/chip") \
+        .split() == ["0000:00:04.0", "0000:00:06.0", "0000:00:07.0", "vega10"]
+
+
+def test_topology_comes_from_the_device(guest):
+    assert guest.files(f"{PMUS}/amdgpu2/topology") == {
+        "shader_engines": "4", "arrays_per_engine": "1", "l2_mask": "0xffff",
+        "cu_masks": "0xffff 0x0 0x7eff 0xffff", "rb_masks": "0x3 0x0 0x3 0x3"}
+
+
+@pytest.mark.kernels("6.12")
+def test_every_file_is_in_the_abi_page(guest):
+    page = (TOP / "Documentation/ABI/sysfs-bus-event_source-devices-amdgpu")
+    documented = re.findall(r"^What:.*<N>/(\S+)", page.read_text(), re.M)
+    files = guest.run(f"cd {PMUS}/amdgpu0 && find * -type f").split()
+    perfs_own = r"type|uevent|perf_event_mux_interval_ms|power/.*"
+    assert {re.sub(r"^(counters|events|format)/.*", r"\1/<name>", name)
+            for name in files if not re.fullmatch(perfs_own, name)} == \
+        set(documented)
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_the_manuals_examples_count(guest):
+    text = (TOP / "README.md").read_text() + \
+        (TOP / "Documentation/perf.rst").read_text()
+    examples = re.findall(r"^ +(perf stat .* --) \./", text, re.M)
+    assert len(examples) >= 7
+    for example in examples:
+        output = guest.run(f"{example} gpusim run reuse")
+        assert "<not" not in output, output
+        assert re.search(r" [1-9]\d* +amdgpu", output), output
+
+
+REFUSALS = {
+    "exclude_guest": (f"{TCC_HIT} exclude_guest=1", "EINVAL"),
+    "exclude_kernel": (f"{TCC_HIT} exclude_kernel=1", "EINVAL"),
+    "unknown block": ("0x260000", "EINVAL"),
+    "unknown selector": ("0x0b0100", "EINVAL"),
+    "reserved bit": (f"{TCC_HIT | 1 << 63}", "EINVAL"),
+    "config2": (f"{TCC_HIT} config2=1", "EINVAL"),
+    "missing axis": (f"{TCC_HIT | 1 << 24}", "EINVAL"),
+    "absent unit": (f"{TCC_HIT} config1=0x10000", "EINVAL"),
+    "stage without stages": (f"{TCC_HIT | 1 << 62}", "EINVAL"),
+    "sampling": (f"{TCC_HIT} period=1000", "EOPNOTSUPP"),
+    "task-bound": (f"{TCC_HIT} pid=0", "EOPNOTSUPP"),
+}
+
+
+def test_refusals_touch_no_register(guest):
+    errors = guest.events(*(f"open amdgpu0 {words}"
+                            for words, _ in REFUSALS.values()))
+    assert errors == [error for _, error in REFUSALS.values()]
+    assert not any(guest.stats().values())
+
+
+def test_groups(guest):
+    assert guest.events(
+        f"open amdgpu0 {SQ_WAVES | 1 << 62}",
+        f"open amdgpu0 {SQ_WAVES | 1 << 56} group=0",   # a second filter
+        "open amdgpu0 0x080001 group=0",                # windowed by the first
+        f"open amdgpu1 {TCC_HIT} group=0",              # another GPU
+        f"open amdgpu0 {TCC_HIT} group=0", "open software 0 group=0"
+    ) == ["EINVAL"] * 3
+
+
+@pytest.mark.parametrize("level, errors", [(0, 2), (2, 3)])
+def test_ordinary_user(guest, level, errors):
+    before = guest.run(f"cat {PARANOID}; echo {level} >{PARANOID}").strip()
+    try:
+        assert guest.events("user", f"open amdgpu0 {TCC_HIT} pid=0",
+                            f"open amdgpu0 {TCC_HIT} exclude_kernel=1",
+                            f"open amdgpu0 {TCC_HIT}") == ["EACCES"] * errors
+    finally:
+        guest.run(f"echo {before} >{PARANOID}")
+
+
+@pytest.mark.kernels("debug")
+def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
+    """Each lock taken on CPU 0, ours included, samples the group."""
+    before = guest.health()["missed_callbacks"]
+    guest.run("taskset 1 perf record -C 0 -m 4 -o /tmp/samples -e "
+              "'{lock:lock_acquire,amdgpu0/grbm_count/}:S' -c 50 true")
+    assert guest.health()["missed_callbacks"] > before
+
+
+def test_events_follow_the_cpumask_cpu(guest):
+    """An event opened on CPU 1 survives that CPU going offline."""
+    online = "/sys/devices/system/cpu/cpu1/online"
+    assert guest.events(
+        f"open amdgpu0 {TCC_HIT} cpu=1", f"sh echo 0 >{online}",
+        "sh gpusim add TCC 20 1", f"sh echo 1 >{online}", "read 0",
+        f"sh cat {PMUS}/amdgpu0/cpumask") == [16, 0]

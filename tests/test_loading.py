@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: MIT
+"""amdgpu-perf load, and the GPUs and layouts that the module refuses."""
+
+import subprocess
+
+import pytest
+
+from harness import BUILD, FIRST, PMUS, TCC_HIT
+
+PARAMETERS = "/sys/module/amdgpu_perf/parameters"
+DRIVER = "/sys/bus/pci/drivers/amdgpu"
+
+
+@pytest.fixture
+def unloaded(guest):
+    """The offsets that the module had."""
+    offsets = guest.files(PARAMETERS)
+    guest.run("rmmod amdgpu_perf")
+    yield offsets
+    guest.run("modprobe amdgpu_perf")
+
+
+def load(guest, words=""):
+    btf = "--btf /lib/amdgpu.btf" if guest.kernel == "debug" else ""
+    return guest.attempt(f"amdgpu-perf load {btf} {words}")
+
+
+def assert_untouched(guest):
+    for gpu in range(guest.nr_gpus):
+        assert not any(guest.stats(gpu).values())
+
+
+def test_unfit_gpus_are_refused_in_one_line_each(guest, unloaded):
+    status, output = load(guest)
+    expected = [
+        "0000:00:04.0: vega10 is amdgpu0",
+        "amdgpu-perf: 0000:00:05.0: skipped: unsupported chip "
+        "(device 69af, graphics IP 9.2.1)",
+        "0000:00:06.0: vega10 is amdgpu1", "0000:00:07.0: vega10 is amdgpu2"]
+    if guest.kernel == "debug":
+        expected.append("amdgpu-perf: 0000:00:08.0: skipped: an SR-IOV "
+                        "virtual function has no direct access to the "
+                        "counters")
+    assert (status, sorted(output.splitlines())) == (0, sorted(expected))
+    assert_untouched(guest)
+
+
+def test_wrong_layout_is_refused(guest, unloaded):
+    for name, shift, field in [
+            ("ddev", 8, "dev"), ("ddev", 2**31, "dev"), ("pdev", 8, "pdev"),
+            ("rmmio_base", 8, "rmmio_base"), ("rmmio_size", 8, "rmmio_size"),
+            ("srbm_mutex", 8, "srbm_mutex"),
+            ("grbm_mutex", 8, "grbm_idx_mutex"),
+            ("reset_domain", 2**30, "reset_domain"),
+            ("reset_sem", 8, "reset_domain"), ("ses", 2**30, "gfx.config"),
+            ("rb_bitmap", 4, "backend_enable_mask"),
+            ("cu_bitmap", 4, "cu_info")]:
+        offset = int(unloaded[f"at_{name}"]) + shift
+        status, output = load(guest, f"at_{name}={offset}")
+        first, = (line for line in output.splitlines() if FIRST in line)
+        assert status == 1 and f"fails its cross-check at {field};" in first
+    assert_untouched(guest)
+
+
+def test_bare_insmod_names_the_command(guest, unloaded):
+    status, _ = guest.attempt("insmod /lib/modules/*/amdgpu_perf.ko")
+    assert status == 1
+    assert "amdgpu-perf load" in guest.run("dmesg | tail -n 1")
+
+
+@pytest.mark.parametrize("words, message", [
+    ("--btf /init", "/init holds no BTF"),
+    ("--btf /sys/kernel/btf/vmlinux", "it is not amdgpu's BTF"),
+    ("--module /init", "not a module built for this kernel"),
+    ("at_dev=x", "invalid for parameter"),
+])
+@pytest.mark.kernels("6.12")
+def test_load_names_the_cause(guest, unloaded, words, message):
+    status, output = load(guest, words)
+    assert status == 1 and message in output and output.count("\n") == 1
+
+
+@pytest.mark.kernels("6.12")
+def test_load_needs_root(guest, unloaded):
+    status, output = guest.attempt("events user 'sh amdgpu-perf load'")
+    assert status == 1 and "needs root" in output
+
+
+@pytest.mark.kernels("6.12")
+def test_load_from_files(guest, unloaded):
+    status, _ = load(guest, "--btf /lib/modules/*/amdgpu.ko "
+                            "--module /lib/modules/*/amdgpu_perf.ko")
+    assert status == 0 and guest.files(PARAMETERS) == unloaded
+    assert load(guest) == (0, "amdgpu_perf is already loaded\n")
+
+
+@pytest.mark.kernels("debug")
+def test_driver_without_btf(guest, unloaded):
+    status, output = guest.attempt("amdgpu-perf load")
+    assert status == 1 and "pass --btf FILE" in output
+
+
+@pytest.mark.kernels("debug")
+def test_late_gpu_takes_the_next_number(guest, unloaded):
+    guest.run(f"echo {FIRST} >{DRIVER}/unbind; modprobe amdgpu_perf; "
+              f"echo {FIRST} >{DRIVER}/bind")
+    assert guest.run(f"cat {PMUS}/amdgpu2/pci_address") == f"{FIRST}\n"
+    assert guest.perf_stat(["amdgpu2/tcc_hit/"],
+                           "gpusim add TCC 20 1") == [16]
+    guest.run("rmmod amdgpu_perf")
+
+
+@pytest.mark.kernels("debug")
+def test_amdgpu_must_be_loaded(guest, unloaded):
+    guest.run("rmmod amdgpu")
+    status, output = load(guest)
+    assert status == 1 and "amdgpu is not loaded" in output
+
+
+def test_module_and_amdgpu_are_pinned(guest):
+    assert guest.events(f"open amdgpu0 {TCC_HIT}",
+                        "sh rmmod amdgpu_perf 2>&1 | grep -c 'in use'",
+                        "sh rmmod amdgpu 2>&1 | grep -c 'in use'") == [1, 1]
+
+
+def test_unloading_waits_for_the_rest_of_a_group(guest):
+    """A software member stays in our context, but does not pin the module."""
+    state = "sh sleep 1; grep -c '^amdgpu_perf .*Unloading' /proc/modules"
+    assert guest.events(
+        f"open amdgpu0 {TCC_HIT}", "open software 0 group=0", "close 0",
+        "sh rmmod amdgpu_perf >/dev/null 2>&1 &", "sh sleep 2", state,
+        "disable 1", "enable 1", "close 1",
+        "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done",
+        "sh modprobe amdgpu_perf >/dev/null 2>&1") == [1]
+
+
+def test_unloading_cancels_rotation(guest):
+    guest.run(f"echo 3000 >{PMUS}/amdgpu0/perf_event_mux_interval_ms")
+    guest.events(*(f"open amdgpu0 {0x110000 | n}" for n in range(3)))
+    assert "perf_mux" in guest.run("cat /proc/timer_list")
+    guest.run("rmmod amdgpu_perf")
+    timers = guest.run("cat /proc/timer_list")
+    guest.run("modprobe amdgpu_perf")
+    assert "perf_mux" not in timers
+
+
+def test_twenty_loads(guest, unloaded):
+    held = guest.run("cat /sys/module/amdgpu/refcnt")
+    for _ in range(20):
+        assert load(guest)[0] == 0
+        assert guest.events(f"open amdgpu0 {TCC_HIT}",
+                            "sh gpusim add TCC 20 1", "read 0") == [16]
+        guest.run("rmmod amdgpu_perf")
+    assert guest.run("cat /sys/module/amdgpu/refcnt") == held
+    assert "amdgpu" not in guest.run(f"ls {PMUS}")
+
+
+@pytest.mark.parametrize("words, status, message", [
+    ([], 2, "usage"), (["lod"], 2, "no command 'lod'"),
+    (["load", "--bft"], 2, "unrecognized option"),
+    (["load", "file"], 2, "PARAMETER=VALUE"),
+    (["load", "--btf", "/no/such"], 1, "/no/such: No such file"),
+])
+def test_usage(words, status, message):
+    """Each of these fails before anything is loaded."""
+    done = subprocess.run([BUILD / "amdgpu-perf", *words], text=True,
+                          capture_output=True)
+    assert done.returncode == status and message in done.stderr

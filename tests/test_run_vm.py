@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: MIT
+"""run-vm's contract. Each boot checks as much as one boot can."""
+
+import os
+import re
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import RUN_VM, TOP, run_vm
+
+STAT = "perf stat -e amdgpu/tcc_hit/ -- gpusim add TCC 20 1000"
+BAR = "$(head -n 6 /sys/bus/pci/devices/0000:00:04.0/resource | " \
+      "tail -n 1 | cut -d ' ' -f 1)"
+
+
+def test_demo():
+    done = subprocess.run(["make", "-s", "-C", TOP, "demo"], input="",
+                          text=True, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"^tcc_hit +49152 +49152$", done.stdout, re.M)
+
+
+def test_runs_side_by_side(tmp_path):
+    script, trace = tmp_path / "greet me", tmp_path / "trace"
+    script.write_text("#!/bin/sh\nread -r name; echo hello $name\n")
+    command = f"'greet me'; uname -r; nproc; {STAT}; sleep 999 & exit 7"
+    with ThreadPoolExecutor() as pool:
+        old, new = pool.map(
+            lambda words: run_vm("--copy", script, *words, "--", command,
+                                 input="world\n"),
+            [["--kernel", "6.1", "--cpus", "1"], ["--trace", trace]])
+
+    for done, release, cpus in (old, r"6\.1\.", 1), (new, r"6\.12\.", 2):
+        assert done.returncode == 7, done.stderr
+        assert re.fullmatch(rf"hello world\n{release}\S+\n{cpus}\n",
+                            done.stdout)
+        assert re.search(r"^ +16000 +amdgpu/tcc_hit/", done.stderr, re.M)
+
+    lines = trace.read_text().splitlines()
+    assert all(re.fullmatch(r"[RW] 0x[0-9a-f]+ 0x[0-9a-f]+", line)
+               for line in lines)
+    assert "W 0x36e00 0x00000014" in lines
+    assert lines.count("R 0x34e00 0x000003e8") >= 16
+
+
+def test_a_slow_reader_loses_nothing():
+    """The guest is done before anything of its output has been read."""
+    process = subprocess.Popen(
+        [RUN_VM, "--kernel", "6.1", "--", "seq 70000; echo done >&2"],
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE, text=True)
+    assert "done\n" in iter(process.stderr.readline, "")
+    time.sleep(3)
+    assert process.communicate()[0].split() == \
+        [str(n) for n in range(1, 70001)]
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("words, message", [
+    (["--", f"devmem $(({BAR} + 0x34e00)); true"], "under broadcast"),
+    (["--", "echo '<4>WARNING: CPU: 0' >/dev/kmsg"], "the kernel warned"),
+    (["--", "echo c >/proc/sysrq-trigger"], "Kernel panic"),
+    (["--timeout", "2", "--", "sleep 999"], "timed out after 2 s"),
+    (["--gpu", "vega12", "--", "true"], "unsupported chip"),
+], ids=["violation", "warning", "panic", "timeout", "load"])
+def test_failure_of_the_machine(words, message):
+    done = run_vm("--kernel", "6.1", *words)
+    assert done.returncode == 125 and message in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("words, status, message", [
+    (["--gpu", "navi99"], 125, "no chip 'navi99'; there are vega10"),
+    (["--gpu", "vega10,cus=1"], 125, "no option 'cus'"),
+    (["--gpu", "vega10,absent_cus=0x10000"], 125, "from 0 to 0xffff"),
+    (["--gpu", "vega10,absent_ses=0xf"], 125, "leaves no compute unit"),
+    (["--trace", "/no/such/file"], 125, "/no/such/file"),
+    (["--copy", "/no/such/file"], 2, "is not a file"),
+    (["--kernel", "5.4"], 2, "invalid choice"),
+    (["--cpus", "0"], 2, "from 1 to 64"),
+])
+def test_bad_arguments(words, status, message):
+    done = run_vm(*words, "--", "true")
+    assert done.returncode == status and message in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("version, devices, message", [
+    ("10.0.2", "x-pci-proxy-dev", "QEMU 10.0 cannot host the model: x-pci"),
+    ("5.2.0", "e1000", "QEMU 5.2 cannot host the model: it has no x-pci"),
+    ("9.1.0", "x-pci-proxy-dev", "QEMU 9.1 ended with signal 11"),
+])
+def test_unfit_qemu_is_named(tmp_path, version, devices, message):
+    qemu = tmp_path / "qemu"
+    qemu.write_text(f"""#!/bin/sh
+        case $1 in
+        --version) echo QEMU emulator version {version} ;;
+        -device) echo {devices} ;;
+        *) ulimit -c 0; kill -SEGV $$ ;;
+        esac""")
+    qemu.chmod(0o755)
+    done = run_vm("--", "true", env={**os.environ, "QEMU": str(qemu)})
+    assert done.returncode == 125 and message in done.stderr, done.stderr
