@@ -190,6 +190,17 @@ def test_two_stage_filters_take_turns(guest):
         assert 0 < running < 0.9 * enabled
 
 
+def test_an_oversubscribed_block_takes_turns(guest):
+    """Nothing leaks to the next event that gets the same counter."""
+    lines = guest.events(
+        *(f"open amdgpu0 {0x0b0000 | n} {TIMES}" for n in range(5)),
+        "sh gpusim drip TCC 4 1; sleep 1; gpusim drip TCC 4 0",
+        *(f"read {n}" for n in range(5)))
+    counts, enabled, running = zip(*(map(int, line.split()) for line in lines))
+    assert counts[:4] == (0, 0, 0, 0) and counts[4] > 0
+    assert all(0 < part < whole for part, whole in zip(running, enabled))
+
+
 def test_totals_pass_the_width_of_the_hardware(guest):
     step = [f"sh gpusim add PA_SU 8 {2**46 + 1}", "read 0"]
     assert guest.events("open amdgpu0 0x030008", *step * 9) == \

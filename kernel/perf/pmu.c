@@ -16,6 +16,12 @@ struct gpmu_cpu {
 	struct gpmu_batch batch;
 };
 
+/*
+ * A rotation reads every counter in use, with interrupts off. On Vega10 that is
+ * up to 2,500 reads, too many to make at every tick as the core would.
+ */
+#define ROTATION_MS	20
+
 static enum cpuhp_state hotplug_state;
 
 static struct gpmu_batch *batch_open(struct gpmu *gpmu)
@@ -240,6 +246,7 @@ int gpmu_register(struct gpmu *gpmu)
 		.module		= THIS_MODULE,
 		.task_ctx_nr	= perf_invalid_context,
 		.capabilities	= PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT,
+		.hrtimer_interval_ms = ROTATION_MS,
 		.event_init	= gpmu_event_init,
 		.pmu_disable	= gpmu_disable,
 		.pmu_enable	= gpmu_enable,
