@@ -83,7 +83,7 @@ kunit: farm
 
 demo:
 	@tools/install-deps build vm
-	@tools/run-vm --verbose --copy tools/vm/demo -- demo
+	@tools/run-vm --copy tools/vm/demo -- demo
 
 test:
 	@tools/install-deps build vm debug test

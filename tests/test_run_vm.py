@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""run-vm's contract. Each boot checks as much as one boot can."""
+"""run-vm's contract. Each run checks as much as one run can."""
 
 import os
 import re

@@ -16,6 +16,9 @@ BUILD = TOP / "build"
 class Failure(Exception):
     """The machine failed, as opposed to the command that ran on it."""
 
+    def __init__(self, cause: str, *evidence: str) -> None:
+        super().__init__("\n".join([cause, *evidence]))
+
 
 def say(message: str) -> None:
     print(f"run-vm: {message}", file=sys.stderr, flush=True)
@@ -28,7 +31,7 @@ def run(*words: str | Path, cwd: Path | None = None, feed: str = "") -> str:
                           text=True, errors="replace")
     if done.returncode:
         tail = (done.stdout + done.stderr).splitlines()[-40:]
-        raise Failure("\n".join([f"{shlex.join(command)} failed:", *tail]))
+        raise Failure(f"{shlex.join(command)} failed:", *tail)
     return done.stdout
 
 

@@ -4,6 +4,8 @@
 import os
 import re
 import shutil
+import time
+from collections.abc import Set
 from pathlib import Path
 
 from . import BUILD, TOP, Failure, cache, locked, run, say
@@ -65,14 +67,16 @@ class Root:
         for soname, found in re.findall(r"^\s(\S+) => (.+) \(", listing, re.M):
             self.add(f"{LIBRARIES}/{Path(soname).name}", Path(found))
 
-    def pack(self, archive: Path) -> None:
-        names = (str(path.relative_to(self.path))
-                 for path in sorted(self.path.rglob("*")))
+    def pack(self, archive: Path, less: Set[Path] = frozenset()) -> None:
+        names = (f"{path.relative_to(self.path)}\0"
+                 for path in sorted(self.path.rglob("*")) if path not in less)
         run("cpio", "--create", "--null", "--format=newc", "--owner=0:0",
-            "-O", archive, cwd=self.path, feed="\0".join(names) + "\0")
+            "-O", archive, cwd=self.path, feed="".join(names))
 
 
-def _add_system(root: Root) -> None:
+def system(kernel: Kernel, scratch: Path) -> Root:
+    """Return what the guest boots with: Debian's files, and our init."""
+    root = Root(scratch / "root")
     root.add_program("init", TOP / "tools/vm/init")
     root.add(f"lib64/{LOADER}", root.debian / LIBRARIES / LOADER)
     root.add_program("bin/busybox", root.debian / "bin/busybox")
@@ -81,11 +85,17 @@ def _add_system(root: Root) -> None:
     root.add_program("sbin/kmod", root.debian / "bin/kmod")
     for name in "insmod", "lsmod", "modinfo", "modprobe", "rmmod":
         root.place(f"sbin/{name}").symlink_to("kmod")
-    root.place("usr").mkdir(exist_ok=True)
     root.place("usr/bin").symlink_to("../bin")
     root.place("etc/passwd").write_text("root:x:0:0::/root:/bin/sh\n"
                                         "user:x:1000:1000::/tmp:/bin/sh\n")
     root.place("etc/group").write_text("root:x:0:\nuser:x:1000:\n")
+
+    shutil.copytree(kernel.files, root.path, dirs_exist_ok=True)
+    if kernel.has_amdgpu:
+        root.place("etc/modprobe.d/amdgpu.conf").write_text(
+            f"options amdgpu {AMDGPU_OPTIONS}\n")
+    run("/sbin/depmod", "--basedir", root.path, kernel.release)
+    return root
 
 
 def _add_product(root: Root, kernel: Kernel) -> None:
@@ -93,13 +103,10 @@ def _add_product(root: Root, kernel: Kernel) -> None:
     built = modules_of(kernel)
     rule = (TOP / "userspace/amdgpu-perf.conf").read_text()
 
-    shutil.copytree(kernel.files, root.path, dirs_exist_ok=True)
     root.add_program("bin/amdgpu-perf", BUILD / "amdgpu-perf")
     root.add_program("bin/gpusim", BUILD / "gpusim")
     root.add(f"{modules}/amdgpu_perf.ko", built / "kernel/amdgpu_perf.ko")
-    if kernel.has_amdgpu:
-        rule += f"options amdgpu {AMDGPU_OPTIONS}\n"
-    else:
+    if not kernel.has_amdgpu:
         root.add(f"{modules}/amdgpu.ko", built / "standin/amdgpu.ko")
         root.add(STANDIN_BTF, built / "standin/amdgpu.btf")
         root.add(f"{modules}/amdgpu_perf_kunit.ko",
@@ -109,11 +116,13 @@ def _add_product(root: Root, kernel: Kernel) -> None:
     run("/sbin/depmod", "--basedir", root.path, kernel.release)
 
 
-def pack(kernel: Kernel, gpus: list[str], copies: list[Path], load: bool,
-         command: str | None, scratch: Path) -> Path:
-    """Return the guest's initramfs, made in the scratch directory."""
-    root = Root(scratch / "root")
-    _add_system(root)
+def payload(root: Root, kernel: Kernel, gpus: list[str], copies: list[Path],
+            load: bool, command: str | None) -> Path:
+    """Add this run's files to the system, and return an archive of those."""
+    scratch = root.path.parent
+    # depmod writes its indexes anew.
+    present = {path for path in root.path.rglob("*")
+               if not path.name.startswith("modules.")}
     with locked(BUILD / "lock"):
         build(kernel, "machine",
               *(() if kernel.has_amdgpu else ("standin", "kunit")))
@@ -129,9 +138,10 @@ def pack(kernel: Kernel, gpus: list[str], copies: list[Path], load: bool,
 
     for copy in copies:
         root.add_program(f"usr/local/bin/{copy.name}", copy)
+    root.place("etc/run-vm/date").write_text(f"@{int(time.time())}")
     if load:
         root.place("etc/run-vm/load").touch()
     if command is not None:
         root.place("etc/run-vm/command").write_bytes(os.fsencode(command))
-    root.pack(scratch / "initramfs")
-    return scratch / "initramfs"
+    root.pack(scratch / "payload", present)
+    return scratch / "payload"

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: MIT
+"""What QEMU must be, and how it is started."""
+
+import os
+import re
+import socket
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from . import Failure, run
+from .kernels import Kernel
+
+PROGRAM = os.environ.get("QEMU", "qemu-system-x86_64")
+if os.sep in PROGRAM:
+    PROGRAM = os.path.abspath(PROGRAM)      # it runs in another directory
+TESTED = "7.2"
+PORTS = ["payload", "stdin", "stdout", "stderr", "status"]
+
+KERNEL_WARNING = re.compile(
+    r"WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)")
+
+
+def devices(specs: Iterable[str]) -> list[str]:
+    return [word for spec in specs for word in ("-device", spec)]
+
+
+@dataclass
+class Board:
+    """All that a snapshot fixes. GPUs are not part of it."""
+
+    kernel: Kernel
+    cpus: int
+    version: str
+
+    def words(self) -> list[str]:
+        return [
+            PROGRAM, "-nodefaults", "-display", "none", "-no-reboot",
+            # With more threads, QEMU drops register accesses that overlap.
+            "-accel", "tcg,thread=single", "-smp", str(self.cpus),
+            # The model reads the rings in guest memory.
+            "-object", "memory-backend-memfd,id=ram,size=1G,share=on",
+            "-machine", "q35,sata=off,smbus=off,memory-backend=ram",
+            "-kernel", str(self.kernel.image),
+            "-append", "console=ttyS0 loglevel=5 panic=-1 oops=panic "
+                       "panic_on_warn=1 no_timer_check",
+            "-serial", "file:console", "-serial", "chardev:shell",
+            "-device", "virtio-serial-pci,addr=2",
+            *devices(f"virtserialport,chardev={port},name={port}"
+                     for port in PORTS)]
+
+
+def version() -> str:
+    """Return QEMU's version, unless it is known not to work."""
+    match = re.search(r"version (\d+\.\d+)", run(PROGRAM, "--version"))
+    found = match[1] if match else "unknown"
+    cause = None
+    if found == "10.0":
+        cause = "x-pci-proxy-dev crashes it under software emulation"
+    elif "x-pci-proxy-dev" not in run(PROGRAM, "-device", "help"):
+        cause = "it has no x-pci-proxy-dev"
+    if cause:
+        raise Failure(f"QEMU {found} cannot host the model: {cause}. "
+                      f"Set QEMU to version {TESTED}, Debian 12's.")
+    return found
+
+
+def spawn(words: list[str], files: Iterable[socket.socket | BinaryIO],
+          log: Path, terminal: bool = False) -> subprocess.Popen[bytes]:
+    """Start a process beside its log. It takes the files, and dies with us."""
+    quiet = None if terminal else subprocess.DEVNULL
+    with log.open("w") as errors:
+        process = subprocess.Popen(
+            ["setpriv", "--pdeathsig=KILL", *words], cwd=log.parent,
+            stdin=quiet, stdout=quiet, stderr=errors,
+            pass_fds=[file.fileno() for file in files])
+    for file in files:
+        file.close()
+    return process
+
+
+def reap(process: subprocess.Popen[bytes], patience: float) -> int:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(patience)
+    process.kill()
+    return process.wait()
+
+
+class Qemu:
+    """A running QEMU, with our ends of the guest's ports."""
+
+    def __init__(self, board: Board, scratch: Path, words: list[str],
+                 files: list[socket.socket | BinaryIO],
+                 interactive: bool = False) -> None:
+        self.board, self.scratch = board, scratch
+        self.ports: dict[str, socket.socket] = {}
+        for name in [*PORTS, "monitor"]:
+            self.ports[name], theirs = socket.socketpair()
+            words = [*words, "-chardev",
+                     f"socket,id={name},fd={theirs.fileno()}"]
+            files = [*files, theirs]
+        shell = "stdio,signal=off" if interactive else "null"
+        self.process = spawn(
+            [*board.words(), "-chardev", f"{shell},id=shell",
+             "-mon", "monitor", *words], files, scratch / "qemu", interactive)
+
+    def await_report(self, timeout: float | None) -> str:
+        """Return the guest's next line, or nothing if QEMU has gone."""
+        self.ports["status"].settimeout(timeout)
+        try:
+            line = self.ports["status"].makefile(errors="replace").readline()
+        except TimeoutError:
+            return f"failed: timed out after {timeout:g} s"
+        except ConnectionResetError:
+            line = ""
+        if not line:
+            reap(self.process, 5)
+        return line.strip()
+
+    def end(self) -> None:
+        """Ask first, so that QEMU restores the terminal."""
+        self.process.terminate()
+        reap(self.process, 10)
+
+    def log(self, name: str) -> list[str]:
+        path = self.scratch / name
+        return path.read_text(errors="replace").splitlines() \
+            if path.exists() else []
+
+    def judge(self, report: str, expected: str) -> None:
+        """After the end: fail unless all went well up to the report."""
+        console, status = self.log("console"), self.process.returncode
+        for number, line in enumerate(console):
+            if KERNEL_WARNING.search(line):
+                raise Failure("the kernel warned:", *console[number:][:150])
+        if not report and status:
+            how = f"signal {-status}" if status < 0 else f"status {status}"
+            raise Failure(f"QEMU {self.board.version} ended with {how}; "
+                          f"{TESTED} is the version known to host the model",
+                          *self.log("model"), *self.log("qemu")[:5])
+        if not report.startswith(expected):
+            raise Failure(
+                report.removeprefix("failed: ") or "the guest fell silent",
+                *self.log("model"), *console[-20:])
+        if any("re-entrant" in line for line in self.log("qemu")):
+            raise Failure("QEMU dropped a register access:", *self.log("qemu"))

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: MIT
+"""A booted guest, saved in the cache.
+
+Booting and loading amdgpu.ko take 20 s under emulation, and depend on nothing
+that this project builds. So a run resumes a guest that has done both, and that
+guest then finds its GPUs and receives the rest.
+"""
+
+import hashlib
+from pathlib import Path
+
+from . import Failure, cache
+from .guest import Root
+from .qemu import Board, Qemu
+
+BOOT_TIMEOUT = 600
+
+
+def _take(board: Board, system: Root, home: Path) -> None:
+    system.pack(home / "initramfs")
+    qemu = Qemu(board, home, ["-initrd", "initramfs"], [])
+    try:
+        report = qemu.await_report(BOOT_TIMEOUT)
+        answers = ""
+        if report == "booted":
+            monitor = qemu.ports["monitor"]
+            monitor.sendall(b"migrate_set_parameter max-bandwidth 10G\n"
+                            b'migrate "exec:cat >state"\n'
+                            b"info migrate\nquit\n")
+            answers = monitor.makefile(errors="replace").read()
+    finally:
+        qemu.end()
+    qemu.judge(report, "booted")
+    if "Migration status: completed" not in answers:
+        raise Failure(f"QEMU could not save the guest in {home}",
+                      *qemu.log("qemu"))
+    (home / "initramfs").unlink()
+
+
+def get(board: Board, system: Root) -> Path:
+    """Return the saved state, taking it first if the cache lacks it."""
+    digest = hashlib.sha256(" ".join(board.words()).encode())
+    for path in [board.kernel.image, *sorted(system.path.rglob("*"))]:
+        digest.update(path.name.encode())
+        if path.is_file():
+            digest.update(path.read_bytes())
+    return cache.entry(
+        f"booted-{board.kernel.name}-{board.cpus}-qemu-{board.version}",
+        f"booting Linux {board.kernel.release}; later runs resume from here",
+        lambda home: _take(board, system, home), digest.hexdigest()) / "state"
