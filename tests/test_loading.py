@@ -135,13 +135,14 @@ def test_unloading_waits_for_the_rest_of_a_group(guest):
 
 
 def test_unloading_cancels_rotation(guest):
-    guest.run(f"echo 3000 >{PMUS}/amdgpu0/perf_event_mux_interval_ms")
+    """The timer outlives the events. An interval of days keeps it armed."""
+    guest.run(f"echo 1000000000 >{PMUS}/amdgpu0/perf_event_mux_interval_ms")
     guest.events(*(f"open amdgpu0 {0x110000 | n}" for n in range(3)))
-    assert "perf_mux" in guest.run("cat /proc/timer_list")
+    before = guest.run("cat /proc/timer_list")
     guest.run("rmmod amdgpu_perf")
-    timers = guest.run("cat /proc/timer_list")
+    after = guest.run("cat /proc/timer_list")
     guest.run("modprobe amdgpu_perf")
-    assert "perf_mux" not in timers
+    assert "perf_mux" in before and "perf_mux" not in after
 
 
 def test_twenty_loads(guest, unloaded):
