@@ -43,15 +43,23 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(items):
-    """Boot each kernel once, in one worker, and the slowest first."""
-    def kernel_of(item):
-        return item.callspec.params.get("kernel", "") \
-            if hasattr(item, "callspec") else ""
+    """Keep both workers busy, with few boots.
 
-    for item in filter(kernel_of, items):
-        item.add_marker(pytest.mark.xdist_group(kernel_of(item)))
+    A kernel's tests go to one worker, but those of the slow debug kernel are
+    shared out by file. The first file starts that kernel's build, and the
+    others come last, when it is there.
+    """
+    def group_of(item):
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        kernel = params.get("kernel", "")
+        return f"debug-{item.path.stem}" if kernel == "debug" else kernel
+
+    for item in filter(group_of, items):
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
     yield
-    items.sort(key=kernel_of, reverse=True)
+    debug = sorted({group_of(item) for item in items} - {"", *KERNELS})
+    order = [*debug[:1], *KERNELS, "", *debug[1:]]
+    items.sort(key=lambda item: order.index(group_of(item)))
 
 
 def pytest_unconfigure(config):
