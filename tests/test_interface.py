@@ -53,8 +53,10 @@ def test_the_manuals_examples_count(guest):
         (TOP / "Documentation/perf.rst").read_text()
     examples = re.findall(r"^ +(perf stat .* --) \./", text, re.M)
     assert len(examples) >= 7
+    # perf drops the last interval if the command ends while it is printing.
+    work = "sh -c 'gpusim run reuse >/dev/null; sleep 0.5'"
     for example in examples:
-        output = guest.run(f"{example} gpusim run reuse")
+        output = guest.run(f"{example} {work}")
         assert "<not" not in output, output
         assert re.search(r" [1-9]\d* +amdgpu", output), output
 
