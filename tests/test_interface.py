@@ -106,10 +106,17 @@ def test_ordinary_user(guest, level, errors):
 
 @pytest.mark.kernels("debug")
 def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
-    """Each lock taken on CPU 0, ours included, samples the group."""
+    """Taking our lock samples a group, and the sample reads the GPU."""
     before = guest.health()["missed_callbacks"]
-    guest.run("taskset 1 perf record -C 0 -m 4 -o /tmp/samples -e "
-              "'{lock:lock_acquire,amdgpu0/grbm_count/}:S' -c 50 true")
+    point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
+                          "lock/lock_acquire/id"))
+    sample_read, format_group = 1 << 4, 1 << 3
+    assert guest.events(
+        f"open tracepoint {point} period=1 disabled=1 "
+        f"sample_type={sample_read} read_format={format_group}",
+        f"open amdgpu0 {TCC_HIT} group=0", f"open amdgpu0 {TCC_HIT}",
+        "sh gpusim add TCC 20 1", 'sample 0 name == "&c->lock"',
+        "enable 0", "read 2", "disable 0") == [16]
     assert guest.health()["missed_callbacks"] > before
 
 

@@ -6,6 +6,7 @@
  *   enable N | disable N | close N	N numbers the opens from 0
  *   read N				prints the numbers that read() gives
  *   spin N SECONDS			reads without pause; prints the last read
+ *   sample N FILTER			maps a buffer for a tracepoint, and filters it
  *   user				gives up root
  *   sh COMMAND				must succeed
  *
@@ -19,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -63,6 +65,7 @@ static void open_event(char *words)
 		.config1	= key(words, "config1", 0),
 		.config2	= key(words, "config2", 0),
 		.sample_period	= key(words, "period", 0),
+		.sample_type	= key(words, "sample_type", 0),
 		.read_format	= key(words, "read_format", 0),
 		.disabled	= key(words, "disabled", 0),
 		.exclude_kernel	= key(words, "exclude_kernel", 0),
@@ -91,6 +94,15 @@ static void read_event(int fd, long seconds)
 	for (ssize_t i = 0; i < size / 8; i++)
 		printf("%s%" PRIu64, i ? " " : "", values[i]);
 	putchar('\n');
+}
+
+static int sample(int fd, const char *filter)
+{
+	size_t size = (1 + 16) * (size_t)getpagesize();
+
+	if (mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) == MAP_FAILED)
+		return -1;
+	return ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter);
 }
 
 static int shell(const char *command)
@@ -128,6 +140,8 @@ static int step(const char *verb, char *rest)
 		return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 	if (!strcmp(verb, "close"))
 		return close(fd);
+	if (!strcmp(verb, "sample"))
+		return sample(fd, after);
 	if (strcmp(verb, "read") != 0 && strcmp(verb, "spin") != 0)
 		return -1;
 	read_event(fd, strtol(after, NULL, 10));
