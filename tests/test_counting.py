@@ -71,9 +71,7 @@ def test_masks_and_raw_events_above_32_bits(guest):
           64 + big, big + 1, big + 4, 16]
 
 
-@pytest.mark.parametrize("pmu", range(3))
-def test_every_counter_of_every_block(guest, pmu):
-    """On harvested parts too, where the model flags a read of what is not."""
+def count_on_every_counter(guest, pmu):
     gpusim = f"gpusim -g {GPU_OF_PMU[pmu]}"
     for name, (block, counters, selectors, units) in BLOCKS.items():
         chosen = range(selectors - counters, selectors)
@@ -88,6 +86,17 @@ def test_every_counter_of_every_block(guest, pmu):
                                 for s in chosen),
             "read 0"
         ) == ["EINVAL", "EINVAL", " ".join(map(str, totals))], name
+
+
+@pytest.mark.kernels("6.1", "6.12")
+@pytest.mark.parametrize("pmu", range(2))
+def test_every_counter_of_every_block(guest, pmu):
+    count_on_every_counter(guest, pmu)
+
+
+def test_every_counter_of_a_part_with_absent_engines(guest):
+    """The model flags a read of what is not there."""
+    count_on_every_counter(guest, 2)
 
 
 def test_sysfs_gives_each_blocks_counters(guest):
