@@ -106,10 +106,10 @@ def test_ordinary_user(guest, level, errors):
 
 @pytest.mark.kernels("debug")
 def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
-    """Taking our lock samples a group, and the sample reads the GPU."""
+    """This tracepoint fires with our lock held. Its sample reads the GPU."""
     before = guest.health()["missed_callbacks"]
     point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
-                          "lock/lock_acquire/id"))
+                          "lock/lock_release/id"))
     sample_read, format_group = 1 << 4, 1 << 3
     assert guest.events(
         f"open tracepoint {point} period=1 disabled=1 "
