@@ -22,6 +22,11 @@ TCC_HIT = 0x0b0014
 TCC_MISS = 0x0b0016
 SQ_WAVES = 0x060004
 
+# Attributes for the "open" step of tests/guest/events.c.
+GROUP = "read_format=8"
+TIMES = "read_format=3"
+SAMPLE_READ = "sample_type=16"
+
 
 def run_vm(*words, **options):
     options.setdefault("input", "")

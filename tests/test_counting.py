@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from harness import GPU_OF_PMU, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS, TOP
+from harness import (GPU_OF_PMU, GROUP, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS,
+                     TIMES, TOP)
 
 # From PAL: id, counters, selectors; then the live units of each shared PMU.
 BLOCKS = {
@@ -32,8 +33,6 @@ BLOCKS = {
     "WD": (0x18, 4, 58, [1, 1, 1]),
     "RMI": (0x1f, 2, 257, [8, 8, 3]),   # two for each half of a unit
 }
-GROUP = "read_format=8"
-TIMES = "read_format=3"
 
 
 @pytest.mark.parametrize("selector, count", [(20, 16000), (17, 0)])

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import PMUS, SQ_WAVES, TCC_HIT, TOP
+from harness import GROUP, PMUS, SAMPLE_READ, SQ_WAVES, TCC_HIT, TOP
 
 PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 
@@ -110,10 +110,8 @@ def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
     before = guest.health()["missed_callbacks"]
     point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
                           "lock/lock_release/id"))
-    sample_read, format_group = 1 << 4, 1 << 3
     assert guest.events(
-        f"open tracepoint {point} period=1 disabled=1 "
-        f"sample_type={sample_read} read_format={format_group}",
+        f"open tracepoint {point} period=1 disabled=1 {SAMPLE_READ} {GROUP}",
         f"open amdgpu0 {TCC_HIT} group=0", f"open amdgpu0 {TCC_HIT}",
         "sh gpusim add TCC 20 1", 'sample 0 name == "&c->lock"',
         "enable 0", "read 2", "disable 0") == [16]
