@@ -26,7 +26,7 @@ help:
 	@echo 'make demo      count L2 hits on a simulated GPU, in QEMU'
 	@echo 'make test      run the tests; TESTS="-k PATTERN" picks some'
 	@echo 'make lint      run the linters, and check the generated files'
-	@echo 'make generate  regenerate the register tables'
+	@echo 'make generate  regenerate the generated files that git keeps'
 	@echo 'make clean     remove build/'
 
 # The product
@@ -54,9 +54,9 @@ load: all
 		build/amdgpu-perf load --module $(KOUT)/kernel/amdgpu_perf.ko
 
 generate:
-	@mkdir -p build
-	tools/gen-regs "$$(tools/run-vm --print source)" gfx9 >build/gfx9_regs.h
-	mv build/gfx9_regs.h kernel/chips/
+	rm -rf build/generated
+	tools/generate build/generated
+	cp -r build/generated/. .
 
 # The test machine. The model sees none of the product's headers.
 

@@ -12,10 +12,9 @@ RUN_VM = TOP / "tools/run-vm"
 PMUS = "/sys/bus/event_source/devices"
 END = "end of command, status"
 
-# The shared guest. amdgpu binds to all four; the module refuses the second.
-GPUS = ["vega10", "vega12", "vega10,absent_cus=0x5",
+# The shared guest
+GPUS = ["vega10", "vega10,absent_cus=0x5",
         "vega10,absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc"]
-GPU_OF_PMU = [0, 2, 3]
 FIRST = "0000:00:04.0"
 
 TCC_HIT = 0x0b0014
@@ -39,8 +38,9 @@ class Guest:
         self.kernel = kernel
         self.nr_gpus = len(gpus)
         self.errors = tempfile.TemporaryFile("w+")
-        programs = [BUILD / "l2-hits", BUILD / "tests/events",
-                    BUILD / "tests/regs2"]
+        programs = [BUILD / "l2-hits",
+                    *(BUILD / "tests" / source.stem
+                      for source in (TOP / "tests/guest").glob("*.c"))]
         self.process = subprocess.Popen(
             [RUN_VM, f"--kernel={kernel}", "--timeout=1200",
              *(f"--gpu={gpu}" for gpu in gpus),

@@ -121,7 +121,7 @@ def test_shutdown_with_an_event_open(kernel):
 
 def test_unbind_and_rebind_with_an_event_open(guest):
     before = guest.health()
-    others = "perf stat -x, -e amdgpu/tcc_hit/ gpusim -g 2 add TCC 20 2"
+    others = "perf stat -x, -e amdgpu/tcc_hit/ gpusim -g 1 add TCC 20 2"
     assert guest.events(
         OPEN, "sh gpusim add TCC 20 1", f"sh echo {FIRST} >{DRIVER}/unbind",
         "sh gpusim stats --reset >/dev/null", "read 0", OPEN,

@@ -5,8 +5,7 @@ import re
 
 import pytest
 
-from harness import (GPU_OF_PMU, GROUP, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS,
-                     TIMES, TOP)
+from harness import GROUP, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS, TIMES, TOP
 
 # From PAL: id, counters, selectors; then the live units of each shared PMU.
 BLOCKS = {
@@ -71,7 +70,7 @@ def test_masks_and_raw_events_above_32_bits(guest):
 
 
 def count_on_every_counter(guest, pmu):
-    gpusim = f"gpusim -g {GPU_OF_PMU[pmu]}"
+    gpusim = f"gpusim -g {pmu}"
     for name, (block, counters, selectors, units) in BLOCKS.items():
         chosen = range(selectors - counters, selectors)
         totals = [counters, *((2**33 + s) * units[pmu] for s in chosen)]
@@ -117,17 +116,17 @@ def test_harvested_units_keep_their_physical_numbers(guest):
          "amdgpu1/block=0x08,selector=1,instance_mask=0x4/",
          "amdgpu2/block=0x12,selector=1,se_mask=0x4/",
          "amdgpu2/sq_waves,se_mask=0x2/"],
-        "gpusim -g 2 add TA 1 10 --instance 1;"
-        "gpusim -g 2 add TA 1 1000 --instance 3;"
-        "gpusim -g 3 add GRBMSE 1 1; gpusim -g 3 add GRBMSE 1 70 --se 2"
+        "gpusim -g 1 add TA 1 10 --instance 1;"
+        "gpusim -g 1 add TA 1 1000 --instance 3;"
+        "gpusim -g 2 add GRBMSE 1 1; gpusim -g 2 add GRBMSE 1 70 --se 2"
     ) == [40, 4000, "<not supported>", 71, "<not supported>"]
 
 
 def test_gpus_count_apart_and_together(guest):
     assert guest.perf_stat(
         [*(f"amdgpu{n}/tcc_hit/" for n in range(3)), "amdgpu/tcc_miss/"],
-        "for g in 0 1 2 3; do gpusim -g $g add TCC 20 1$g;"
-        "gpusim -g $g add TCC 22 1; done") == [160, 192, 208, 48]
+        "for g in 0 1 2; do gpusim -g $g add TCC 20 1$g;"
+        "gpusim -g $g add TCC 22 1; done") == [160, 176, 192, 48]
 
 
 def test_intervals_add_up(guest):

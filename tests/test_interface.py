@@ -27,7 +27,7 @@ def test_perf_list_shows_the_aliases(guest):
 
 def test_pmus_are_numbered_in_pci_order(guest):
     assert guest.run(f"cd {PMUS} && cat amdgpu*/pci_address amdgpu0/chip") \
-        .split() == ["0000:00:04.0", "0000:00:06.0", "0000:00:07.0", "vega10"]
+        .split() == ["0000:00:04.0", "0000:00:05.0", "0000:00:06.0", "vega10"]
 
 
 def test_topology_comes_from_the_device(guest):

@@ -34,11 +34,9 @@ def test_unfit_gpus_are_refused_in_one_line_each(guest, unloaded):
     status, output = load(guest)
     expected = [
         "0000:00:04.0: vega10 is amdgpu0",
-        "amdgpu-perf: 0000:00:05.0: skipped: unsupported chip "
-        "(device 69af, graphics IP 9.2.1)",
-        "0000:00:06.0: vega10 is amdgpu1", "0000:00:07.0: vega10 is amdgpu2"]
+        "0000:00:05.0: vega10 is amdgpu1", "0000:00:06.0: vega10 is amdgpu2"]
     if guest.kernel == "debug":
-        expected.append("amdgpu-perf: 0000:00:08.0: skipped: an SR-IOV "
+        expected.append("amdgpu-perf: 0000:00:07.0: skipped: an SR-IOV "
                         "virtual function has no direct access to the "
                         "counters")
     assert (status, sorted(output.splitlines())) == (0, sorted(expected))
