@@ -32,7 +32,10 @@
 /* Move @value, which must fit, to the place of one of the fields above. */
 #define AMDGPU_PERF_FIELD(field, value)	((__u64)(value) << __builtin_ctzll(field))
 
-/* Block ids, as in Mesa and PAL. sysfs lists those that a GPU offers. */
+/*
+ * Block ids: up to 0x30 as in Mesa and PAL, from 0x40 our own. sysfs lists those
+ * that a GPU offers. SQ is always the block that has the sq_* events.
+ */
 #define AMDGPU_PERF_BLOCKS(B)		\
 	B(0x00, CPF,	cpf)		\
 	B(0x01, IA,	ia)		\
@@ -82,7 +85,15 @@
 	B(0x2d, UTCL1,	utcl1)		\
 	B(0x2e, GEDIST,	gedist)		\
 	B(0x2f, GESE,	gese)		\
-	B(0x30, DF,	df)
+	B(0x30, DF,	df)		\
+	B(0x40, SQG,	sqg)		\
+	B(0x41, PC,	pc)		\
+	B(0x42, GL1XA,	gl1xa)		\
+	B(0x43, GL1XC,	gl1xc)		\
+	B(0x44, WGS,	wgs)		\
+	B(0x45, EA_SE,	ea_se)		\
+	B(0x46, GRBMH,	grbmh)		\
+	B(0x47, UTCL2,	utcl2)
 
 #define AMDGPU_PERF_BLOCK_ID(id, NAME, name)	AMDGPU_PERF_BLOCK_##NAME = (id),
 enum amdgpu_perf_block {

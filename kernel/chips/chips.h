@@ -1,14 +1,16 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/* The chips layer: tables only. A new chip is a row here, not a branch elsewhere. */
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The chips layer: tables, and questions that they answer. A new chip is a row
+ * here, not a branch elsewhere. The library is built from these files too.
+ */
 #ifndef GPMU_CHIPS_H
 #define GPMU_CHIPS_H
 
-#include <linux/bits.h>
-#include <linux/types.h>
-
 #include <amdgpu-perf/config.h>
 
-#define GPMU_NR_BLOCKS		(AMDGPU_PERF_BLOCK_DF + 1)
+#include "chips/portable.h"
+
+#define GPMU_NR_BLOCKS		(AMDGPU_PERF_BLOCK_UTCL2 + 1)
 #define GPMU_MAX_COUNTERS	8
 #define GPMU_MAX_SETS		16
 
@@ -77,18 +79,51 @@ struct gpmu_alias {
 	u16 selector;
 };
 
+/* Selectors to refuse. One that ends at 0xffff replaces the end of the block's range. */
+struct gpmu_hole {
+	u8 block;
+	u16 first, last;
+};
+
+/* What the event tables say of a chip. tools/gen-events writes these. */
+struct gpmu_events {
+	const struct gpmu_alias *aliases;
+	const struct gpmu_hole *holes;
+	u16 nr_aliases, nr_holes;
+	u16 named[GPMU_NR_BLOCKS];	/* the highest selector that has a name, plus one */
+};
+
 struct gpmu_chip {
 	const char *name;
 	u32 gc_version;
 	const struct gpmu_family *family;
-	const struct gpmu_alias *aliases;
-	unsigned int nr_aliases;
+	const struct gpmu_events *events;
 };
 
 #define GPMU_GC_VERSION(major, minor, rev)	((major) << 16 | (minor) << 8 | (rev))
 
 extern const struct gpmu_family gpmu_gfx9;
 
+/* The masks that an event of a block may have. */
+#define GPMU_AXIS_SE		BIT(0)
+#define GPMU_AXIS_SH		BIT(1)
+#define GPMU_AXIS_INSTANCE	BIT(2)
+#define GPMU_AXIS_XCC		BIT(3)
+
+/* chips.c. Each returns NULL if there is no such chip. */
+const struct gpmu_chip *gpmu_chip_at(unsigned int n);
+const struct gpmu_chip *gpmu_chip_named(const char *name);
 const struct gpmu_chip *gpmu_chip_find(u32 gc_version);
+
+/* blocks.c. @id may be any number; for a block that is not offered all give 0. */
+const struct gpmu_block *gpmu_block(const struct gpmu_chip *chip, unsigned int id);
+unsigned int gpmu_block_counters(const struct gpmu_chip *chip, unsigned int id);
+unsigned int gpmu_block_selectors(const struct gpmu_chip *chip, unsigned int id);
+bool gpmu_selector_valid(const struct gpmu_chip *chip, unsigned int id, unsigned int selector);
+unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
+/* The stages that an event may choose; bit 0 is AMDGPU_PERF_STAGE_PS. */
+unsigned int gpmu_block_stages(const struct gpmu_chip *chip, unsigned int id);
+/* Why a block is not offered, as a phrase; NULL if it is. */
+const char *gpmu_block_absence(const struct gpmu_chip *chip, unsigned int id);
 
 #endif

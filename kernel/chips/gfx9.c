@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * The select-style blocks of gfx9. What the register headers do not say (how
  * many counters and selectors there are, and where the copies of a block sit)

@@ -77,7 +77,8 @@ static const struct attribute_group format_group = {
 
 static ssize_t alias_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_alias *alias = &dev_to_gpmu(dev)->chip->aliases[key_of(&attr->attr)];
+	const struct gpmu_events *events = dev_to_gpmu(dev)->chip->events;
+	const struct gpmu_alias *alias = &events->aliases[key_of(&attr->attr)];
 
 	return sysfs_emit(buf, "block=0x%02x,selector=0x%02x\n", alias->block, alias->selector);
 }
@@ -208,7 +209,7 @@ struct gpmu_sysfs {
 
 int gpmu_sysfs_init(struct gpmu *gpmu)
 {
-	unsigned int i, count = gpmu->chip->nr_aliases;
+	unsigned int i, count = gpmu->chip->events->nr_aliases;
 	struct gpmu_sysfs *sysfs = kzalloc(struct_size(sysfs, aliases, count), GFP_KERNEL);
 	struct attribute **attrs = kcalloc(count + 1, sizeof(*attrs), GFP_KERNEL);
 
@@ -225,7 +226,7 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 	};
 	for (i = 0; i < count; i++) {
 		sysfs->aliases[i] = (struct gpmu_attr){
-			{ { gpmu->chip->aliases[i].name, 0444 }, alias_show }, i
+			{ { gpmu->chip->events->aliases[i].name, 0444 }, alias_show }, i
 		};
 		attrs[i] = &sysfs->aliases[i].attr.attr;
 		sysfs_attr_init(attrs[i]);

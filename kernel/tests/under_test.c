@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The layers between perf and the link, as they ship, built against the fake link. */
+#include "chips/blocks.c"
 #include "chips/chips.c"
 #include "chips/gfx9.c"
 #include "counters/counters.c"
