@@ -79,7 +79,7 @@ def test_failure_of_the_machine(words, message):
     (["--trace", "/no/such/file"], 125, "/no/such/file"),
     (["--copy", "/no/such/file"], 2, "is not a file"),
     (["--kernel", "5.4"], 2, "invalid choice"),
-    (["--gpu", "vega10,vf=1"], 2, "--kernel debug"),
+    (["--kernel", "debug", "--driver", "amdgpu"], 2, "only the stand-in"),
     (["--cpus", "0"], 2, "from 1 to 64"),
 ])
 def test_bad_arguments(words, status, message):

@@ -39,8 +39,9 @@ class Kernel:
         return next((self.files / "lib/modules").iterdir()).name
 
     @property
-    def has_amdgpu(self) -> bool:
-        return self.name in DEBIAN
+    def debug(self) -> bool:
+        """It has KUnit, and neither amdgpu nor BTF."""
+        return self.name not in DEBIAN
 
 
 def _pick_drivers(root: Path, release: str, into: Path) -> None:

@@ -10,8 +10,9 @@ import hashlib
 from pathlib import Path
 
 from . import Failure, cache
-from .guest import Root
+from .driver import Driver
 from .qemu import Board, Qemu
+from .root import Root
 
 BOOT_TIMEOUT = 600
 
@@ -37,7 +38,7 @@ def _take(board: Board, system: Root, home: Path) -> None:
     (home / "initramfs").unlink()
 
 
-def get(board: Board, system: Root) -> Path:
+def get(board: Board, driver: Driver, system: Root) -> Path:
     """Return the saved state, taking it first if the cache lacks it."""
     digest = hashlib.sha256(" ".join(board.words()).encode())
     for path in [board.kernel.image, *sorted(system.path.rglob("*"))]:
@@ -45,6 +46,7 @@ def get(board: Board, system: Root) -> Path:
         if path.is_file():
             digest.update(path.read_bytes())
     return cache.entry(
-        f"booted-{board.kernel.name}-{board.cpus}-qemu-{board.version}",
+        f"booted-{board.kernel.name}-{driver.label}-{board.cpus}-"
+        f"qemu-{board.version}",
         f"booting Linux {board.kernel.release}; later runs resume from here",
         lambda home: _take(board, system, home), digest.hexdigest()) / "state"

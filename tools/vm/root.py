@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+"""The guest's root directory, as it is put together on the host."""
+
+import re
+import shutil
+from collections.abc import Set
+from pathlib import Path
+
+from . import cache, run
+
+LIBRARIES = "lib/x86_64-linux-gnu"
+LOADER = "ld-linux-x86-64.so.2"
+
+
+class Root:
+    def __init__(self, path: Path, packages: list[str]) -> None:
+        self.path = path
+        self.debian = cache.entry(
+            "programs", "fetching Debian's programs for the guest",
+            lambda home: cache.unpack(cache.closure(*packages), home),
+            " ".join(packages))
+        for name in "dev", "proc", "root", "run", "sys", "tmp":
+            (path / name).mkdir(parents=True)
+        path.chmod(0o755)
+        (path / "tmp").chmod(0o1777)
+        self.add(f"lib64/{LOADER}", self.debian / LIBRARIES / LOADER)
+
+    def place(self, name: str) -> Path:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        return self.path / name
+
+    def add(self, name: str, source: Path) -> None:
+        shutil.copy(source, self.place(name))
+
+    def add_program(self, name: str, source: Path) -> None:
+        """Add a file and its libraries: Debian's, or else the host's."""
+        self.add(name, source)
+        self.place(name).chmod(0o755)
+        if b"/lib64/" + LOADER.encode() not in source.read_bytes()[:4096]:
+            return
+        search = f"{self.debian}/{LIBRARIES}:{self.debian}/usr/{LIBRARIES}"
+        listing = run(self.debian / LIBRARIES / LOADER, "--library-path",
+                      search, "--list", source.resolve())
+        for soname, found in re.findall(r"^\s(\S+) => (.+) \(", listing, re.M):
+            self.add(f"{LIBRARIES}/{Path(soname).name}", Path(found))
+
+    def pack(self, archive: Path, less: Set[Path] = frozenset()) -> None:
+        names = (f"{path.relative_to(self.path)}\0"
+                 for path in sorted(self.path.rglob("*")) if path not in less)
+        run("cpio", "--create", "--null", "--format=newc", "--owner=0:0",
+            "-O", archive, cwd=self.path, feed="".join(names))
