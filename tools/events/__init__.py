@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""The event tables' loader, and what is generated from them."""

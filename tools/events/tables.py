@@ -1,0 +1,290 @@
+# SPDX-License-Identifier: MIT
+"""Load userspace/events. Documentation/events.rst describes the format."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+DIRECTORY = Path(__file__).resolve().parents[2] / "userspace/events"
+MAX_ALIASES = 300
+MAX_SELECTOR = 0xffff
+# Units that are counted through the SQ block but keep their own prefix.
+KEPT_PREFIXES = ("sqc", "sp", "sqg")
+
+
+class TableError(Exception):
+    """A fault in a table, as "FILE:LINE: cause"."""
+
+
+@dataclass
+class Block:
+    name: str                   # as in AMDGPU_PERF_BLOCK_<name>
+    synonyms: list[str]         # its names in AMD's and Mesa's tables
+    prefixes: list[str]         # of its events' names that lack PERF_
+
+
+@dataclass
+class Event:
+    name: str                   # ours: tcc_hit
+    block: str                  # TCC
+    selector: int
+    amd_name: str               # TCC_PERF_SEL_HIT
+    spellings: list[str] = field(default_factory=list)  # others; lower case
+    aliases: list[str] = field(default_factory=list)    # its files in sysfs
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Hole:
+    block: str
+    first: int
+    last: int
+
+
+@dataclass
+class Chip:
+    name: str
+    family: str                 # the table's file name, less .events
+    events: list[Event] = field(default_factory=list)
+    # Every accepted spelling, in lower case.
+    by_name: dict[str, Event] = field(default_factory=dict)
+    # For the blocks that have a list of valid selectors.
+    listed: dict[str, set[int]] = field(default_factory=dict)
+
+    def aliases(self) -> dict[str, Event]:
+        return {alias: event
+                for event in self.events for alias in event.aliases}
+
+    def holes(self) -> list[Hole]:
+        """The selectors that are neither listed nor named."""
+        holes = []
+        for block, listed in self.listed.items():
+            named = {e.selector for e in self.events if e.block == block}
+            first = 0
+            for valid in sorted(listed | named) + [MAX_SELECTOR + 1]:
+                if valid > first:
+                    holes.append(Hole(block, first, valid - 1))
+                first = valid + 1
+        return holes
+
+
+@dataclass
+class Tables:
+    blocks: dict[str, Block]
+    chips: dict[str, Chip]
+
+
+@dataclass
+class Line:
+    path: Path
+    number: int
+    words: list[str]
+
+    def fail(self, cause: str) -> NoReturn:
+        raise TableError(f"{self.path}:{self.number}: {cause}")
+
+    def name(self, word: str) -> str:
+        if not re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII):
+            self.fail(f"'{word}' is not a name")
+        return word
+
+    def selector(self, word: str) -> int:
+        if not re.fullmatch("[0-9]{1,5}", word) or int(word) > MAX_SELECTOR:
+            self.fail(f"'{word}' is not a selector from 0 to {MAX_SELECTOR}")
+        return int(word)
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    """All but blank lines and comments."""
+    for number, raw in enumerate(path.read_bytes().splitlines(), 1):
+        line = Line(path, number, [])
+        try:
+            line.words = raw.decode().lstrip("\ufeff").split()
+        except UnicodeDecodeError:
+            line.fail("not UTF-8 text")
+        if line.words and not line.words[0].startswith("#"):
+            yield line
+
+
+def our_name(block: Block, amd_name: str) -> str:
+    """Lower case, without PERF_ or PERF_SEL_, and with our block's prefix."""
+    name = amd_name.lower()
+    if match := re.fullmatch(r"(?:(\w+?)_)??perf_(?:sel_)?(\w+)", name):
+        prefix, rest = match.groups()
+    else:
+        known = "|".join([*block.prefixes, block.name.lower(), *KEPT_PREFIXES])
+        match = re.fullmatch(rf"(?:({known})_)?(\w+)", name)
+        assert match
+        prefix, rest = match.groups()
+    if prefix not in KEPT_PREFIXES:
+        prefix = block.name.lower()
+    return f"{prefix}_{rest}"
+
+
+def read_blocks(path: Path) -> dict[str, Block]:
+    blocks: dict[str, Block] = {}
+    taken: set[str] = set()
+    for line in read_lines(path):
+        words = [line.name(word) for word in line.words]
+        names = [w.upper() for w in words if not w.endswith("_")]
+        prefixes = [w[:-1].lower() for w in words if w.endswith("_")]
+        if words[0].endswith("_"):
+            line.fail("the block's name must come first")
+        for name in names:
+            if name in taken:
+                line.fail(f"{name} already names a block")
+            taken.add(name)
+        blocks[names[0]] = Block(names[0], names[1:], prefixes)
+    return blocks
+
+
+class FamilyReader:
+    """Adds the chips of one .events file to the tables."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.chips: list[Chip] = []
+        self.sets: dict[str, list[Chip]] = {}
+        self.block: Block | None = None
+        self.by_selector: dict[tuple[str, str, int], Event] = {}
+
+    def read(self, path: Path) -> None:
+        keywords = {"chips": self.add_chips, "set": self.add_set,
+                    "block": self.start_block, "valid": self.add_valid,
+                    "also": self.add_spelling}
+        for line in read_lines(path):
+            keyword = line.words[0].lower()
+            if keyword != "chips" and not self.chips:
+                line.fail("a 'chips' line must come first")
+            if keyword[0].isdigit():
+                self.add_event(line)
+            elif keyword in keywords:
+                keywords[keyword](line)
+            else:
+                line.fail(f"'{line.words[0]}' is neither a selector nor one "
+                          f"of: {', '.join(keywords)}")
+
+    def split(self, line: Line, form: str) -> tuple[list[str], list[Chip]]:
+        """The words that @form asks for, and the chips named after them."""
+        count = len(form.split())
+        if len(line.words) < count:
+            line.fail(f"expected '{form} [CHIP...]'")
+        chips = {}
+        for word in line.words[count:]:
+            if word.lower() not in self.sets:
+                line.fail(f"'{word}' is not a chip or set of this file")
+            chips.update({c.name: c for c in self.sets[word.lower()]})
+        return line.words[:count], list(chips.values()) or self.chips
+
+    def current_block(self, line: Line) -> Block:
+        return self.block or line.fail("a 'block' line must come first")
+
+    def new_name(self, line: Line, word: str) -> str:
+        name = line.name(word).lower()
+        if name in self.sets or name in self.tables.chips:
+            line.fail(f"{name} is defined twice")
+        return name
+
+    def add_chips(self, line: Line) -> None:
+        if self.chips or len(line.words) < 2:
+            line.fail("expected one 'chips CHIP...' line in a file")
+        for word in line.words[1:]:
+            chip = Chip(self.new_name(line, word), line.path.stem)
+            self.tables.chips[chip.name] = chip
+            self.sets[chip.name] = [chip]
+            self.chips.append(chip)
+
+    def add_set(self, line: Line) -> None:
+        if len(line.words) < 3:
+            line.fail("expected 'set NAME CHIP...'")
+        (_, name), chips = self.split(line, "set NAME")
+        self.sets[self.new_name(line, name)] = chips
+
+    def start_block(self, line: Line) -> None:
+        if len(line.words) != 2:
+            line.fail("expected 'block NAME'")
+        self.block = self.tables.blocks.get(line.words[1].upper())
+        if not self.block:
+            line.fail(f"'{line.words[1]}' does not begin a line of blocks.txt")
+
+    def add_valid(self, line: Line) -> None:
+        block = self.current_block(line)
+        (_, ranges), chips = self.split(line, "valid RANGES")
+        for text in ranges.split(","):
+            ends = [line.selector(end) for end in text.split("-", 1)]
+            if ends[0] > ends[-1]:
+                line.fail(f"the range {text} runs backwards")
+            for chip in chips:
+                chip.listed.setdefault(block.name, set()).update(
+                    range(ends[0], ends[-1] + 1))
+
+    @staticmethod
+    def claim(line: Line, chip: Chip, name: str, event: Event) -> None:
+        other = chip.by_name.setdefault(name, event)
+        if other is not event:
+            line.fail(f"on {chip.name}, {name} already names {other.block} "
+                      f"selector {other.selector}")
+
+    def add_event(self, line: Line) -> None:
+        block = self.current_block(line)
+        (number, amd_name), chips = self.split(line, "SELECTOR NAME")
+        selector = line.selector(number)
+        name = our_name(block, line.name(amd_name))
+        for chip in chips:
+            event = Event(name, block.name, selector, amd_name)
+            other = self.by_selector.setdefault(
+                (chip.name, block.name, selector), event)
+            if other is not event:
+                line.fail(f"on {chip.name}, {block.name} selector {selector} "
+                          f"is already {other.amd_name}")
+            self.claim(line, chip, name, event)
+            self.claim(line, chip, amd_name.lower(), event)
+            chip.events.append(event)
+
+    def add_spelling(self, line: Line) -> None:
+        words, chips = self.split(line, "also SPELLING NAME")
+        wild = words[1].endswith("*")
+        if wild != words[2].endswith("*"):
+            line.fail("both names must end in '*', or neither")
+        new, old = (line.name(w.removesuffix("*")).lower() for w in words[1:])
+        for chip in chips:
+            found = [(name, event) for event in chip.events
+                     for name in (event.name, *event.spellings)
+                     if name == old or wild and name.startswith(old)]
+            if not found:
+                line.fail(f"on {chip.name}, no event above is {words[2]}")
+            for name, event in found:
+                spelling = new + name.removeprefix(old)
+                if chip.by_name.get(spelling) is not event:
+                    self.claim(line, chip, spelling, event)
+                    event.spellings.append(spelling)
+
+
+def read_aliases(path: Path, chips: dict[str, Chip]) -> None:
+    """Each line makes an alias on every chip that accepts its name."""
+    counts = dict.fromkeys(chips, 0)
+    for line in read_lines(path):
+        name = line.name(line.words[0]).lower()
+        holders = [chip for chip in chips.values() if name in chip.by_name]
+        if not holders:
+            line.fail(f"no chip has an event {name}")
+        for chip in holders:
+            event = chip.by_name[name]
+            if event.aliases:
+                line.fail(f"on {chip.name}, {name} is already the alias "
+                          f"{event.aliases[0]}")
+            event.aliases = sorted({name, event.name})
+            event.description = " ".join(line.words[1:])
+            counts[chip.name] += len(event.aliases)
+            if counts[chip.name] > MAX_ALIASES:
+                line.fail(f"{chip.name} has more than {MAX_ALIASES} aliases")
+
+
+def load(directory: Path = DIRECTORY) -> Tables:
+    tables = Tables(read_blocks(directory / "blocks.txt"), {})
+    for path in sorted(directory.glob("*.events")):
+        FamilyReader(tables).read(path)
+    read_aliases(directory / "aliases.txt", tables.chips)
+    return tables
