@@ -72,7 +72,7 @@ def test_failure_of_the_machine(words, message):
 
 
 @pytest.mark.parametrize("words, status, message", [
-    (["--gpu", "navi99"], 125, "no chip 'navi99'; there are vega10"),
+    (["--gpu", "navi99"], 125, "no chip 'navi99'; there are tahiti, kaveri"),
     (["--gpu", "vega10,cus=1"], 125, "no option 'cus'"),
     (["--gpu", "vega10,absent_cus=0x10000"], 125, "from 0 to 0xffff"),
     (["--gpu", "vega10,absent_ses=0xf"], 125, "leaves no compute unit"),

@@ -82,7 +82,7 @@ void bringup_reset(struct gpu *gpu)
 /* A set bit means absent. Fuses answer for absent engines too. */
 bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
 {
-	int se = index_place(gpu).se == ANY ? 0 : index_place(gpu).se;
+	int se = index_place(gpu, 0).se == ANY ? 0 : index_place(gpu, 0).se;
 	uint32_t fuse = 0;
 
 	switch (address) {
@@ -90,10 +90,10 @@ bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value
 		fuse = gpu->virtual_function;
 		break;
 	case CC_GC_SHADER_ARRAY_CONFIG:
-		fuse = ~live_cus(gpu, se) << 16;
+		fuse = ~live_cus(gpu, 0, se, 0) << 16;
 		break;
 	case CC_RB_BACKEND_DISABLE:
-		fuse = (~live_rbs(gpu, se) & 0xff) << 16;
+		fuse = (~live_rbs(gpu, 0, se, 0) & 0xff) << 16;
 		break;
 	case GC_USER_SHADER_ARRAY_CONFIG:
 	case GC_USER_RB_BACKEND_DISABLE:

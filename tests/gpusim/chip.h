@@ -10,7 +10,7 @@
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define BIT(n)		(1U << (n))
 
-#define MAX_BLOCKS	32
+#define MAX_BLOCKS	48
 #define MAX_COUNTERS	8
 #define MAX_CONTROLS	3
 #define MAX_SELECTORS	1024
@@ -65,19 +65,35 @@ struct event_id {
 	unsigned int selector;
 };
 
+/* In order of descent, so that they compare. CDNA is gfx9 without graphics. */
+enum generation {
+	GFX6, GFX7, GFX8, GFX9, GFX908, GFX90A, GFX942, GFX10_1, GFX10_3, GFX11, GFX11_5, GFX12
+};
+
 struct chip {
 	const char *name;
+	enum generation generation;
 	uint16_t device_id;
-	unsigned int ses, shs, cus, rbs;	/* each within the one before */
-	unsigned int tccs;
+	struct { uint8_t major, minor, revision; } ip;	/* the graphics IP, from gfx9 */
+	bool apu;
+	unsigned int xccs, ses, shs, cus;	/* each within the one before */
+	unsigned int rbs;			/* in an array */
+	unsigned int tccs;			/* L2 channels in an XCC */
 	const struct block *blocks;		/* ends with a nameless one */
 	const struct event_id *events;
 };
+
+/* From gfx10, CUs come in pairs: WGP n is CUs 2n and 2n + 1. */
+static inline bool chip_has_wgps(const struct chip *chip)
+{
+	return chip->generation >= GFX10_1;
+}
 
 extern const struct block gfx9_blocks[];
 
 const struct chip *chip_find(const char *name);
 void chip_list(char *names, size_t size);
+uint32_t chip_register_bytes(const struct chip *chip);
 const struct block *chip_block(const struct chip *chip, const char *name);
 
 #endif

@@ -11,10 +11,13 @@ static const char usage[] =
 	"usage: gpusim [-g GPU] add BLOCK SELECTOR COUNT [--se N] [--sh N] [--instance N]\n"
 	"                           [--xcc N] [--stage ps|vs|gs|es|hs|ls|cs]\n"
 	"       gpusim [-g GPU] drip BLOCK SELECTOR COUNT [as for add]\n"
+	"       gpusim [-g GPU] rate BLOCK SELECTOR PER_SECOND [as for add]\n"
+	"       gpusim [-g GPU] rate off\n"
 	"       gpusim [-g GPU] total BLOCK SELECTOR\n"
 	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
 	"                           [--stride N]\n"
-	"       gpusim [-g GPU] stats [--reset]";
+	"       gpusim [-g GPU] stats [--reset]\n"
+	"A lone + separates commands; -g holds until the next.";
 
 static const char *const stage_names[NR_STAGES] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
 
@@ -50,7 +53,6 @@ static int parse_event(struct gpu *gpu, char **words, struct work *work, FILE *o
 static int parse_option(struct work *work, const char *name, const char *text, FILE *out)
 {
 	const struct block *block = work->block;
-	int xcc;
 	const struct {
 		const char *name;
 		int *index;
@@ -59,7 +61,7 @@ static int parse_option(struct work *work, const char *name, const char *text, F
 		{ "--se", &work->where.se, block->scope != GLOBAL || block->counter_per_se },
 		{ "--sh", &work->where.sh, block->scope == PER_SH },
 		{ "--instance", &work->where.instance, block->instances != SINGLE },
-		{ "--xcc", &xcc, false },
+		{ "--xcc", &work->where.xcc, true },
 	};
 	uint64_t number;
 
@@ -124,6 +126,21 @@ static int drip(struct gpu *gpu, char **words, FILE *out)
 	return status;
 }
 
+static int rate(struct gpu *gpu, char **words, FILE *out)
+{
+	struct work work;
+	int status;
+
+	if (words[0] && !strcasecmp(words[0], "off") && !words[1]) {
+		gpu->nr_rates = 0;
+		return 0;
+	}
+	status = parse_work(gpu, words, &work, out);
+	if (!status && !rates_set(gpu, &work))
+		return bad_usage(out, "a GPU takes %d rates at once", MAX_RATES);
+	return status;
+}
+
 static int total(struct gpu *gpu, char **words, FILE *out)
 {
 	struct work work;
@@ -133,7 +150,7 @@ static int total(struct gpu *gpu, char **words, FILE *out)
 		return status;
 	if (words[2])
 		return bad_usage(out, "%s", usage);
-	fprintf(out, "%" PRIu64 "\n", gpu->truth[work.block - gpu->chip->blocks][work.selector]);
+	fprintf(out, "%" PRIu64 "\n", bank_of(gpu, work.block)->truth[work.selector]);
 	return 0;
 }
 
@@ -151,26 +168,46 @@ static int stats(struct gpu *gpu, char **words, FILE *out)
 	return 0;
 }
 
-int command_run(struct gpu **gpus, char **words, FILE *out)
+static int run_one(struct gpu *gpu, char **words, FILE *out)
 {
 	static const struct {
 		const char *name;
 		int (*run)(struct gpu *gpu, char **words, FILE *out);
 	} commands[] = {
-		{ "add", add }, { "drip", drip }, { "total", total },
+		{ "add", add }, { "drip", drip }, { "rate", rate }, { "total", total },
 		{ "run", workload_run }, { "stats", stats },
 	};
+
+	rates_settle(gpu);
+	for (size_t i = 0; words[0] && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(words[0], commands[i].name))
+			return commands[i].run(gpu, words + 1, out);
+	return bad_usage(out, "%s", usage);
+}
+
+int command_run(struct gpu **gpus, char **words, FILE *out)
+{
 	uint64_t number = 0, count = 1;
+	bool more = true;
+	int status = 0;
 
 	while (gpus[count])
 		count++;
-	if (words[0] && !strcmp(words[0], "-g")) {
-		if (!words[1] || !parse_number(words[1], count - 1, &number))
-			return bad_usage(out, "-g takes a GPU from 0 to %" PRIu64, count - 1);
-		words += 2;
+	while (more && !status) {
+		char **end = words;
+
+		while (*end && strcmp(*end, "+") != 0)
+			end++;
+		more = *end;
+		*end = NULL;
+		if (words[0] && !strcmp(words[0], "-g")) {
+			if (!words[1] || !parse_number(words[1], count - 1, &number))
+				return bad_usage(out, "-g takes a GPU from 0 to %" PRIu64,
+						 count - 1);
+			words += 2;
+		}
+		status = run_one(gpus[number], words, out);
+		words = end + 1;
 	}
-	for (size_t i = 0; words[0] && i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(words[0], commands[i].name))
-			return commands[i].run(gpus[number], words + 1, out);
-	return bad_usage(out, "%s", usage);
+	return status;
 }

@@ -3,11 +3,8 @@
  * The counters. They count only what a correct sequence would make the
  * hardware count; Documentation/testing.rst lists the rules.
  */
-#include <string.h>
-
 #include "gpu.h"
 
-#define GRBM_GFX_INDEX		0x30800
 #define CP_PERFMON_CNTL		0x36020
 #define RLC_PERFMON_CLK_CNTL	0x372fc
 #define RLC_PERFMON_CNTL	0x37300
@@ -35,9 +32,6 @@ enum { STATE_RESET, STATE_COUNT, STATE_HOLD };
 /* Filters and windows, which exist but change nothing here. */
 static const uint32_t inert[] = { 0x36028, 0x3602c, 0x36250, 0x36628, 0x37000, 0x372f8 };
 
-#define for_each_block(b, gpu) \
-	for (const struct block *(b) = (gpu)->chip->blocks; (b)->name; (b)++)
-
 #define for_each_counter(n, block) \
 	for (unsigned int (n) = 0; (n) < MAX_COUNTERS && (block)->counters[n].select; (n)++)
 
@@ -49,27 +43,28 @@ static uint32_t selector_mask(const struct block *block, unsigned int n)
 /* Nothing starts out usable: every mask is closed, every select is junk. */
 void counters_reset(struct gpu *gpu)
 {
-	struct unit *unit;
-
-	gpu->index = INDEX_DEFAULT;
-	gpu->cp_cntl = 0;
-	gpu->rlc_cntl = 0;
-	gpu->clock = 0;
-	memset(gpu->units, 0, sizeof(gpu->units));
-	for_each_block(block, gpu)
-		for_each_unit(unit, at, gpu, block, EVERYWHERE)
+	for (int xcc = 0; xcc < MAX_XCCS; xcc++)
+		gpu->xccs[xcc].index = INDEX_DEFAULT;
+	gpu->xccs[0].cp_cntl = 0;
+	gpu->xccs[0].rlc_cntl = 0;
+	gpu->xccs[0].clock = 0;
+	for_each_block(block, gpu) {
+		for_each_unit(unit, gpu, block, EVERYWHERE) {
+			*unit = (struct unit){ unit->at };
 			for_each_counter(n, block)
 				unit->counters[n].select = selector_mask(block, n);
+		}
+	}
 }
 
 bool counters_running(const struct gpu *gpu)
 {
-	return STATE(gpu->cp_cntl) != STATE_RESET;
+	return STATE(gpu->xccs[0].cp_cntl) != STATE_RESET;
 }
 
 static unsigned int state_of(const struct gpu *gpu, const struct block *block)
 {
-	return STATE(block->scheme == BY_RLC ? gpu->rlc_cntl : gpu->cp_cntl);
+	return STATE(block->scheme == BY_RLC ? gpu->xccs[0].rlc_cntl : gpu->xccs[0].cp_cntl);
 }
 
 static bool gate_is_open(struct gpu *gpu, const struct work *work, struct place at,
@@ -82,12 +77,12 @@ static bool gate_is_open(struct gpu *gpu, const struct work *work, struct place 
 	if (work->block->gate == OWN_ENABLES)
 		return (unit->controls[RMI_CNTL] & (RMI_ENABLES | RMI_SOFT_RESET)) == RMI_ENABLES;
 
-	sq = unit_at(gpu, chip_block(gpu->chip, "SQ"), (struct place){ .se = at.se });
+	sq = unit_next(gpu, chip_block(gpu->chip, "SQ"), (struct place){ .se = at.se }, NULL);
 	if (!(sq->controls[SQ_STAGES] & BIT(work->stage)))
 		return false;
 	return work->block->gate == STAGES ||
 	       ((counter->select & SQ_SELECT_MASKS) == SQ_SELECT_MASKS &&
-		!(live_cus(gpu, at.se) & ~sq->controls[SQ_CU_MASK]));
+		!(live_cus(gpu, 0, at.se, 0) & ~sq->controls[SQ_CU_MASK]));
 }
 
 static void tick(struct gpu *gpu, const struct work *work, struct place at,
@@ -101,7 +96,7 @@ static void tick(struct gpu *gpu, const struct work *work, struct place at,
 	if (block->scheme == BY_CFG) {
 		if (!(counter->select & CFG_ENABLE) || !(unit->controls[RSLT_CNTL] & RSLT_ENABLE))
 			return;
-	} else if (!gpu->clock || state_of(gpu, block) != STATE_COUNT ||
+	} else if (!power_clock_runs(gpu, at.xcc) || state_of(gpu, block) != STATE_COUNT ||
 		   !gate_is_open(gpu, work, at, unit, counter)) {
 		return;
 	}
@@ -118,26 +113,25 @@ unsigned int counters_add(struct gpu *gpu, const struct work *work)
 {
 	const struct block *block = work->block;
 	unsigned int units = 0;
-	struct unit *unit;
 
 	if (block->counter_per_se) {
 		struct place at = {};
 
 		for_each_counter(n, block) {
-			if (!live_cus(gpu, (int)n) ||
+			if (!live_shs(gpu, 0, (int)n) ||
 			    (work->where.se != ANY && work->where.se != (int)n))
 				continue;
-			tick(gpu, work, at, unit_at(gpu, block, at), n);
+			tick(gpu, work, at, unit_next(gpu, block, at, NULL), n);
 			units++;
 		}
 	} else {
-		for_each_unit(unit, at, gpu, block, work->where) {
+		for_each_unit(unit, gpu, block, work->where) {
 			for_each_counter(n, block)
-				tick(gpu, work, at, unit, n);
+				tick(gpu, work, unit->at, unit, n);
 			units++;
 		}
 	}
-	gpu->truth[block - gpu->chip->blocks][work->selector] += units * work->count;
+	bank_of(gpu, block)->truth[work->selector] += units * work->count;
 	return units;
 }
 
@@ -151,15 +145,13 @@ static void clear(struct unit *unit)
 
 static void set_state(struct gpu *gpu, enum scheme scheme, uint32_t cntl)
 {
-	struct unit *unit;
-
 	if ((cntl & ~SAMPLE_ENABLE) > STATE_HOLD)
 		violation(gpu, "bad state or mode %#x in a PERFMON_CNTL", cntl);
 
 	for_each_block(block, gpu) {
 		if (block->scheme != scheme)
 			continue;
-		for_each_unit(unit, at, gpu, block, EVERYWHERE) {
+		for_each_unit(unit, gpu, block, EVERYWHERE) {
 			if (STATE(cntl) == STATE_RESET)
 				clear(unit);
 			if (cntl & SAMPLE_ENABLE)
@@ -177,35 +169,35 @@ static bool global_access(struct gpu *gpu, bool write, uint32_t address, uint32_
 
 	switch (address) {
 	case GRBM_GFX_INDEX:
-		reg = &gpu->index;
+		reg = &gpu->xccs[0].index;
 		break;
 	case CP_PERFMON_CNTL:
-		reg = &gpu->cp_cntl;
+		reg = &gpu->xccs[0].cp_cntl;
 		break;
 	case RLC_PERFMON_CNTL:
-		reg = &gpu->rlc_cntl;
+		reg = &gpu->xccs[0].rlc_cntl;
 		break;
 	case RLC_PERFMON_CLK_CNTL:
-		reg = &gpu->clock;
+		reg = &gpu->xccs[0].clock;
 		break;
 	default:
 		return false;
 	}
 
-	if (reg != &gpu->index &&
-	    !index_reaches(gpu, chip_block(gpu->chip, "GRBM"), write, address, &where))
+	if (reg != &gpu->xccs[0].index &&
+	    !index_reaches(gpu, 0, chip_block(gpu->chip, "GRBM"), write, address, &where))
 		return true;
 	if (!write) {
 		*value = *reg;
 		return true;
 	}
 
-	if (reg == &gpu->cp_cntl || reg == &gpu->rlc_cntl)
-		set_state(gpu, reg == &gpu->cp_cntl ? BY_CP : BY_RLC, *value);
-	else if (*value & (reg == &gpu->index ? INDEX_RESERVED : ~1U))
+	if (reg == &gpu->xccs[0].cp_cntl || reg == &gpu->xccs[0].rlc_cntl)
+		set_state(gpu, reg == &gpu->xccs[0].cp_cntl ? BY_CP : BY_RLC, *value);
+	else if (*value & (reg == &gpu->xccs[0].index ? INDEX_RESERVED : ~1U))
 		violation(gpu, "reserved bits in %#x, written to %#x", *value, address);
-	if (reg == &gpu->index && *reg == INDEX_DEFAULT)
-		gpu->index_moved = time(NULL);
+	if (reg == &gpu->xccs[0].index && *reg == INDEX_DEFAULT)
+		gpu->xccs[0].index_moved = time(NULL);
 	*reg = *value;
 	return true;
 }
@@ -255,6 +247,7 @@ static uint32_t read_unit(struct gpu *gpu, struct reg reg, const struct unit *un
 			violation(gpu, "%s has no counter %u", reg.block->name, n);
 			return 0;
 		}
+		rates_settle(gpu);
 		result = unit->counters[n].live | (uint64_t)COMPARE_JUNK << 32;
 	}
 	return reg.kind == HI ? result >> 32 : result;
@@ -316,9 +309,10 @@ static void check_write(struct gpu *gpu, struct reg reg, uint32_t value)
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
 {
 	struct place where;
-	struct unit *unit;
 	struct reg reg;
 
+	if (!gpu->chip->blocks->name && address != GRBM_GFX_INDEX)
+		return false;
 	if (global_access(gpu, write, address, value))
 		return true;
 
@@ -332,15 +326,15 @@ bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *va
 		return true;
 	}
 
-	if (reg.block->counter_per_se && !live_cus(gpu, (int)reg.n)) {
+	if (reg.block->counter_per_se && !live_shs(gpu, 0, (int)reg.n)) {
 		violation(gpu, "%s: access to absent engine %u", reg.block->name, reg.n);
 		return true;
 	}
-	if (!index_reaches(gpu, reg.block, write, address, &where))
+	if (!index_reaches(gpu, 0, reg.block, write, address, &where))
 		return true;
 	if (write)
 		check_write(gpu, reg, *value);
-	for_each_unit(unit, at, gpu, reg.block, where) {
+	for_each_unit(unit, gpu, reg.block, where) {
 		if (write)
 			write_unit(reg, unit, *value);
 		else

@@ -23,42 +23,24 @@ bool parse_number(const char *text, uint64_t max, uint64_t *number)
 	return isdigit((unsigned char)*text) && !*end && !errno && *number <= max;
 }
 
-static uint32_t option_value(const char *name, const char *text, unsigned int bits)
+/* An option's value, which must fit in @bits; a bad one ends the program. */
+uint32_t option_value(const char *name, const char *text, unsigned int bits)
 {
-	uint64_t value;
+	uint64_t value, max = (1ULL << bits) - 1;
 
-	if (!text || !parse_number(text, BIT(bits) - 1, &value))
-		errx(2, "%s needs a number from 0 to %#x", name, BIT(bits) - 1);
+	if (!text || !parse_number(text, max, &value))
+		errx(2, "%s needs a number from 0 to %#" PRIx64, name, max);
 	return value;
 }
 
 static void set_option(struct gpu *gpu, const char *name, const char *text)
 {
-	const struct chip *chip = gpu->chip;
-	bool known = true;
-
-	if (!strcasecmp(name, "absent_ses"))
-		gpu->absent_ses = option_value(name, text, chip->ses);
-	else if (!strcasecmp(name, "absent_rbs"))
-		gpu->absent_rbs = option_value(name, text, chip->rbs);
-	else if (!strcasecmp(name, "vf"))
+	if (!strcasecmp(name, "vf"))
 		gpu->virtual_function = option_value(name, text, 1);
 	else if (!strcasecmp(name, "bare"))
 		gpu->bare = option_value(name, text, 1);
-	else
-		known = false;
-
-	for (unsigned int se = 0; se < chip->ses; se++) {
-		char own[32];
-
-		snprintf(own, sizeof(own), "se%u_absent_cus", se);
-		if (!strcasecmp(name, "absent_cus") || !strcasecmp(name, own)) {
-			gpu->absent_cus[se] |= option_value(name, text, chip->cus);
-			known = true;
-		}
-	}
-	if (!known)
-		errx(2, "%s has no option '%s'", chip->name, name);
+	else if (!harvest_option(gpu, name, text) && !power_option(gpu, name, text))
+		errx(2, "%s has no option '%s'", gpu->chip->name, name);
 }
 
 /* @spec is CHIP[,OPTION=VALUE]...; a bad one ends the program. */
@@ -66,7 +48,6 @@ struct gpu *gpu_create(unsigned int number, const char *spec)
 {
 	struct gpu *gpu = calloc(1, sizeof(*gpu));
 	char *copy = strdup(spec), *rest = copy, *word;
-	uint32_t cus = 0;
 
 	if (!gpu || !copy)
 		err(1, "GPU %u", number);
@@ -75,7 +56,7 @@ struct gpu *gpu_create(unsigned int number, const char *spec)
 	word = strsep(&rest, ",");
 	gpu->chip = chip_find(word);
 	if (!gpu->chip) {
-		char names[256];
+		char names[1024];
 
 		chip_list(names, sizeof(names));
 		errx(2, "no chip '%s'; there are %s", word, names);
@@ -87,17 +68,18 @@ struct gpu *gpu_create(unsigned int number, const char *spec)
 	}
 	free(copy);
 
-	for (unsigned int se = 0; se < gpu->chip->ses; se++)
-		cus |= live_cus(gpu, (int)se);
-	if (!cus)
+	if (!live_xccs(gpu))
 		errx(2, "'%s' leaves no compute unit", spec);
+	units_create(gpu);
 	gpu_reset(gpu);
 	return gpu;
 }
 
 void gpu_reset(struct gpu *gpu)
 {
+	rates_settle(gpu);
 	counters_reset(gpu);
+	power_reset(gpu);
 	bringup_reset(gpu);
 }
 
@@ -118,10 +100,12 @@ void violation(struct gpu *gpu, const char *format, ...)
 /* No register says that a sequence is over, so wait for @patience seconds. */
 void gpu_check_index(struct gpu *gpu, time_t patience)
 {
-	if (gpu->index == INDEX_DEFAULT || time(NULL) - gpu->index_moved < patience)
-		return;
-	violation(gpu, "GRBM_GFX_INDEX was left at %#010x", gpu->index);
-	gpu->index_moved = time(NULL);
+	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + gpu->chip->xccs; xcc++) {
+		if (xcc->index == INDEX_DEFAULT || time(NULL) - xcc->index_moved < patience)
+			continue;
+		violation(gpu, "GRBM_GFX_INDEX was left at %#010x", xcc->index);
+		xcc->index_moved = time(NULL);
+	}
 }
 
 uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
@@ -135,10 +119,14 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 	}
 	if (gpu->drip.count)
 		counters_add(gpu, &gpu->drip);
+	/* A sweep, which only moves the index and reads samples, changes nothing. */
+	if (write && address % XCC_BYTES != GRBM_GFX_INDEX)
+		rates_settle(gpu);
 
-	if (size != 4 || address % 4 || address >= REGISTER_BYTES)
+	if (size != 4 || address % 4 || address >= chip_register_bytes(gpu->chip))
 		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
-	else if (!counters_access(gpu, write, address, &value) &&
+	else if (!power_access(gpu, write, address, &value) &&
+		 !counters_access(gpu, write, address, &value) &&
 		 !fuses_access(gpu, write, address, &value))
 		bringup_access(gpu, write, address, &value);
 

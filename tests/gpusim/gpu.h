@@ -7,23 +7,37 @@
 #include <time.h>
 
 #include "chip.h"
+#include "power.h"
 
-#define MAX_SES		4
-#define MAX_SHS		1
-#define MAX_INSTANCES	16
+#define MAX_XCCS	8
+#define MAX_SES		8
+#define MAX_SHS		2
+#define MAX_INSTANCES	64
+#define MAX_RATES	64
 
-#define REGISTER_BYTES	(512U << 10)
+#define REGISTER_BYTES	(2U << 20)	/* at most: see chip_register_bytes() */
+#define XCC_BYTES	0x40000		/* from one XCC's registers to the next's */
 #define DOORBELL_BYTES	(2U << 20)
 #define VRAM_BYTES	(64U << 20)
 
+#define GRBM_GFX_INDEX	0x30800
 #define INDEX_DEFAULT	0xe0000000U
 
 /* On an axis of a place: every unit. */
 #define ANY		(-1)
 
+/* Numbers are physical, so they have holes where units are harvested. */
 struct place {
-	int se, sh, instance;
+	int xcc, se, sh, instance;
 };
+
+static inline bool covers(struct place where, struct place at)
+{
+	return (where.xcc == ANY || where.xcc == at.xcc) &&
+	       (where.se == ANY || where.se == at.se) &&
+	       (where.sh == ANY || where.sh == at.sh) &&
+	       (where.instance == ANY || where.instance == at.instance);
+}
 
 /* In the order of SQ_PERFCOUNTER_CTRL's bits. */
 enum stage { PS, VS, GS, ES, HS, LS, CS, NR_STAGES };
@@ -37,6 +51,13 @@ struct work {
 	uint64_t count;
 };
 
+/* A steady load: @work, whose count is for one second. */
+struct rate {
+	struct work work;
+	uint64_t start;		/* in nanoseconds */
+	uint64_t done;		/* in each unit */
+};
+
 struct counter {
 	uint32_t select, select1;
 	uint64_t live;
@@ -44,8 +65,29 @@ struct counter {
 };
 
 struct unit {
+	struct place at;
 	struct counter counters[MAX_COUNTERS];
 	uint32_t controls[MAX_CONTROLS];
+};
+
+/* A block's live units, in the order of their places. */
+struct bank {
+	struct unit *units;
+	unsigned int nr_units;
+	uint64_t truth[MAX_SELECTORS];	/* what happened, counted or not */
+};
+
+/* A graphics die. Only MI300 and its heirs have several. */
+struct xcc {
+	/* Harvesting, as the options gave it: ask live_cus() and its kin. */
+	uint32_t absent_ses, absent_shs[MAX_SES], absent_tccs;
+	uint32_t absent_cus[MAX_SES][MAX_SHS], absent_rbs[MAX_SES][MAX_SHS];
+
+	/* What a reset clears */
+	uint32_t index, cp_cntl, rlc_cntl;
+	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
+
+	time_t index_moved;
 };
 
 struct stats {
@@ -57,13 +99,15 @@ struct gpu {
 	const struct chip *chip;
 
 	/* Options */
-	uint32_t absent_ses, absent_cus[MAX_SES], absent_rbs;
+	uint32_t absent_xccs;
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
 
+	struct xcc xccs[MAX_XCCS];
+	struct bank banks[MAX_BLOCKS];
+	struct power power;
+
 	/* What a reset clears */
-	uint32_t index, cp_cntl, rlc_cntl, clock;
-	struct unit units[MAX_BLOCKS][MAX_SES][MAX_SHS][MAX_INSTANCES];
 	uint32_t storage[REGISTER_BYTES / 4];
 	uint64_t ring_positions[2];
 
@@ -72,9 +116,9 @@ struct gpu {
 	/* The judge's notes */
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
-	time_t index_moved;
-	uint64_t truth[MAX_BLOCKS][MAX_SELECTORS];
 	struct work drip;	/* happens at every register access */
+	struct rate rates[MAX_RATES];
+	unsigned int nr_rates;
 	FILE *trace;
 	bool trace_number;
 };
@@ -88,22 +132,45 @@ void gpu_check_index(struct gpu *gpu, time_t patience);
 __attribute__((format(printf, 2, 3)))
 void violation(struct gpu *gpu, const char *format, ...);
 bool parse_number(const char *text, uint64_t max, uint64_t *number);
+uint32_t option_value(const char *name, const char *text, unsigned int bits);
 
-/* units.c: which units exist, and which the index reaches */
-uint32_t live_cus(const struct gpu *gpu, int se);
-uint32_t live_rbs(const struct gpu *gpu, int se);
-struct unit *unit_at(struct gpu *gpu, const struct block *block, struct place at);
-struct unit *unit_next(struct gpu *gpu, const struct block *block,
-		       struct place where, struct place *at);
-struct place index_place(const struct gpu *gpu);
-bool index_reaches(struct gpu *gpu, const struct block *block, bool write,
+/*
+ * harvest.c: which units exist. Each returns a mask of the live ones, and takes
+ * any place: those that the chip lacks have none. An array without a CU is
+ * absent, and so is an engine without an array and an XCC without an engine.
+ */
+bool harvest_option(struct gpu *gpu, const char *name, const char *text);
+uint32_t live_xccs(const struct gpu *gpu);
+uint32_t live_ses(const struct gpu *gpu, int xcc);
+uint32_t live_tccs(const struct gpu *gpu, int xcc);
+uint32_t live_shs(const struct gpu *gpu, int xcc, int se);
+uint32_t live_cus(const struct gpu *gpu, int xcc, int se, int sh);
+uint32_t live_wgps(const struct gpu *gpu, int xcc, int se, int sh);
+uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh);
+
+/* units.c: each block's units, and which of them an access reaches */
+void units_create(struct gpu *gpu);
+struct bank *bank_of(struct gpu *gpu, const struct block *block);
+struct unit *unit_next(struct gpu *gpu, const struct block *block, struct place where,
+		       struct unit *after);
+int xcc_of(const struct gpu *gpu, uint32_t *address);
+struct place index_place(const struct gpu *gpu, int xcc);
+bool index_reaches(struct gpu *gpu, int xcc, const struct block *block, bool write,
 		   uint32_t address, struct place *where);
 
-#define EVERYWHERE	((struct place){ ANY, ANY, ANY })
+#define EVERYWHERE	((struct place){ ANY, ANY, ANY, ANY })
 
-/* Visit the live units at @where; @at names each one's place. */
-#define for_each_unit(u, at, gpu, block, where)					\
-	for (struct place at = { 0, 0, -1 }; ((u) = unit_next(gpu, block, where, &(at)));)
+/* Visit the live units at @where. */
+#define for_each_unit(u, gpu, block, where) \
+	for (struct unit *(u) = NULL; ((u) = unit_next(gpu, block, where, u));)
+
+#define for_each_block(b, gpu) \
+	for (const struct block *(b) = (gpu)->chip->blocks; (b)->name; (b)++)
+
+/* rates.c: steady loads. Settle them before anything changes what counts. */
+bool rates_set(struct gpu *gpu, const struct work *work);
+void rates_settle(struct gpu *gpu);
+uint64_t monotonic_ns(void);
 
 /* counters.c: the counters. An access returns false if it is not theirs. */
 void counters_reset(struct gpu *gpu);

@@ -96,7 +96,7 @@ static void serve(const int *sockets, unsigned int nr_gpus)
 			.bar_sizes = {
 				[VRAM_BAR]	= VRAM_BYTES,
 				[DOORBELL_BAR]	= DOORBELL_BYTES,
-				[REGISTER_BAR]	= REGISTER_BYTES,
+				[REGISTER_BAR]	= chip_register_bytes(gpus[i]->chip),
 			},
 			.owner = gpus[i], .access = gpu_bar_access, .reset = gpu_function_reset,
 		};

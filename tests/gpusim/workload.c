@@ -56,15 +56,12 @@ static void spread(struct run *run, enum event event, enum stage stage, uint64_t
 {
 	const struct chip *chip = run->gpu->chip;
 	const struct block *block = chip_block(chip, chip->events[event].block);
-	unsigned int units = 0;
-	struct unit *unit;
+	unsigned int units = bank_of(run->gpu, block)->nr_units;
 
-	for_each_unit(unit, at, run->gpu, block, EVERYWHERE)
-		units++;
-	for_each_unit(unit, at, run->gpu, block, EVERYWHERE) {
+	for_each_unit(unit, run->gpu, block, EVERYWHERE) {
 		uint64_t share = units ? count / units-- : 0;
 
-		emit(run, event, at, stage, share);
+		emit(run, event, unit->at, stage, share);
 		count -= share;
 	}
 }
@@ -156,6 +153,8 @@ int workload_run(struct gpu *gpu, char **words, FILE *out)
 	for (size_t i = 0; words[0] && i < ARRAY_SIZE(jobs); i++)
 		if (!strcasecmp(words[0], jobs[i].name))
 			job = jobs[i];
+	if (!gpu->chip->events)
+		return bad_usage(out, "%s has no workloads", gpu->chip->name);
 	if (!job.name)
 		return bad_usage(out, "the workloads are stream, reuse, stride and draw");
 	for (words++; *words; words += 2) {
