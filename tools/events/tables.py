@@ -34,6 +34,8 @@ class Event:
     spellings: list[str] = field(default_factory=list)  # others; lower case
     aliases: list[str] = field(default_factory=list)    # its files in sysfs
     description: str = ""
+    # For a level, the selector that sums it from the next counter.
+    accumulator: int | None = None
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ class FamilyReader:
     def read(self, path: Path) -> None:
         keywords = {"chips": self.add_chips, "set": self.add_set,
                     "block": self.start_block, "valid": self.add_valid,
-                    "also": self.add_spelling}
+                    "also": self.add_spelling, "levels": self.add_levels}
         for line in read_lines(path):
             keyword = line.words[0].lower()
             if keyword != "chips" and not self.chips:
@@ -261,6 +263,23 @@ class FamilyReader:
                     self.claim(line, chip, spelling, event)
                     event.spellings.append(spelling)
 
+    def add_levels(self, line: Line) -> None:
+        block = self.current_block(line)
+        (_, part, name), chips = self.split(line, "levels PART ACCUMULATOR")
+        for chip in chips:
+            accumulator = chip.by_name.get(name.lower())
+            if not accumulator or accumulator.block != block.name:
+                line.fail(f"on {chip.name}, no {block.name} event above is "
+                          f"{name}")
+            levels = [event for event in chip.events
+                      if event.block == block.name
+                      and part.lower() in event.name]
+            if not levels:
+                line.fail(f"on {chip.name}, no {block.name} event above has "
+                          f"'{part}' in its name")
+            for event in levels:
+                event.accumulator = accumulator.selector
+
 
 def read_aliases(path: Path, chips: dict[str, Chip]) -> None:
     """Each line makes an alias on every chip that accepts its name."""
@@ -272,12 +291,12 @@ def read_aliases(path: Path, chips: dict[str, Chip]) -> None:
             line.fail(f"no chip has an event {name}")
         for chip in holders:
             event = chip.by_name[name]
-            if event.aliases:
-                line.fail(f"on {chip.name}, {name} is already the alias "
-                          f"{event.aliases[0]}")
-            event.aliases = sorted({name, event.name})
-            event.description = " ".join(line.words[1:])
-            counts[chip.name] += len(event.aliases)
+            if name in event.aliases:
+                line.fail(f"on {chip.name}, {name} is already an alias")
+            added = sorted({name, event.name} - set(event.aliases))
+            event.aliases += added
+            event.description = event.description or " ".join(line.words[1:])
+            counts[chip.name] += len(added)
             if counts[chip.name] > MAX_ALIASES:
                 line.fail(f"{chip.name} has more than {MAX_ALIASES} aliases")
 
