@@ -1,66 +1,37 @@
 // SPDX-License-Identifier: MIT
 /*
- * Enough of a Vega for the real amdgpu to bind: fuses, a video BIOS, and
- * answers to the registers that it polls. The rest is plain storage.
+ * Enough of a GPU for the real amdgpu to bind: its windows on the video BIOS
+ * and on VRAM, and answers to the registers that it polls. The rest is plain
+ * storage.
  */
 #include <string.h>
 
-#include "gpu.h"
+#include "bringup.h"
 
 #define RCC_IOV_FUNC_IDENTIFIER		0x03794
 #define CC_GC_SHADER_ARRAY_CONFIG	0x089bc
 #define GC_USER_SHADER_ARRAY_CONFIG	0x089c0
 #define CC_RB_BACKEND_DISABLE		0x098f4
 #define GC_USER_RB_BACKEND_DISABLE	0x09b7c
-#define ROM_INDEX			0x5a0a0
-#define ROM_DATA			0x5a0a4
+
+#define MM_INDEX		0
+#define MM_DATA			1
+#define SMC_ROM_DATA		0xc0600014
+#define DISCOVERY_FROM_END	(64 << 10)
+
+#define CP_ME_CNTL		0x21b6
+#define ME_HALT			BIT(28)
+#define USER_RB_DISABLE		0x26df
+#define SQ_SELECTS		0xd9c0
 
 struct setting {
 	uint32_t address, value;
-};
-
-static const struct setting initial[] = {
-	{ 0x098f8, 0x2a114042 },			/* GB_ADDR_CONFIG */
-	{ 0x6a0b0, 0xf400 },				/* frame buffer base */
-	{ 0x6a0b4, 0xf400 + (VRAM_BYTES >> 24) - 1 },	/* and top */
-};
-
-static const struct setting fixed[] = {
-	{ 0x0014c, 0x200 },			/* BIOS_SCRATCH_7: posted */
-	{ 0x0378c, VRAM_BYTES >> 20 },		/* RCC_CONFIG_MEMSIZE */
-	{ 0x0a318, 0xffff },			/* graphics TLB flush is done */
-	{ 0x69c18, 0xffff },			/* multimedia TLB flush is done */
-	{ 0x69b88, 1 },				/* its semaphore is granted */
-	{ 0x3b014, 0 },				/* RLC_SAFE_MODE: acknowledged */
-	{ 0x0c91c, 0 },				/* CP_HQD_ACTIVE */
 };
 
 /* Registers that hold more than counter settings: what a profiler may change. */
 static const struct setting shared[] = {
 	{ 0x31100, BIT(24) | BIT(25) },		/* SPI_CONFIG_CNTL */
 	{ 0x3b120, 0 },				/* RLC_CGTT_MGCG_OVERRIDE */
-};
-
-/* The least that amdgpu's ATOM parser accepts. */
-static const struct __attribute__((packed)) {
-	uint8_t start[0x30];
-	char vendor[0x18];
-	uint16_t header;
-	uint8_t gap[0x36];
-	char version[0x80];
-	uint16_t rom_header[0x40];	/* at 0x100 */
-	uint16_t commands[0x80];	/* at 0x180 */
-	uint16_t data[0x40];		/* at 0x280 */
-	uint32_t firmware_info[0x40];	/* at 0x300 */
-} vbios = {
-	.start		= { 0x55, 0xaa, 2 },	/* in units of 512 bytes */
-	.vendor		= " 761295520",
-	.header		= 0x100,
-	.version	= "ATOMBIOSBK-AMD VER000.000.000.000.000000",
-	.rom_header	= { [2] = 'A' | 'T' << 8, 'O' | 'M' << 8, [15] = 0x180, 0x280 },
-	.data		= { [6] = 0x300 },
-	/* Revision 3.1; engine and memory clocks; the first BIOS scratch register */
-	.firmware_info	= { 0x01030048, [2] = 85200, 50000, [6] = 0x4c },
 };
 
 static const struct setting *find(const struct setting *table, size_t size, uint32_t address)
@@ -73,10 +44,19 @@ static const struct setting *find(const struct setting *table, size_t size, uint
 
 void bringup_reset(struct gpu *gpu)
 {
+	const struct board *board = board_of(gpu->chip);
+
 	memset(gpu->storage, 0, sizeof(gpu->storage));
-	memset(gpu->ring_positions, 0, sizeof(gpu->ring_positions));
-	for (size_t i = 0; i < ARRAY_SIZE(initial); i++)
-		gpu->storage[initial[i].address / 4] = initial[i].value;
+	if (!board || gpu->bare)
+		return;
+
+	gpu->storage[CP_ME_CNTL] = ME_HALT;
+	/* An APU has no ROM: the system's firmware leaves the video BIOS here. */
+	if (gpu->chip->apu)
+		vbios_build(gpu->chip, gpu->vram);
+	if (board->platform->ip_blocks)
+		discovery_build(gpu->chip, board->platform->ip_blocks,
+				&gpu->vram[VRAM_BYTES - DISCOVERY_FROM_END]);
 }
 
 /* A set bit means absent. Fuses answer for absent engines too. */
@@ -108,12 +88,61 @@ bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value
 	return true;
 }
 
+/*
+ * The accesses of amdgpu's golden settings that break the model's rules. They
+ * are let pass only before it starts the command processor, and do nothing.
+ */
+bool bringup_excuses(const struct gpu *gpu, bool write, uint32_t address, uint32_t value)
+{
+	const struct chip *chip = gpu->chip;
+
+	if (!(gpu->storage[CP_ME_CNTL] & ME_HALT))
+		return false;
+	/* It disables backends that these APUs never had. */
+	if (chip->generation == GFX7 && chip->apu)
+		return write && address / 4 == USER_RB_DISABLE && value == 0x00fc0000;
+	/* It reads the SQ selects under broadcast, to clear some of their fields. */
+	return chip->generation == GFX10_3 && !write && address / 4 - SQ_SELECTS < 16;
+}
+
+static uint32_t read_rom(struct gpu *gpu, const struct platform *platform)
+{
+	bool through_smc = gpu->chip->generation < GFX9;
+	uint32_t *position = &gpu->storage[through_smc ? platform->rom_data : platform->rom_index];
+	uint8_t image[VBIOS_BYTES];
+	uint32_t value = 0;
+
+	/* The SMC's other registers say that it is not running. */
+	if (through_smc && gpu->storage[platform->rom_index] != SMC_ROM_DATA)
+		return 0;
+	vbios_build(gpu->chip, image);
+	if (*position <= sizeof(image) - 4)
+		memcpy(&value, &image[*position], 4);
+	*position += 4;
+	return value;
+}
+
+static uint32_t read_register(struct gpu *gpu, const struct board *board, uint32_t reg)
+{
+	const struct platform *platform = board->platform;
+
+	if (reg == MM_DATA)
+		return *(uint32_t *)&gpu->vram[gpu->storage[MM_INDEX] & (VRAM_BYTES - 4)];
+	if (reg && reg == platform->rom_data)
+		return read_rom(gpu, platform);
+	if (reg && reg == board->strap.reg)
+		return board->strap.value;
+	for (const struct answer *answer = platform->answers; answer->reg; answer++)
+		if (reg == answer->reg)
+			return answer->value;
+	return gpu->storage[reg];
+}
+
 void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
 {
-	const struct setting *answer = find(fixed, ARRAY_SIZE(fixed), address);
 	const struct setting *ours = find(shared, ARRAY_SIZE(shared), address);
+	const struct board *board = gpu->bare ? NULL : board_of(gpu->chip);
 	uint32_t *cell = &gpu->storage[address / 4];
-	uint32_t *rom_index = &gpu->storage[ROM_INDEX / 4];
 
 	if (gpu->bare && !ours) {
 		violation(gpu, "no register at %#x", address);
@@ -123,11 +152,9 @@ void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *val
 		    ((*cell ^ *value) & ~ours->value))
 			violation(gpu, "unrelated bits of %#x changed", address);
 		*cell = *value;
-	} else if (address == ROM_DATA) {
-		if (*rom_index <= sizeof(vbios) - 4)
-			memcpy(value, (const char *)&vbios + *rom_index, 4);
-		*rom_index += 4;
+		if (board)
+			rings_written(gpu, address / 4);
 	} else {
-		*value = answer ? answer->value : *cell;
+		*value = board ? read_register(gpu, board, address / 4) : *cell;
 	}
 }

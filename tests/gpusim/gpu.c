@@ -126,6 +126,7 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 	if (size != 4 || address % 4 || address >= chip_register_bytes(gpu->chip))
 		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
 	else if (!power_access(gpu, write, address, &value) &&
+		 !bringup_excuses(gpu, write, address, value) &&
 		 !counters_access(gpu, write, address, &value) &&
 		 !fuses_access(gpu, write, address, &value))
 		bringup_access(gpu, write, address, &value);

@@ -109,7 +109,6 @@ struct gpu {
 
 	/* What a reset clears */
 	uint32_t storage[REGISTER_BYTES / 4];
-	uint64_t ring_positions[2];
 
 	uint8_t vram[VRAM_BYTES];
 
@@ -181,6 +180,7 @@ unsigned int counters_add(struct gpu *gpu, const struct work *work);
 /* bringup.c and rings.c: the rest of a GPU, as far as amdgpu needs it */
 void bringup_reset(struct gpu *gpu);
 bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
+bool bringup_excuses(const struct gpu *gpu, bool write, uint32_t address, uint32_t value);
 void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 void rings_doorbell(struct gpu *gpu, uint32_t offset, uint64_t position);
 

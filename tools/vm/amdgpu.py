@@ -3,11 +3,30 @@
 
 from dataclasses import dataclass
 
-# The model has no PSP, SMU, SDMA or display.
-OPTIONS = ("fw_load_type=0 dc=0 dpm=0 gartsize=32 ip_block_mask=0xf "
-           "num_kcq=0 ras_enable=0 runpm=0 vm_update_mode=3")
+# One set serves every chip, so any of them can share a machine.
+OPTIONS = " ".join([
+    # The model has no PSP, SMU, display or video engines. What is left are
+    # the first five blocks: common, memory, interrupts, graphics and SDMA.
+    "fw_load_type=0 dc=0 dpm=0 ras_enable=0 runpm=0 ip_block_mask=0x1f",
+    # Its engines run only the kernel's rings, and fill no page table.
+    "num_kcq=0 async_gfx_ring=0 vm_update_mode=3",
+    # Each word of a page table costs a round trip to the model.
+    "gartsize=32 vm_size=1",
+    # No such policy exists, which keeps KFD away. It has no switch of its own,
+    # and would make each GPU wait for the ring tests of the one before.
+    "sched_policy=3",
+    "cik_support=1",
+])
 
-CHIPS = {"6.1": {"vega10", "vega12"}, "6.12": {"vega10", "vega12"}}
+# The boards of tests/gpusim/bringup_boards.c
+_BOTH = """
+    kaveri kabini mullins bonaire hawaii
+    carrizo stoney iceland tonga fiji polaris10 polaris11 polaris12 vegam
+    vega10 vega12 vega20 raven raven2 renoir mi100
+    navi10 navi12 navi14 cyan_skillfish
+    navi21 navi22 navi23 navi24 vangogh rembrandt raphael mendocino
+""".split()
+CHIPS = {"6.1": _BOTH, "6.12": _BOTH}
 
 
 @dataclass

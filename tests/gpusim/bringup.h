@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the real amdgpu needs of a chip, beside its fuses, before it will bind.
+ * Registers are numbered in dwords here, as in amdgpu and in packets.
+ */
+#ifndef GPUSIM_BRINGUP_H
+#define GPUSIM_BRINGUP_H
+
+#include "gpu.h"
+
+#define MAX_RINGS	10
+#define VBIOS_BYTES	1024
+
+/* A register that always reads the same. Lists end with register 0. */
+struct answer {
+	uint32_t reg, value;
+};
+
+enum engine { NO_ENGINE, CP, SDMA };
+
+struct ring {
+	enum engine engine;
+	uint32_t base_lo, base_hi, control, read_pointer;
+	uint32_t doorbell;		/* in bytes */
+	uint32_t write_pointer;		/* or 0, if only the doorbell is used */
+};
+
+/* A row of the IP discovery table. Lists end with id 0. */
+struct ip_block {
+	uint16_t id;
+	uint8_t major, minor, revision;
+	uint32_t bases[4];
+};
+
+/* What several chips have in common. */
+struct platform {
+	/* The window on the video BIOS. Before gfx9 it is that on the SMC's registers. */
+	uint32_t rom_index, rom_data;
+	/* The GART's table and first page. Before gfx9 both are 32-bit page numbers. */
+	uint32_t gart_table, gart_start;
+	const struct answer *answers;
+	struct ring rings[MAX_RINGS];
+	/* For chips whose other blocks amdgpu does not know by heart. */
+	const struct ip_block *ip_blocks;
+	const char *sdma_firmware;
+};
+
+struct board {
+	const char *chip;
+	const struct platform *platform;
+	const char *firmware;		/* amdgpu's name for the chip, if not ours */
+	struct answer strap;
+};
+
+/* bringup_boards.c: NULL for a chip that only the stand-in binds to */
+const struct board *board_of(const struct chip *chip);
+
+/* rings.c */
+void rings_written(struct gpu *gpu, uint32_t reg);
+
+/* firmware_vbios.c and firmware_discovery.c */
+void vbios_build(const struct chip *chip, uint8_t *image);
+void discovery_build(const struct chip *chip, const struct ip_block *blocks, uint8_t *image);
+
+#endif

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The chips that the real amdgpu binds to: tables only. Numbers are from its
+ * asic_reg and ip_offset headers, amdgpu_doorbell.h and amdgpu_ucode.c.
+ */
+#include <string.h>
+
+#include "bringup.h"
+
+#define VRAM_MIB	(VRAM_BYTES >> 20)
+#define POSTED		0x200		/* in BIOS_SCRATCH_7 */
+#define FLUSHED		0xffff		/* in VM_INVALIDATE_ENG17_ACK */
+#define GRANTED		1		/* in VM_INVALIDATE_ENG17_SEM */
+
+/* These never moved, though their segments did. */
+#define KERNEL_QUEUE		{ CP, 0x324d, 0x324e, 0x3256, 0x324f, 0x000 }
+#define GRAPHICS_RING(...)	{ CP, 0x3040, 0x30b1, 0x3041, 0x21c0, __VA_ARGS__ }
+#define SECOND_GRAPHICS_RING	{ CP, 0x3060, 0x30b2, 0x3061, 0x21bf, 0x460 }
+
+#define SDMA_RING(base, ...) \
+	{ SDMA, (base) + 0x81, (base) + 0x82, (base) + 0x80, (base) + 0x83, __VA_ARGS__ }
+
+/* gfx7 and gfx8 */
+
+#define LEGACY_ANSWERS								\
+	{ 0x05d0, POSTED },							\
+	{ 0x150a, VRAM_MIB },	/* CONFIG_MEMSIZE */				\
+	{ 0x0a32, 1 },		/* MC_SEQ_SUP_CNTL: memory is trained */	\
+	{ 0x3247, 0 }		/* CP_HQD_ACTIVE */
+
+#define LEGACY_ENGINES								\
+	.gart_table = 0x54f, .gart_start = 0x557,				\
+	.rings = {								\
+		KERNEL_QUEUE, GRAPHICS_RING(0x080, 0x3045),			\
+		SDMA_RING(0x3400, 0x780, 0x3484), SDMA_RING(0x3600, 0x784, 0x3684),	\
+	}
+
+static const struct platform gfx7 = {
+	.rom_index = 0x80, .rom_data = 0x81,
+	.answers = (const struct answer[]){
+		LEGACY_ANSWERS,
+		{ 0x3100, 6 },		/* RLC_GPM_STAT: power and clocks are on */
+		{ 0x313a, 0 },		/* RLC_GPR_REG2: safe mode is acknowledged */
+		{}
+	},
+	LEGACY_ENGINES,
+};
+
+static const struct platform gfx8 = {
+	.rom_index = 0x1ac, .rom_data = 0x1ad,
+	.answers = (const struct answer[]){
+		LEGACY_ANSWERS,
+		{ 0x0a80, 0x80 },	/* MC_SEQ_MISC0: Polaris's memory is trained */
+		{ 0x2002, 8 },		/* GRBM_STATUS2: idle */
+		{ 0xec40, 6 },		/* RLC_GPM_STAT */
+		{ 0xec05, 0 },		/* RLC_SAFE_MODE */
+		{}
+	},
+	LEGACY_ENGINES,
+};
+
+/* gfx9 and CDNA */
+
+#define SOC15_ANSWERS								\
+	{ 0x00053, POSTED },							\
+	{ 0x00de3, VRAM_MIB },	/* RCC_CONFIG_MEMSIZE */			\
+	{ 0x16061, BIT(31) },	/* MP0_SMN_C2PMSG_33: discovery is ready */	\
+	{ 0x03247, 0 }		/* CP_HQD_ACTIVE */
+
+#define GFX9_ANSWERS								\
+	SOC15_ANSWERS,								\
+	{ 0x028c6, FLUSHED },							\
+	{ 0x0ec05, 0 }		/* RLC_SAFE_MODE */
+
+#define GFX9_GART	.gart_table = 0x28eb, .gart_start = 0x290b
+
+static const struct answer gfx9_answers[] = {
+	GFX9_ANSWERS, { 0x1a706, FLUSHED }, { 0x1a6e2, GRANTED }, {}
+};
+
+#define VEGA10_RINGS								\
+	.rings = {								\
+		KERNEL_QUEUE, GRAPHICS_RING(0x458),				\
+		SDMA_RING(0x1260, 0x780), SDMA_RING(0x1460, 0x790),		\
+	}
+
+static const struct platform vega10 = {
+	.rom_index = 0x16828, .rom_data = 0x16829,
+	.answers = gfx9_answers,
+	GFX9_GART, VEGA10_RINGS,
+};
+
+static const struct platform vega20 = {
+	.rom_index = 0x168e4, .rom_data = 0x168e5,
+	.answers = gfx9_answers,
+	GFX9_GART,
+	.rings = {
+		KERNEL_QUEUE, GRAPHICS_RING(0x458),
+		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),
+	},
+};
+
+#define CDNA_RINGS								\
+	KERNEL_QUEUE, SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),	\
+	SDMA_RING(0x1e000, 0x8a0), SDMA_RING(0x1e400, 0x8f0), SDMA_RING(0x1e800, 0x940)
+
+static const struct platform mi100 = {
+	.rom_index = 0x168e4, .rom_data = 0x168e5,
+	.answers = (const struct answer[]){
+		GFX9_ANSWERS,
+		{ 0x1aa46, FLUSHED }, { 0x1aa22, GRANTED },
+		{ 0x1da46, FLUSHED }, { 0x1da22, GRANTED },
+		{}
+	},
+	GFX9_GART,
+	.rings = {
+		CDNA_RINGS, SDMA_RING(0x1ec00, 0x990), SDMA_RING(0x1f000, 0x9e0),
+		SDMA_RING(0x1f400, 0xa30),
+	},
+};
+
+static const struct platform mi200 = {
+	.rom_index = 0x168e5, .rom_data = 0x168e6,
+	.answers = (const struct answer[]){ GFX9_ANSWERS, { 0x1ac06, FLUSHED }, {} },
+	GFX9_GART,
+	.rings = { CDNA_RINGS },
+};
+
+/* Chips that describe themselves */
+
+enum {
+	MP1 = 1, THM = 3, SMUIO = 4, VCN = 12, MMHUB = 34, ATHUB = 35, OSSSYS = 40, HDP = 41,
+	SDMA0 = 42, SDMA1 = 43, NBIF = 108, MP0 = 255, DMU = 271,
+};
+
+/*
+ * Blocks that the model lacks and amdgpu is told to skip, though it wants
+ * versions that it knows. They are alike on every chip. The SMU is Vega10's,
+ * since amdgpu would ask a later one for a reset before it binds to Renoir.
+ */
+#define SKIPPED_BLOCKS								\
+	{ MP0, 11, 0, 0, { 0x16000 } },						\
+	{ MP1, 9, 0, 0, { 0x16000 } },						\
+	{ THM, 11, 0, 0, { 0x16600 } },						\
+	{ SMUIO, 11, 0, 0, { 0x16800, 0x16a00 } },				\
+	{ VCN, 2, 0, 0, { 0x7800, 0x7e00 } },					\
+	{ DMU, 2, 0, 2, { 0x12, 0xc0, 0x34c0, 0x9000 } }
+
+#define NBIF_BASES	{ 0, 0x14, 0xd20, 0x10400 }
+
+static const struct platform renoir = {
+	.answers = gfx9_answers,
+	GFX9_GART, VEGA10_RINGS,
+	.ip_blocks = (const struct ip_block[]){
+		SKIPPED_BLOCKS,
+		{ NBIF, 2, 5, 0, NBIF_BASES },
+		{ MMHUB, 1, 5, 0, { 0x1a000 } },
+		{ ATHUB, 1, 5, 0, { 0xc20 } },
+		{ OSSSYS, 4, 3, 0, { 0x10a0 } },
+		{ HDP, 4, 1, 2, { 0xf20 } },
+		{ SDMA0, 4, 1, 2, { 0x1260 } },
+		{}
+	},
+};
+
+/* RDNA chips have the hubs and copy engines of their generation's first. */
+
+#define GFX10_ANSWERS								\
+	SOC15_ANSWERS,								\
+	{ 0x0320b, 0 },		/* CP_HQD_ACTIVE */				\
+	{ 0x1a706, FLUSHED }, { 0x1a6e2, GRANTED },				\
+	/* CP_{PFP,ME,CE,CPC}_IC_OP_CNTL: the cache is invalidated */		\
+	{ 0x0f843, 2 }, { 0x0f847, 2 }, { 0x0f84b, 2 }, { 0x0f84f, 2 }
+
+#define GFX10_RINGS								\
+	.rings = {								\
+		{ CP, 0x3211, 0x3212, 0x321a, 0x3213, 0x000 },			\
+		GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,			\
+		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
+	}
+
+static const struct platform gfx10_1 = {
+	.rom_index = 0x168e4, .rom_data = 0x168e5,
+	.gart_table = 0x28eb, .gart_start = 0x290b,
+	.answers = (const struct answer[]){
+		GFX10_ANSWERS, { 0x028c6, FLUSHED }, { 0x0ec05, 0 }, {}
+	},
+	GFX10_RINGS,
+	.ip_blocks = (const struct ip_block[]){
+		SKIPPED_BLOCKS,
+		{ NBIF, 2, 3, 0, NBIF_BASES },
+		{ MMHUB, 2, 0, 0, { 0x1a000 } },
+		{ ATHUB, 2, 0, 0, { 0xc00 } },
+		{ OSSSYS, 5, 0, 0, { 0x10a0 } },
+		{ HDP, 5, 0, 0, { 0xf20 } },
+		{ SDMA0, 5, 0, 0, { 0x1260, 0xa000 } },
+		{ SDMA1, 5, 0, 0, { 0x1260, 0xa000 } },
+		{}
+	},
+	.sdma_firmware = "navi10",
+};
+
+static const struct platform gfx10_3 = {
+	.rom_index = 0x168e4, .rom_data = 0x168e5,
+	.gart_table = 0x28c7, .gart_start = 0x28e7,
+	.answers = (const struct answer[]){
+		GFX10_ANSWERS, { 0x028a2, FLUSHED }, { 0x0eca0, 0 }, {}
+	},
+	GFX10_RINGS,
+	.ip_blocks = (const struct ip_block[]){
+		SKIPPED_BLOCKS,
+		{ NBIF, 3, 3, 0, NBIF_BASES },
+		{ MMHUB, 2, 1, 0, { 0x1a000 } },
+		{ ATHUB, 2, 1, 0, { 0xc00 } },
+		{ OSSSYS, 5, 0, 3, { 0x10a0 } },
+		{ HDP, 5, 0, 3, { 0xf20 } },
+		{ SDMA0, 5, 2, 0, { 0x1260, 0xa000 } },
+		{}
+	},
+	.sdma_firmware = "sienna_cichlid",
+};
+
+static const struct board boards[] = {
+	{ "kaveri",	&gfx7 },
+	{ "kabini",	&gfx7 },
+	{ "mullins",	&gfx7 },
+	{ "bonaire",	&gfx7 },
+	{ "hawaii",	&gfx7 },
+	{ "carrizo",	&gfx8 },
+	{ "stoney",	&gfx8 },
+	{ "iceland",	&gfx8, "topaz" },
+	{ "tonga",	&gfx8 },
+	{ "fiji",	&gfx8 },
+	{ "polaris10",	&gfx8 },
+	{ "polaris11",	&gfx8 },
+	{ "polaris12",	&gfx8 },
+	{ "vegam",	&gfx8 },
+	{ "vega10",	&vega10 },
+	{ "vega12",	&vega10 },
+	{ "vega20",	&vega20 },
+	{ "raven",	&vega10 },
+	/* Only the revision in RCC_DEV0_EPF0_STRAP0 tells it from Raven. */
+	{ "raven2",	&vega10, .strap = { 0xd2f, 8 << 24 } },
+	{ "renoir",	&renoir },
+	{ "mi100",	&mi100, "arcturus" },
+	{ "mi200",	&mi200, "aldebaran" },
+	{ "navi10",	&gfx10_1 },
+	{ "navi12",	&gfx10_1 },
+	{ "navi14",	&gfx10_1 },
+	{ "cyan_skillfish", &gfx10_1, "cyan_skillfish2" },
+	{ "navi21",	&gfx10_3, "sienna_cichlid" },
+	{ "navi22",	&gfx10_3, "navy_flounder" },
+	{ "navi23",	&gfx10_3, "dimgrey_cavefish" },
+	{ "navi24",	&gfx10_3, "beige_goby" },
+	{ "vangogh",	&gfx10_3 },
+	{ "rembrandt",	&gfx10_3, "yellow_carp" },
+	{ "raphael",	&gfx10_3, "gc_10_3_6" },
+	{ "mendocino",	&gfx10_3, "gc_10_3_7" },
+};
+
+const struct board *board_of(const struct chip *chip)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(boards); i++)
+		if (!strcmp(chip->name, boards[i].chip))
+			return &boards[i];
+	return NULL;
+}
