@@ -93,7 +93,7 @@ def test_slip_counts_nothing(case):
                                 "under broadcast"),
     "absent CU": (["W 30800 2", "R 34d00", BROADCAST], "absent unit"),
     "absent engine": (["W 30800 60030000", "R 34700", BROADCAST], "absent"),
-    "absent GRBMSE": (["R 3412c"], "absent engine 3"),
+    "absent GRBMSE": (["R 3412c"], "absent unit"),
     "channel past the last": (["W 30800 a0000010", "R 34e00", BROADCAST],
                               "absent unit"),
     "control under an index": (["W 30800 60010000", START, BROADCAST],

@@ -10,10 +10,11 @@
 static const char usage[] =
 	"usage: gpusim [-g GPU] add BLOCK SELECTOR COUNT [--se N] [--sh N] [--instance N]\n"
 	"                           [--xcc N] [--stage ps|vs|gs|es|hs|ls|cs]\n"
-	"       gpusim [-g GPU] drip BLOCK SELECTOR COUNT [as for add]\n"
+	"       gpusim [-g GPU] ramp|drip BLOCK SELECTOR COUNT [as for add]\n"
 	"       gpusim [-g GPU] rate BLOCK SELECTOR PER_SECOND [as for add]\n"
 	"       gpusim [-g GPU] rate off\n"
 	"       gpusim [-g GPU] total BLOCK SELECTOR\n"
+	"       gpusim [-g GPU] blocks\n"
 	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
 	"                           [--stride N]\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
@@ -40,8 +41,8 @@ static int parse_event(struct gpu *gpu, char **words, struct work *work, FILE *o
 	*work = (struct work){ .where = EVERYWHERE, .stage = CS };
 	if (!words[0] || !words[1])
 		return bad_usage(out, "%s", usage);
-	work->block = chip_block(gpu->chip, words[0]);
-	if (!work->block)
+	work->bank = bank_find(gpu, words[0]);
+	if (!work->bank)
 		return bad_usage(out, "%s has no block '%s'", gpu->chip->name, words[0]);
 	if (!parse_number(words[1], MAX_SELECTORS - 1, &selector))
 		return bad_usage(out, "selector '%s' is not a number below %d", words[1],
@@ -52,13 +53,13 @@ static int parse_event(struct gpu *gpu, char **words, struct work *work, FILE *o
 
 static int parse_option(struct work *work, const char *name, const char *text, FILE *out)
 {
-	const struct block *block = work->block;
+	const struct block *block = work->bank->block;
 	const struct {
 		const char *name;
 		int *index;
 		bool exists;
 	} axes[] = {
-		{ "--se", &work->where.se, block->scope != GLOBAL || block->counter_per_se },
+		{ "--se", &work->where.se, block->scope != GLOBAL },
 		{ "--sh", &work->where.sh, block->scope == PER_SH },
 		{ "--instance", &work->where.instance, block->instances != SINGLE },
 		{ "--xcc", &work->where.xcc, true },
@@ -87,7 +88,6 @@ static int parse_option(struct work *work, const char *name, const char *text, F
 static int parse_work(struct gpu *gpu, char **words, struct work *work, FILE *out)
 {
 	int status = parse_event(gpu, words, work, out);
-	struct work probe;
 
 	if (status)
 		return status;
@@ -98,11 +98,11 @@ static int parse_work(struct gpu *gpu, char **words, struct work *work, FILE *ou
 		if (status)
 			return status;
 	}
-
-	probe = *work;
-	probe.count = 0;
-	if (!counters_add(gpu, &probe))
-		return bad_usage(out, "%s has no live unit there", work->block->name);
+	if (!unit_next(work->bank, work->where, NULL))
+		return bad_usage(out, "%s has no live unit there", work->bank->block->name);
+	if (gpu->chip->generation >= GFX11 && work->stage % 2)
+		return bad_usage(out, "%s has no stage %s", gpu->chip->name,
+				 stage_names[work->stage]);
 	return 0;
 }
 
@@ -114,6 +114,23 @@ static int add(struct gpu *gpu, char **words, FILE *out)
 	if (!status)
 		counters_add(gpu, &work);
 	return status;
+}
+
+/* As add, but the second unit gets twice the count, and so on: no two look alike. */
+static int ramp(struct gpu *gpu, char **words, FILE *out)
+{
+	struct work work, step;
+	int status = parse_work(gpu, words, &work, out);
+
+	if (status)
+		return status;
+	step = work;
+	for_each_unit(unit, work.bank, work.where) {
+		step.where = unit->at;
+		counters_add(gpu, &step);
+		step.count += work.count;
+	}
+	return 0;
 }
 
 static int drip(struct gpu *gpu, char **words, FILE *out)
@@ -150,7 +167,32 @@ static int total(struct gpu *gpu, char **words, FILE *out)
 		return status;
 	if (words[2])
 		return bad_usage(out, "%s", usage);
-	fprintf(out, "%" PRIu64 "\n", bank_of(gpu, work.block)->truth[work.selector]);
+	fprintf(out, "%" PRIu64 "\n", work.bank->truth[work.selector]);
+	return 0;
+}
+
+static void print_place(const struct block *block, struct place at, FILE *out)
+{
+	fprintf(out, " %d,%d,%d,%d", at.xcc, block->scope == GLOBAL ? ANY : at.se,
+		block->scope == PER_SH ? at.sh : ANY,
+		block->instances == SINGLE ? ANY : at.instance);
+}
+
+static int blocks(struct gpu *gpu, char **words, FILE *out)
+{
+	if (words[0])
+		return bad_usage(out, "%s", usage);
+	for_each_bank(bank, gpu) {
+		const struct block *block = bank->block;
+
+		if (!bank->nr_units)
+			continue;
+		fprintf(out, "%s %u %u %u", block->name, bank->nr_counters / (1 + block->halves),
+			block_width(block), bank->nr_units);
+		print_place(block, bank->units[0].at, out);
+		print_place(block, bank->units[bank->nr_units - 1].at, out);
+		fputc('\n', out);
+	}
 	return 0;
 }
 
@@ -174,7 +216,8 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 		const char *name;
 		int (*run)(struct gpu *gpu, char **words, FILE *out);
 	} commands[] = {
-		{ "add", add }, { "drip", drip }, { "rate", rate }, { "total", total },
+		{ "add", add }, { "ramp", ramp }, { "drip", drip }, { "rate", rate },
+		{ "total", total }, { "blocks", blocks },
 		{ "run", workload_run }, { "stats", stats },
 	};
 

@@ -1,141 +1,127 @@
 // SPDX-License-Identifier: MIT
 /*
- * The counters. They count only what a correct sequence would make the
- * hardware count; Documentation/testing.rst lists the rules.
+ * The counters: where an access goes, and the registers that no block owns.
+ * They count only what a correct sequence would make the hardware count;
+ * Documentation/model.rst lists the rules.
  */
-#include "gpu.h"
+#include "scheme.h"
 
+#define PCIE_INDEX2		0x00038
+#define PCIE_DATA2		0x0003c
+#define MC_CONFIG_MCD		0x020a0
 #define CP_PERFMON_CNTL		0x36020
-#define RLC_PERFMON_CLK_CNTL	0x372fc
-#define RLC_PERFMON_CNTL	0x37300
 
 /* In this range a register that the model lacks is one that the chip lacks. */
 #define PERF_FIRST		0x34000
 #define PERF_LAST		0x37fff
 
-enum { STATE_RESET, STATE_COUNT, STATE_HOLD };
-#define STATE(cntl)		((cntl) & 0xf)
-#define SAMPLE_ENABLE		BIT(10)
+#define JUNK_SELECT		(MAX_SELECTORS - 1)
 
-#define INDEX_RESERVED		0x1f000000U
-#define SQ_SELECT_MASKS		0x0f0ff000U	/* banks, clients, SIMDs */
-#define RMI_ENABLES		0x15U
-#define RMI_SOFT_RESET		BIT(25)
+static const struct scheme_ops *const schemes[NR_SCHEMES] = {
+	[BY_CP] = &select_ops, [BY_OWN_STATE] = &select_ops, [BY_CFG] = &cfg_ops,
+	[BY_SDMA] = &sdma_ops, [BY_MC] = &mc_ops, [BY_UMC] = &umc_ops,
+};
 
-#define CFG_ENABLE		BIT(28)
-#define CFG_CLEAR		BIT(29)
-#define RSLT_SHOWN(cntl)	((cntl) & 0xf)
-#define RSLT_ENABLE		BIT(24)
-#define RSLT_CLEAR		BIT(25)
-#define COMPARE_JUNK		0xa5c30000U
+enum role {
+	INDEX, STATE_CONTROL, CLOCK, TILE, WINDOW_INDEX, WINDOW_DATA,
+	INERT,		/* a filter or window, which changes nothing here */
+	SHARED,		/* holds more than counter settings */
+	FABRIC,		/* DF's counters, which are amdgpu's own PMU's */
+};
 
-/* Filters and windows, which exist but change nothing here. */
-static const uint32_t inert[] = { 0x36028, 0x3602c, 0x36250, 0x36628, 0x37000, 0x372f8 };
+static const struct special {
+	uint32_t address, generations;
+	enum role role;
+	uint32_t bits;		/* those that a profiler may set or change */
+	uint32_t last;		/* of a range */
+} specials[] = {
+	{ GRBM_GFX_INDEX, SPAN(GFX7, GFX11), INDEX, 0xe0ffffff },
+	{ GRBM_GFX_INDEX, BIT(GFX11_5), INDEX, 0xe0ffff7f },
+	{ GRBM_GFX_INDEX, BIT(GFX12), INDEX, 0xe00f037f },
+	{ CP_PERFMON_CNTL, GCN | CDNA | RDNA, STATE_CONTROL, ~0U },
+	{ 0x372fc, SPAN(GFX8, GFX942), CLOCK, 1 },
+	{ 0x37390, SPAN(GFX10_1, GFX10_3), CLOCK, 1 },
+	{ MC_CONFIG_MCD, SPAN(GFX7, GFX8), TILE, ~0U },
+	{ PCIE_INDEX2, SPAN(GFX9, GFX12), WINDOW_INDEX },
+	{ PCIE_DATA2, SPAN(GFX9, GFX12), WINDOW_DATA },
 
-#define for_each_counter(n, block) \
-	for (unsigned int (n) = 0; (n) < MAX_COUNTERS && (block)->counters[n].select; (n)++)
+	{ 0x34d20, SPAN(GFX11, GFX12), INERT, .last = 0x34d28 },	/* TCP's filter */
+	{ 0x36028, SPAN(GFX9, GFX12), INERT, .last = 0x3602c },		/* CPF's and CPG's window */
+	{ 0x3603c, SPAN(GFX11, GFX12), INERT },				/* CPC's */
+	{ 0x36250, GCN, INERT },					/* VGT's engine mask */
+	{ 0x36628, SPAN(GFX7, GFX11_5), INERT },			/* SPI's bins */
+	{ 0x36630, BIT(GFX12), INERT },
+	{ 0x37000, GCN | RDNA, INERT },					/* CB's filter */
+	{ 0x372f8, SPAN(GFX9, GFX90A), INERT },				/* the firmware's clock bit */
+	{ 0x37394, BIT(GFX10_1), INERT },
 
-static uint32_t selector_mask(const struct block *block, unsigned int n)
+	/* SPI_CONFIG_CNTL, and RLC_CGTT_MGCG_OVERRIDE until power.c takes it */
+	{ 0x09100, SPAN(GFX7, GFX8) | BIT(GFX10_1), SHARED, BIT(24) | BIT(25) },
+	{ 0x09130, BIT(GFX10_3), SHARED, BIT(24) | BIT(25) },
+	{ 0x31100, SPAN(GFX9, GFX11_5), SHARED, BIT(24) | BIT(25) },
+	{ 0x31100, BIT(GFX12), SHARED },
+	{ 0x0c420, BIT(GFX7), SHARED },
+	{ 0x3b120, SPAN(GFX8, GFX942), SHARED },
+
+	/* From Linux's df_3_6_offset.h */
+	{ 0x1d440, SPAN(GFX9, GFX12), FABRIC, .last = 0x1d47c },
+	{ 0x1d790, SPAN(GFX9, GFX12), FABRIC, .last = 0x1d7ac },
+	{ 0x1d880, SPAN(GFX9, GFX12), FABRIC, .last = 0x1d89c },
+};
+
+static const struct special *find_special(const struct gpu *gpu, uint32_t address)
 {
-	return BIT(block->counters[n].selector_bits) - 1;
+	for (const struct special *s = specials; s < specials + ARRAY_SIZE(specials); s++)
+		if ((address == s->address || (address > s->address && address <= s->last)) &&
+		    (s->generations & BIT(gpu->chip->generation)))
+			return s;
+	return NULL;
+}
+
+void counters_create(struct gpu *gpu)
+{
+	units_create(gpu);
+	registers_create(gpu);
 }
 
 /* Nothing starts out usable: every mask is closed, every select is junk. */
 void counters_reset(struct gpu *gpu)
 {
-	for (int xcc = 0; xcc < MAX_XCCS; xcc++)
-		gpu->xccs[xcc].index = INDEX_DEFAULT;
-	gpu->xccs[0].cp_cntl = 0;
-	gpu->xccs[0].rlc_cntl = 0;
-	gpu->xccs[0].clock = 0;
-	for_each_block(block, gpu) {
-		for_each_unit(unit, gpu, block, EVERYWHERE) {
+	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++) {
+		xcc->index = INDEX_DEFAULT;
+		xcc->cp_cntl = 0;
+		xcc->clock = 0;
+	}
+	gpu->tile = TILES_DEFAULT;
+	for_each_bank(bank, gpu) {
+		for_each_unit(unit, bank, EVERYWHERE) {
 			*unit = (struct unit){ unit->at };
-			for_each_counter(n, block)
-				unit->counters[n].select = selector_mask(block, n);
+			for (unsigned int n = 0; n < bank->nr_counters; n++)
+				unit->counters[n].select = JUNK_SELECT;
 		}
 	}
 }
 
 bool counters_running(const struct gpu *gpu)
 {
-	return STATE(gpu->xccs[0].cp_cntl) != STATE_RESET;
+	for (unsigned int xcc = 0; xcc < gpu->chip->xccs; xcc++)
+		if (STATE(gpu->xccs[xcc].cp_cntl) != STATE_RESET)
+			return true;
+	return false;
 }
 
-static unsigned int state_of(const struct gpu *gpu, const struct block *block)
+void counter_advance(const struct gpu *gpu, const struct block *block,
+		     struct counter *counter, uint64_t count)
 {
-	return STATE(block->scheme == BY_RLC ? gpu->xccs[0].rlc_cntl : gpu->xccs[0].cp_cntl);
-}
+	uint64_t max = UINT64_MAX >> (64 - block_width(block));
 
-static bool gate_is_open(struct gpu *gpu, const struct work *work, struct place at,
-			 const struct unit *unit, const struct counter *counter)
-{
-	const struct unit *sq;
-
-	if (work->block->gate == UNGATED)
-		return true;
-	if (work->block->gate == OWN_ENABLES)
-		return (unit->controls[RMI_CNTL] & (RMI_ENABLES | RMI_SOFT_RESET)) == RMI_ENABLES;
-
-	sq = unit_next(gpu, chip_block(gpu->chip, "SQ"), (struct place){ .se = at.se }, NULL);
-	if (!(sq->controls[SQ_STAGES] & BIT(work->stage)))
-		return false;
-	return work->block->gate == STAGES ||
-	       ((counter->select & SQ_SELECT_MASKS) == SQ_SELECT_MASKS &&
-		!(live_cus(gpu, 0, at.se, 0) & ~sq->controls[SQ_CU_MASK]));
-}
-
-static void tick(struct gpu *gpu, const struct work *work, struct place at,
-		 struct unit *unit, unsigned int n)
-{
-	const struct block *block = work->block;
-	struct counter *counter = &unit->counters[n];
-
-	if ((counter->select & selector_mask(block, n)) != work->selector)
-		return;
-	if (block->scheme == BY_CFG) {
-		if (!(counter->select & CFG_ENABLE) || !(unit->controls[RSLT_CNTL] & RSLT_ENABLE))
-			return;
-	} else if (!power_clock_runs(gpu, at.xcc) || state_of(gpu, block) != STATE_COUNT ||
-		   !gate_is_open(gpu, work, at, unit, counter)) {
-		return;
-	}
-	if (block->halves)
-		counter->live += n < 2 ? work->count - work->count / 2 : work->count / 2;
+	if (gpu->sq_sticks && block->instances == WGPS && count > max - counter->live)
+		counter->live = max;
 	else
-		counter->live += work->count;
-	if (block->narrow)
-		counter->live &= (1ULL << 48) - 1;
+		counter->live = (counter->live + count) & max;
 }
 
-/* Returns the number of units in which the work happened. */
-unsigned int counters_add(struct gpu *gpu, const struct work *work)
-{
-	const struct block *block = work->block;
-	unsigned int units = 0;
-
-	if (block->counter_per_se) {
-		struct place at = {};
-
-		for_each_counter(n, block) {
-			if (!live_shs(gpu, 0, (int)n) ||
-			    (work->where.se != ANY && work->where.se != (int)n))
-				continue;
-			tick(gpu, work, at, unit_next(gpu, block, at, NULL), n);
-			units++;
-		}
-	} else {
-		for_each_unit(unit, gpu, block, work->where) {
-			for_each_counter(n, block)
-				tick(gpu, work, unit->at, unit, n);
-			units++;
-		}
-	}
-	bank_of(gpu, block)->truth[work->selector] += units * work->count;
-	return units;
-}
-
-static void clear(struct unit *unit)
+void unit_clear(struct unit *unit)
 {
 	for (unsigned int n = 0; n < MAX_COUNTERS; n++) {
 		unit->counters[n].live = 0;
@@ -143,202 +129,181 @@ static void clear(struct unit *unit)
 	}
 }
 
-static void set_state(struct gpu *gpu, enum scheme scheme, uint32_t cntl)
+/* Returns the number of units in which the work happened. */
+unsigned int counters_add(struct gpu *gpu, const struct work *work)
 {
-	if ((cntl & ~SAMPLE_ENABLE) > STATE_HOLD)
-		violation(gpu, "bad state or mode %#x in a PERFMON_CNTL", cntl);
+	unsigned int units = 0;
 
-	for_each_block(block, gpu) {
-		if (block->scheme != scheme)
-			continue;
-		for_each_unit(unit, gpu, block, EVERYWHERE) {
-			if (STATE(cntl) == STATE_RESET)
-				clear(unit);
-			if (cntl & SAMPLE_ENABLE)
-				for_each_counter(n, block)
-					unit->counters[n].shown = unit->counters[n].live;
-		}
+	for_each_unit(unit, work->bank, work->where) {
+		schemes[work->bank->block->scheme]->count(gpu, work, unit);
+		units++;
+	}
+	work->bank->truth[work->selector] += units * work->count;
+	return units;
+}
+
+static uint32_t *cell_of(const struct reg *reg, struct unit *unit)
+{
+	if (reg->kind == CONTROL)
+		return &unit->controls[reg->n];
+	return reg->kind == SELECT ? &unit->counters[reg->n].select :
+				     &unit->counters[reg->n].select1;
+}
+
+static bool is_result(const struct reg *reg)
+{
+	return reg->kind == LO || reg->kind == HI;
+}
+
+static uint32_t read_unit(struct gpu *gpu, const struct reg *reg, struct unit *unit)
+{
+	const struct block *block = reg->bank->block;
+	uint64_t result;
+
+	if (!is_result(reg))
+		return *cell_of(reg, unit);
+	result = schemes[block->scheme]->result(gpu, reg, unit);
+	return reg->kind == HI && block->reach != BY_TILE ? result >> 32 : result;
+}
+
+static void write_unit(const struct reg *reg, struct unit *unit, uint32_t value)
+{
+	uint64_t kept = reg->kind == LO ? ~0ULL << 32 : ~0U;
+
+	if (is_result(reg)) {
+		unit->counters[reg->n].live &= kept;
+		unit->counters[reg->n].shown &= kept;
+	} else {
+		*cell_of(reg, unit) = value;
+		schemes[reg->bank->block->scheme]->written(reg, unit, value);
 	}
 }
 
-/* The registers of which a GPU has one. */
-static bool global_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
+/* Where an access goes; false on a violation. */
+static bool reaches(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
+		    struct place *where)
 {
-	struct place where;
-	uint32_t *reg;
-
-	switch (address) {
-	case GRBM_GFX_INDEX:
-		reg = &gpu->xccs[0].index;
+	switch (reg->bank->block->reach) {
+	case BY_ENGINE:
+		if (!index_reaches(gpu, xcc, gpu->grbm, write, reg->address, where))
+			return false;
+		*where = (struct place){ xcc, reg->unit };
 		break;
-	case CP_PERFMON_CNTL:
-		reg = &gpu->xccs[0].cp_cntl;
+	case BY_ADDRESS:
+		*where = (struct place){ xcc, .instance = reg->unit };
 		break;
-	case RLC_PERFMON_CNTL:
-		reg = &gpu->xccs[0].rlc_cntl;
-		break;
-	case RLC_PERFMON_CLK_CNTL:
-		reg = &gpu->xccs[0].clock;
+	case BY_TILE:
+		*where = EVERYWHERE;
+		if (!write)
+			where->instance = 2 * TILE_READ(gpu->tile) + (reg->kind == HI);
 		break;
 	default:
-		return false;
+		return index_reaches(gpu, xcc, reg->bank, write, reg->address, where);
 	}
-
-	if (reg != &gpu->xccs[0].index &&
-	    !index_reaches(gpu, 0, chip_block(gpu->chip, "GRBM"), write, address, &where))
+	if (unit_next(reg->bank, *where, NULL))
 		return true;
-	if (!write) {
-		*value = *reg;
-		return true;
-	}
-
-	if (reg == &gpu->xccs[0].cp_cntl || reg == &gpu->xccs[0].rlc_cntl)
-		set_state(gpu, reg == &gpu->xccs[0].cp_cntl ? BY_CP : BY_RLC, *value);
-	else if (*value & (reg == &gpu->xccs[0].index ? INDEX_RESERVED : ~1U))
-		violation(gpu, "reserved bits in %#x, written to %#x", *value, address);
-	if (reg == &gpu->xccs[0].index && *reg == INDEX_DEFAULT)
-		gpu->xccs[0].index_moved = time(NULL);
-	*reg = *value;
-	return true;
-}
-
-/* One register of a block: which kind, and of which counter or control. */
-struct reg {
-	enum { SELECT, SELECT1, LO, HI, CONTROL } kind;
-	const struct block *block;
-	unsigned int n;
-};
-
-static bool find_reg(const struct gpu *gpu, uint32_t address, struct reg *reg)
-{
-	for_each_block(block, gpu) {
-		for (unsigned int n = 0; address && n < MAX_COUNTERS; n++) {
-			const struct counter_regs *regs = &block->counters[n];
-			const uint32_t addresses[] = {
-				regs->select, regs->select1, regs->lo, regs->hi,
-				n < MAX_CONTROLS ? block->controls[n] : 0,
-			};
-
-			for (unsigned int kind = SELECT; kind <= CONTROL; kind++) {
-				*reg = (struct reg){ kind, block, n };
-				if (addresses[kind] == address)
-					return true;
-			}
-		}
-	}
+	violation(gpu, "%s: access to %#x of an absent unit", reg->bank->block->name, reg->address);
 	return false;
 }
 
-static uint32_t read_unit(struct gpu *gpu, struct reg reg, const struct unit *unit)
+static void block_access(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
+			 uint32_t *value)
 {
-	const struct counter *counter = &unit->counters[reg.n];
-	uint64_t result = counter->shown;
+	const struct block *block = reg->bank->block;
+	struct place where;
+	bool reached = reaches(gpu, xcc, reg, write, &where);
 
-	if (reg.kind == CONTROL)
-		return unit->controls[reg.n];
-	if (reg.kind == SELECT || reg.kind == SELECT1)
-		return reg.kind == SELECT ? counter->select : counter->select1;
-
-	/* These share one LO and HI, and have no latch. */
-	if (reg.block->scheme == BY_CFG) {
-		unsigned int n = RSLT_SHOWN(unit->controls[RSLT_CNTL]);
-
-		if (n >= MAX_COUNTERS || !reg.block->counters[n].select) {
-			violation(gpu, "%s has no counter %u", reg.block->name, n);
-			return 0;
-		}
-		rates_settle(gpu);
-		result = unit->counters[n].live | (uint64_t)COMPARE_JUNK << 32;
-	}
-	return reg.kind == HI ? result >> 32 : result;
-}
-
-static void write_unit(struct reg reg, struct unit *unit, uint32_t value)
-{
-	struct counter *counter = &unit->counters[reg.n];
-	uint64_t kept = reg.kind == LO ? ~0ULL << 32 : ~0U;
-
-	switch (reg.kind) {
-	case SELECT:
-		counter->select = value;
-		if (reg.block->scheme == BY_CFG && (value & CFG_CLEAR))
-			counter->live = 0;
-		break;
-	case SELECT1:
-		counter->select1 = value;
-		break;
-	case CONTROL:
-		unit->controls[reg.n] = value;
-		if ((reg.block->scheme == BY_CFG && (value & RSLT_CLEAR)) ||
-		    (reg.block->gate == OWN_ENABLES && (value & RMI_SOFT_RESET)))
-			clear(unit);
-		break;
-	default:
-		counter->live &= kept;
-		counter->shown &= kept;
-	}
-}
-
-static void check_write(struct gpu *gpu, struct reg reg, uint32_t value)
-{
-	const struct block *block = reg.block;
-	uint32_t allowed = 0;
-
-	if (reg.kind == CONTROL)
+	/* What is not there answers for a neighbour, which makes a wrong count look right. */
+	if (!write && reg->bank->nr_units)
+		*value = read_unit(gpu, reg, unit_near(reg->bank, where));
+	if (!write || !reached)
 		return;
-	if (reg.kind == LO || reg.kind == HI) {
-		if (!block->writable_results || value)
-			violation(gpu, "%s: result %u written", block->name, reg.n);
+
+	if (!is_result(reg))
+		schemes[block->scheme]->check(gpu, reg, unit_next(reg->bank, where, NULL), *value);
+	else if (!block->writable_results || *value)
+		violation(gpu, "%s: result %u written", block->name, reg->n);
+	gpu->stats.select_writes += reg->kind == SELECT || reg->kind == SELECT1;
+
+	for_each_unit(unit, reg->bank, where)
+		if (block->reach != BY_TILE || (gpu->tile & BIT(unit->at.instance / 2)))
+			write_unit(reg, unit, *value);
+}
+
+/* The registers of which an XCC has one. */
+static void control_access(struct gpu *gpu, int xcc, const struct special *special, bool write,
+			   uint32_t *value)
+{
+	struct xcc *own = &gpu->xccs[xcc];
+	uint32_t *const cells[] = {
+		[INDEX] = &own->index, [STATE_CONTROL] = &own->cp_cntl, [CLOCK] = &own->clock,
+		[TILE] = &gpu->tile,
+	};
+	uint32_t *cell = cells[special->role];
+	struct place where;
+
+	if ((special->role == STATE_CONTROL || special->role == CLOCK) &&
+	    !index_reaches(gpu, xcc, gpu->grbm, write, special->address, &where))
+		return;
+	if (!write) {
+		*value = *cell;
 		return;
 	}
 
-	gpu->stats.select_writes++;
-	if (reg.kind == SELECT)
-		allowed = selector_mask(block, reg.n);
-	if (block->gate == STAGES_AND_MASKS)
-		allowed |= SQ_SELECT_MASKS;
-	if (block->scheme == BY_CFG)
-		allowed |= CFG_ENABLE | CFG_CLEAR;
-	else if (state_of(gpu, block) != STATE_RESET)
-		violation(gpu, "%s: select %u written outside the reset state", block->name, reg.n);
-	if (value & ~allowed)
-		violation(gpu, "%s: select %u is %#x: a mode is set, or PERF_SEL overflows",
-			  block->name, reg.n, value);
+	if (*value & ~special->bits)
+		violation(gpu, "reserved bits in %#x, written to %#x", *value, special->address);
+	if (special->role == STATE_CONTROL)
+		select_set_state(gpu, xcc, *value);
+	if (special->role == INDEX && *cell == INDEX_DEFAULT)
+		own->index_moved = time(NULL);
+	*cell = *value;
+}
+
+static void shared_access(struct gpu *gpu, const struct special *special, bool write,
+			  uint32_t *cell, uint32_t *value)
+{
+	/* amdgpu sets these up itself, before anything counts. */
+	if (write && (gpu->bare || counters_running(gpu)) && ((*cell ^ *value) & ~special->bits))
+		violation(gpu, "unrelated bits of %#x changed", special->address);
+	if (write)
+		*cell = *value;
+	*value = *cell;
 }
 
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
 {
-	struct place where;
-	struct reg reg;
+	uint32_t *cell = &gpu->storage[address / 4];
+	const struct special *special = find_special(gpu, address);
+	const struct reg *reg;
+	int xcc;
 
-	if (!gpu->chip->blocks->name && address != GRBM_GFX_INDEX)
+	/* What lies beyond the BAR is reached through a window, which amdgpu uses too. */
+	if (special && special->role == WINDOW_INDEX) {
+		gpu->window = write ? *value : gpu->window;
+		*value = gpu->window;
+		return gpu->bare;
+	}
+	if (special && special->role == WINDOW_DATA)
+		address = gpu->window;
+
+	xcc = xcc_of(gpu, &address);
+	reg = register_find(gpu, address);
+	special = reg ? NULL : find_special(gpu, address);
+	if (!reg && (special ? special->role == WINDOW_INDEX || special->role == WINDOW_DATA :
+			       address < PERF_FIRST || address > PERF_LAST || !gpu->nr_banks))
 		return false;
-	if (global_access(gpu, write, address, value))
-		return true;
 
-	if (!find_reg(gpu, address, &reg)) {
-		for (size_t i = 0; i < ARRAY_SIZE(inert); i++)
-			if (address == inert[i])
-				return true;
-		if (address < PERF_FIRST || address > PERF_LAST)
-			return false;
+	if (!live_ses(gpu, xcc))
+		violation(gpu, "access to %#x of absent XCC %d", address, xcc);
+	else if (reg)
+		block_access(gpu, xcc, reg, write, value);
+	else if (!special)
 		violation(gpu, "no counter register at %#x", address);
-		return true;
-	}
-
-	if (reg.block->counter_per_se && !live_shs(gpu, 0, (int)reg.n)) {
-		violation(gpu, "%s: access to absent engine %u", reg.block->name, reg.n);
-		return true;
-	}
-	if (!index_reaches(gpu, 0, reg.block, write, address, &where))
-		return true;
-	if (write)
-		check_write(gpu, reg, *value);
-	for_each_unit(unit, gpu, reg.block, where) {
-		if (write)
-			write_unit(reg, unit, *value);
-		else
-			*value = read_unit(gpu, reg, unit);
-	}
+	else if (special->role == FABRIC)
+		violation(gpu, "access to DF's counter register %#x", address);
+	else if (special->role == SHARED)
+		shared_access(gpu, special, write, cell, value);
+	else if (special->role != INERT)
+		control_access(gpu, xcc, special, write, value);
 	return true;
 }

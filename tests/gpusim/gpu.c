@@ -37,6 +37,8 @@ static void set_option(struct gpu *gpu, const char *name, const char *text)
 {
 	if (!strcasecmp(name, "vf"))
 		gpu->virtual_function = option_value(name, text, 1);
+	else if (!strcasecmp(name, "sq_sticks"))
+		gpu->sq_sticks = option_value(name, text, 1);
 	else if (!strcasecmp(name, "bare"))
 		gpu->bare = option_value(name, text, 1);
 	else if (!harvest_option(gpu, name, text) && !power_option(gpu, name, text))
@@ -70,7 +72,10 @@ struct gpu *gpu_create(unsigned int number, const char *spec)
 
 	if (!live_xccs(gpu))
 		errx(2, "'%s' leaves no compute unit", spec);
-	units_create(gpu);
+	for (unsigned int xcc = 0; xcc < gpu->chip->xccs; xcc++)
+		if (live_ses(gpu, (int)xcc) && !live_tccs(gpu, (int)xcc))
+			errx(2, "'%s' leaves no L2 channel", spec);
+	counters_create(gpu);
 	gpu_reset(gpu);
 	return gpu;
 }

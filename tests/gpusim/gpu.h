@@ -6,12 +6,15 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "chip.h"
+#include "block.h"
+#include "events.h"
 #include "power.h"
 
 #define MAX_XCCS	8
 #define MAX_SES		8
 #define MAX_SHS		2
+#define NR_ARRAYS	(MAX_XCCS * MAX_SES * MAX_SHS)
+#define MAX_BLOCKS	64
 #define MAX_INSTANCES	64
 #define MAX_RATES	64
 
@@ -23,6 +26,10 @@
 #define GRBM_GFX_INDEX	0x30800
 #define INDEX_DEFAULT	0xe0000000U
 
+/* MC_CONFIG_MCD: a write enable for each tile, then the tile to read. */
+#define TILES_DEFAULT	0xffU
+#define TILE_READ(mcd)	((int)((mcd) >> 8 & 7))
+
 /* On an axis of a place: every unit. */
 #define ANY		(-1)
 
@@ -30,6 +37,11 @@
 struct place {
 	int xcc, se, sh, instance;
 };
+
+static inline struct place array_place(int n)
+{
+	return (struct place){ n / MAX_SHS / MAX_SES, n / MAX_SHS % MAX_SES, n % MAX_SHS };
+}
 
 static inline bool covers(struct place where, struct place at)
 {
@@ -44,7 +56,7 @@ enum stage { PS, VS, GS, ES, HS, LS, CS, NR_STAGES };
 
 /* Something that happens, @count times in each live unit at @where. */
 struct work {
-	const struct block *block;
+	struct bank *bank;
 	unsigned int selector;
 	struct place where;
 	enum stage stage;
@@ -68,12 +80,15 @@ struct unit {
 	struct place at;
 	struct counter counters[MAX_COUNTERS];
 	uint32_t controls[MAX_CONTROLS];
+	bool in_use;		/* programmed since the last reset */
 };
 
-/* A block's live units, in the order of their places. */
+/* A block as one GPU has it. */
 struct bank {
-	struct unit *units;
-	unsigned int nr_units;
+	const struct block *block;
+	const struct levels *levels;
+	struct unit *units;		/* the live ones, in the order of their places */
+	unsigned int nr_units, nr_counters;
 	uint64_t truth[MAX_SELECTORS];	/* what happened, counted or not */
 };
 
@@ -84,7 +99,7 @@ struct xcc {
 	uint32_t absent_cus[MAX_SES][MAX_SHS], absent_rbs[MAX_SES][MAX_SHS];
 
 	/* What a reset clears */
-	uint32_t index, cp_cntl, rlc_cntl;
+	uint32_t index, cp_cntl;
 	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
 
 	time_t index_moved;
@@ -100,11 +115,16 @@ struct gpu {
 
 	/* Options */
 	uint32_t absent_xccs;
+	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
 
 	struct xcc xccs[MAX_XCCS];
-	struct bank banks[MAX_BLOCKS];
+	struct bank banks[MAX_BLOCKS], *grbm, *sq;
+	struct reg *registers;
+	unsigned int nr_banks, nr_registers;
+	uint32_t tile, window;	/* MC_CONFIG_MCD and PCIE_INDEX2 */
+	bool sq_is_dead;	/* until the machine is switched off */
 	struct power power;
 
 	/* What a reset clears */
@@ -149,22 +169,22 @@ uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh);
 
 /* units.c: each block's units, and which of them an access reaches */
 void units_create(struct gpu *gpu);
-struct bank *bank_of(struct gpu *gpu, const struct block *block);
-struct unit *unit_next(struct gpu *gpu, const struct block *block, struct place where,
-		       struct unit *after);
+struct bank *bank_find(struct gpu *gpu, const char *name);
+struct unit *unit_next(const struct bank *bank, struct place where, struct unit *after);
+struct unit *unit_near(const struct bank *bank, struct place where);
 int xcc_of(const struct gpu *gpu, uint32_t *address);
 struct place index_place(const struct gpu *gpu, int xcc);
-bool index_reaches(struct gpu *gpu, int xcc, const struct block *block, bool write,
+bool index_reaches(struct gpu *gpu, int xcc, const struct bank *bank, bool write,
 		   uint32_t address, struct place *where);
 
 #define EVERYWHERE	((struct place){ ANY, ANY, ANY, ANY })
 
 /* Visit the live units at @where. */
-#define for_each_unit(u, gpu, block, where) \
-	for (struct unit *(u) = NULL; ((u) = unit_next(gpu, block, where, u));)
+#define for_each_unit(u, bank, where) \
+	for (struct unit *(u) = NULL; ((u) = unit_next(bank, where, u));)
 
-#define for_each_block(b, gpu) \
-	for (const struct block *(b) = (gpu)->chip->blocks; (b)->name; (b)++)
+#define for_each_bank(b, gpu) \
+	for (struct bank *(b) = (gpu)->banks; (b) < (gpu)->banks + (gpu)->nr_banks; (b)++)
 
 /* rates.c: steady loads. Settle them before anything changes what counts. */
 bool rates_set(struct gpu *gpu, const struct work *work);
@@ -172,6 +192,7 @@ void rates_settle(struct gpu *gpu);
 uint64_t monotonic_ns(void);
 
 /* counters.c: the counters. An access returns false if it is not theirs. */
+void counters_create(struct gpu *gpu);
 void counters_reset(struct gpu *gpu);
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 bool counters_running(const struct gpu *gpu);

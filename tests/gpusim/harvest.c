@@ -139,8 +139,8 @@ bool harvest_option(struct gpu *gpu, const char *name, const char *text)
 	only.xcc = take_prefix(&name, "xcc", chip->xccs);
 	only.se = take_prefix(&name, "se", chip->ses);
 	only.sh = take_prefix(&name, "sh", chip->shs);
-	for (int i = 0; i < MAX_XCCS * MAX_SES * MAX_SHS; i++) {
-		struct place at = { i / MAX_SHS / MAX_SES, i / MAX_SHS % MAX_SES, i % MAX_SHS };
+	for (int i = 0; i < NR_ARRAYS; i++) {
+		struct place at = array_place(i);
 
 		if (covers(only, at) && !harvest(gpu, at, only, name, text))
 			return false;

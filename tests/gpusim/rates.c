@@ -35,7 +35,7 @@ void rates_settle(struct gpu *gpu)
 
 static bool same_event(const struct work *a, const struct work *b)
 {
-	return a->block == b->block && a->selector == b->selector && a->stage == b->stage &&
+	return a->bank == b->bank && a->selector == b->selector && a->stage == b->stage &&
 	       !memcmp(&a->where, &b->where, sizeof(a->where));
 }
 

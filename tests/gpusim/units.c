@@ -1,31 +1,84 @@
 // SPDX-License-Identifier: MIT
-/* Which units of a block exist, and which of them GRBM_GFX_INDEX reaches. */
+/* Which blocks a GPU has, which of their units exist, and which the index reaches. */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #include "gpu.h"
 
-static bool instance_lives(const struct gpu *gpu, const struct block *block,
-			   struct place at)
-{
-	uint64_t rbs = live_rbs(gpu, at.xcc, at.se, at.sh);
+/* Navi1x numbers the WGPs below its SPI from 0 again, and marks them with this bit. */
+#define BELOW_SPI	BIT(5)
+#define WGPS_ABOVE_SPI	3
 
-	switch (block->instances) {
-	case CUS:
-		return (uint64_t)live_cus(gpu, at.xcc, at.se, at.sh) >> at.instance & 1;
-	case RBS:
-		return rbs >> at.instance & 1;
-	case RB_PAIRS:
-		return at.instance < 16 && (rbs >> 2 * at.instance & 3);
-	case SE_PAIRS:
-		return !at.instance || at.instance < (int)gpu->chip->ses / 2;
-	case TCCS:
-		return (uint64_t)live_tccs(gpu, at.xcc) >> at.instance & 1;
-	case TWO:
-		return at.instance < 2;
-	default:
-		return !at.instance;
-	}
+/* What AMD's tables call some blocks. */
+static const char *const synonyms[][2] = {
+	{ "ATC_L2", "ATCL2" }, { "GCEA", "EA" }, { "GCEA_SE", "EA_SE" }, { "GC_UTCL2", "UTCL2" },
+	{ "GE1", "GE" }, { "GE2_DIST", "GEDIST" }, { "GE2_SE", "GESE" }, { "GRBM_SE", "GRBMSE" },
+	{ "MC_VM_L2", "MCVML2" }, { "SDMA", "DMA" }, { "SQ_WGP", "SQ" }, { "TCC", "GL2C" },
+};
+
+struct bank *bank_find(struct gpu *gpu, const char *name)
+{
+	const char *other = name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (!strcasecmp(name, synonyms[i][0]))
+			other = synonyms[i][1];
+	for_each_bank(bank, gpu)
+		if (!strcasecmp(name, bank->block->name) || !strcmp(other, bank->block->name))
+			return bank;
+	return NULL;
+}
+
+static bool lists(const char *list, const char *word)
+{
+	for (const char *at = list; (at = strstr(at, word)); at++)
+		if ((at == list || at[-1] == ' ') && strchr(" ", at[strlen(word)]))
+			return true;
+	return false;
+}
+
+static bool row_fits(const struct chip *chip, const struct block *block)
+{
+	return (block->generations & BIT(chip->generation)) &&
+	       (!block->only || lists(block->only, chip->name) ||
+		lists(block->only, chip->apu ? "apus" : "cards"));
+}
+
+static uint64_t first(unsigned int count)
+{
+	return (1ULL << count) - 1;
+}
+
+static uint64_t pairs_of(uint32_t mask)
+{
+	uint64_t pairs = 0;
+
+	for (unsigned int pair = 0; pair < 16; pair++)
+		pairs |= mask >> 2 * pair & 3 ? BIT(pair) : 0;
+	return pairs;
+}
+
+static uint64_t live_instances(const struct gpu *gpu, const struct block *block, struct place at)
+{
+	const struct chip *chip = gpu->chip;
+	const uint64_t masks[] = {
+		[SINGLE]	= first(1),
+		[TWO]		= first(2),
+		[FOUR]		= first(4),
+		[CUS]		= live_cus(gpu, at.xcc, at.se, at.sh),
+		[WGPS]		= live_wgps(gpu, at.xcc, at.se, at.sh),
+		[RBS]		= live_rbs(gpu, at.xcc, at.se, at.sh),
+		[RB_PAIRS]	= pairs_of(live_rbs(gpu, at.xcc, at.se, at.sh)),
+		[SE_PAIRS]	= pairs_of(first(chip->ses)),
+		[TCCS]		= live_tccs(gpu, at.xcc),
+		[GL2AS]		= first(chip->gl2as),
+		[PORTS]		= first(chip->ports),
+		[DMAS]		= first(chip->dmas),
+	};
+
+	return masks[block->instances];
 }
 
 /* An axis that the block lacks must be 0. */
@@ -36,11 +89,6 @@ static bool scope_lives(const struct gpu *gpu, const struct block *block, struct
 	if (block->scope == PER_SE)
 		return !at.sh && live_shs(gpu, at.xcc, at.se);
 	return !at.sh && !at.se && live_ses(gpu, at.xcc);
-}
-
-struct bank *bank_of(struct gpu *gpu, const struct block *block)
-{
-	return &gpu->banks[block - gpu->chip->blocks];
 }
 
 static void add_unit(struct bank *bank, struct place at)
@@ -54,39 +102,78 @@ static void add_unit(struct bank *bank, struct place at)
 	bank->units[bank->nr_units++] = (struct unit){ at };
 }
 
-void units_create(struct gpu *gpu)
+static void add_bank(struct gpu *gpu, const struct block *block)
 {
-	for_each_block(block, gpu) {
-		for (int i = 0; i < MAX_XCCS * MAX_SES * MAX_SHS; i++) {
-			struct place at = {
-				i / MAX_SHS / MAX_SES, i / MAX_SHS % MAX_SES, i % MAX_SHS
-			};
+	struct bank *bank = &gpu->banks[gpu->nr_banks++];
+	unsigned int n = 0;
 
-			if (!scope_lives(gpu, block, at))
-				continue;
-			for (; at.instance < MAX_INSTANCES; at.instance++)
-				if (instance_lives(gpu, block, at))
-					add_unit(bank_of(gpu, block), at);
-		}
+	while (n < MAX_COUNTERS && (block->select[n] || block->lo[n]))
+		n++;
+	bank->nr_counters = block->reach == BY_ENGINE ? 1 : n;
+	bank->block = block;
+	bank->levels = levels_find(gpu->chip, block->name);
+
+	for (int i = 0; i < NR_ARRAYS; i++) {
+		struct place at = array_place(i);
+		uint64_t live = scope_lives(gpu, block, at) ? live_instances(gpu, block, at) : 0;
+
+		for (; live; live >>= 1, at.instance++)
+			if (live & 1)
+				add_unit(bank, at);
 	}
 }
 
-/* The first live unit at @where, or the next @after another; NULL at the end. */
-struct unit *unit_next(struct gpu *gpu, const struct block *block, struct place where,
-		       struct unit *after)
+void units_create(struct gpu *gpu)
 {
-	struct bank *bank = bank_of(gpu, block);
+	static const struct block *const tables[] = {
+		shader_blocks, cache_blocks, graphics_blocks, memory_blocks
+	};
 
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct block *block = tables[i]; block->name; block++)
+			if (row_fits(gpu->chip, block) && !bank_find(gpu, block->name))
+				add_bank(gpu, block);
+	gpu->grbm = bank_find(gpu, "GRBM");
+	gpu->sq = bank_find(gpu, "SQ");
+}
+
+/* The first live unit at @where, or the next @after another; NULL at the end. */
+struct unit *unit_next(const struct bank *bank, struct place where, struct unit *after)
+{
 	for (size_t i = after ? after - bank->units + 1 : 0; i < bank->nr_units; i++)
 		if (covers(where, bank->units[i].at))
 			return &bank->units[i];
 	return NULL;
 }
 
+static uint32_t rank(struct place at)
+{
+	const int axes[] = { at.xcc, at.se, at.sh, at.instance };
+	uint32_t rank = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		rank = rank << 8 | (axes[i] == ANY ? 0 : axes[i]);
+	return rank;
+}
+
+/* The first live unit at @where, or else the one before it. The bank must have one. */
+struct unit *unit_near(const struct bank *bank, struct place where)
+{
+	struct unit *unit = unit_next(bank, where, NULL);
+
+	if (unit)
+		return unit;
+	unit = &bank->units[bank->nr_units - 1];
+	while (unit > bank->units && rank(unit->at) > rank(where))
+		unit--;
+	return unit;
+}
+
 /* The XCC whose window holds @address, which becomes the offset in it. */
 int xcc_of(const struct gpu *gpu, uint32_t *address)
 {
-	int xcc = gpu->chip->generation == GFX942 ? (int)(*address / XCC_BYTES) : 0;
+	bool windowed = gpu->chip->generation == GFX942 && *address < MAX_XCCS * XCC_BYTES;
+	int xcc = windowed ? (int)(*address / XCC_BYTES) : 0;
 
 	*address -= xcc * XCC_BYTES;
 	return xcc;
@@ -104,11 +191,29 @@ struct place index_place(const struct gpu *gpu, int xcc)
 	};
 }
 
-/* Where an access to one of @block's registers goes; false on a violation. */
-bool index_reaches(struct gpu *gpu, int xcc, const struct block *block, bool write,
+/* From gfx10 the index names a WGP, and in its low two bits a unit within. */
+static int flat_instance(const struct chip *chip, const struct block *block, int index)
+{
+	int per_wgp = block->instances == CUS ? 2 : 1, wgp = index >> 2;
+
+	if (index == ANY || !chip_has_wgps(chip) ||
+	    (block->instances != CUS && block->instances != WGPS))
+		return index;
+	if (chip->generation == GFX10_1 && (index & BELOW_SPI))
+		wgp = (int)(index - BELOW_SPI) / 4 + WGPS_ABOVE_SPI;
+	else if (chip->generation == GFX10_1 && wgp >= WGPS_ABOVE_SPI)
+		return MAX_INSTANCES;
+	return (index & 3) < per_wgp ? wgp * per_wgp + (index & 3) : MAX_INSTANCES;
+}
+
+/* Where an access to one of @bank's registers goes; false on a violation. */
+bool index_reaches(struct gpu *gpu, int xcc, const struct bank *bank, bool write,
 		   uint32_t address, struct place *where)
 {
+	const struct block *block = bank->block;
+
 	*where = index_place(gpu, xcc);
+	where->instance = flat_instance(gpu->chip, block, where->instance);
 	if (!write && ((where->se == ANY && block->scope != GLOBAL) ||
 		       (where->sh == ANY && block->scope == PER_SH) ||
 		       (where->instance == ANY && block->instances != SINGLE))) {
@@ -116,7 +221,7 @@ bool index_reaches(struct gpu *gpu, int xcc, const struct block *block, bool wri
 			  block->name, address, gpu->xccs[xcc].index);
 		return false;
 	}
-	if (unit_next(gpu, block, *where, NULL))
+	if (unit_next(bank, *where, NULL))
 		return true;
 	violation(gpu, "%s: access to %#x of an absent unit (index %#010x)",
 		  block->name, address, gpu->xccs[xcc].index);

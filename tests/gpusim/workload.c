@@ -37,31 +37,35 @@ static const struct job jobs[] = {
 
 struct run {
 	struct gpu *gpu;
+	struct event_id ids[NR_EVENTS];		/* nameless where the chip has none */
 	uint64_t totals[NR_EVENTS];
 };
+
+static struct bank *bank_with(const struct run *run, enum event event)
+{
+	return bank_find(run->gpu, run->ids[event].block);
+}
 
 static void emit(struct run *run, enum event event, struct place where, enum stage stage,
 		 uint64_t count)
 {
-	const struct event_id *id = &run->gpu->chip->events[event];
-	const struct work work = {
-		chip_block(run->gpu->chip, id->block), id->selector, where, stage, count
-	};
+	struct work work = { NULL, run->ids[event].selector, where, stage, count };
 
+	if (!run->ids[event].name)
+		return;
+	work.bank = bank_with(run, event);
 	run->totals[event] += count * counters_add(run->gpu, &work);
 }
 
 /* Deal @count out among the live units, as evenly as it goes. */
 static void spread(struct run *run, enum event event, enum stage stage, uint64_t count)
 {
-	const struct chip *chip = run->gpu->chip;
-	const struct block *block = chip_block(chip, chip->events[event].block);
-	unsigned int units = bank_of(run->gpu, block)->nr_units;
+	const struct bank *bank = bank_with(run, event);
 
-	for_each_unit(unit, run->gpu, block, EVERYWHERE) {
-		uint64_t share = units ? count / units-- : 0;
+	for (unsigned int i = 0; i < bank->nr_units; i++) {
+		uint64_t share = count / (bank->nr_units - i);
 
-		emit(run, event, unit->at, stage, share);
+		emit(run, event, bank->units[i].at, stage, share);
 		count -= share;
 	}
 }
@@ -76,22 +80,24 @@ static void launch(struct run *run, enum event launches, enum stage stage, uint6
 /* Returns the cycles that the busiest channel takes. */
 static uint64_t access_l2(struct run *run, const struct job *job)
 {
-	unsigned int channels = run->gpu->chip->tccs;
-	uint64_t lines[MAX_INSTANCES] = {}, cycles = 0;
+	const struct bank *l2 = bank_with(run, L2_REQ);
+	unsigned int channels = l2->nr_units;
+	uint64_t lines[MAX_XCCS * MAX_INSTANCES] = {}, cycles = 0;
 
 	for (uint64_t line = 0; line < job->bytes / LINE_BYTES; line++)
 		lines[line * job->stride / CHANNEL_STRIDE % channels]++;
 
 	for (unsigned int channel = 0; channel < channels; channel++) {
-		struct place at = { .instance = (int)channel };
+		struct place at = l2->units[channel].at;
 		uint64_t requests = lines[channel] * job->passes;
 		uint64_t misses = lines[channel] <= CHANNEL_LINES ? lines[channel] : requests;
 
-		emit(run, TCC_REQ, at, CS, requests);
-		emit(run, job->draws ? TCC_WRITE : TCC_READ, at, CS, requests);
-		emit(run, TCC_HIT, at, CS, requests - misses);
-		emit(run, TCC_MISS, at, CS, misses);
-		emit(run, TCC_EA_RDREQ, at, CS, job->draws ? 0 : misses);
+		emit(run, L2_REQ, at, CS, requests);
+		emit(run, job->draws ? L2_WRITE : L2_READ, at, CS, requests);
+		emit(run, L2_HIT, at, CS, requests - misses);
+		emit(run, L2_MISS, at, CS, misses);
+		emit(run, L2_FETCH, at, CS, job->draws ? 0 : misses);
+		emit(run, L2_FETCH_64B, at, CS, job->draws ? 0 : misses);
 		if (cycles < requests + misses * MISS_CYCLES)
 			cycles = requests + misses * MISS_CYCLES;
 	}
@@ -100,23 +106,25 @@ static uint64_t access_l2(struct run *run, const struct job *job)
 
 static void play(struct run *run, const struct job *job)
 {
+	const struct chip *chip = run->gpu->chip;
+	enum stage vertex = chip->generation >= GFX11 ? GS : VS;
 	uint64_t cycles = access_l2(run, job);
-	uint64_t waves = (run->totals[TCC_REQ] + WAVE_LINES - 1) / WAVE_LINES;
-	uint64_t lanes = run->totals[TCC_REQ] * (WAVE_LANES / WAVE_LINES);
+	uint64_t waves = (run->totals[L2_REQ] + WAVE_LINES - 1) / WAVE_LINES;
+	uint64_t lanes = run->totals[L2_REQ] * (WAVE_LANES / WAVE_LINES);
 
-	spread(run, GRBM_COUNT, CS, cycles);
-	spread(run, GRBM_GUI_ACTIVE, CS, cycles);
+	emit(run, GRBM_COUNT, EVERYWHERE, CS, cycles);
+	emit(run, GRBM_GUI_ACTIVE, EVERYWHERE, CS, cycles);
 	if (job->draws) {
 		uint64_t triangles = (lanes + TRIANGLE_PIXELS - 1) / TRIANGLE_PIXELS;
 
-		spread(run, PA_SU_INPUT_PRIM, VS, triangles);
-		launch(run, SPI_VS_WAVE, VS, (3 * triangles + WAVE_LANES - 1) / WAVE_LANES);
+		spread(run, PA_SU_INPUT_PRIM, vertex, triangles);
+		launch(run, SPI_VERTEX_WAVE, vertex, (3 * triangles + WAVE_LANES - 1) / WAVE_LANES);
 		launch(run, SPI_PS_WAVE, PS, waves);
 		spread(run, CB_DRAWN_PIXEL, PS, lanes);
 	} else {
 		launch(run, SPI_CS_WAVE, CS, waves);
-		spread(run, SQ_INSTS_VMEM_RD, CS, waves);
-		spread(run, TCP_TOTAL_READ, CS, lanes);
+		spread(run, SQ_INSTS_LOAD, CS, waves);
+		spread(run, TCP_READ, CS, chip_has_wgps(chip) ? run->totals[L2_REQ] : lanes);
 	}
 }
 
@@ -145,6 +153,18 @@ static int parse_option(struct job *job, const char *name, const char *text, FIL
 	return bad_usage(out, "no option '%s'", name);
 }
 
+/* On RDNA, tcc_* means GL2C. */
+static void print_total(const char *name, uint64_t total, FILE *out)
+{
+	static const char gl2c[] = "gl2c_";
+
+	if (!name)
+		return;
+	fprintf(out, "%s %" PRIu64 "\n", name, total);
+	if (!strncmp(name, gl2c, strlen(gl2c)))
+		fprintf(out, "tcc_%s %" PRIu64 "\n", name + strlen(gl2c), total);
+}
+
 int workload_run(struct gpu *gpu, char **words, FILE *out)
 {
 	struct run run = { gpu };
@@ -153,8 +173,6 @@ int workload_run(struct gpu *gpu, char **words, FILE *out)
 	for (size_t i = 0; words[0] && i < ARRAY_SIZE(jobs); i++)
 		if (!strcasecmp(words[0], jobs[i].name))
 			job = jobs[i];
-	if (!gpu->chip->events)
-		return bad_usage(out, "%s has no workloads", gpu->chip->name);
 	if (!job.name)
 		return bad_usage(out, "the workloads are stream, reuse, stride and draw");
 	for (words++; *words; words += 2) {
@@ -164,8 +182,14 @@ int workload_run(struct gpu *gpu, char **words, FILE *out)
 			return status;
 	}
 
+	for (int event = 0; event < NR_EVENTS; event++)
+		if (!event_find(gpu->chip, event, &run.ids[event]))
+			run.ids[event].name = NULL;
+	if (!run.ids[job.draws ? CB_DRAWN_PIXEL : L2_REQ].name)
+		return bad_usage(out, "%s cannot %s", gpu->chip->name, job.name);
+
 	play(&run, &job);
 	for (int event = 0; event < NR_EVENTS; event++)
-		fprintf(out, "%s %" PRIu64 "\n", gpu->chip->events[event].name, run.totals[event]);
+		print_total(run.ids[event].name, run.totals[event], out);
 	return 0;
 }

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Event numbers are from PAL's enums, and for CDNA from rocprofiler-sdk's
+ * counter_defs.yaml. The levels are those of PAL's IsSqLevelEvent(), and for
+ * CDNA those that rocprofiler-sdk names; aqlprofile gives their accumulators.
+ */
+#include <string.h>
+
+#include "events.h"
+
+/* gfx950 has gfx942's registers, but numbers of its own. */
+#define GFX950	(GFX12 + 1)
+
+#define RDNA12	SPAN(GFX10_1, GFX10_3)
+#define RDNA3	SPAN(GFX11, GFX11_5)
+#define RDNA34	SPAN(GFX11, GFX12)
+#define EVERY	(GCN | CDNA | RDNA | BIT(GFX950))
+#define OLD	SPAN(GFX7, GFX8)
+#define MI	(CDNA | BIT(GFX950))
+
+static const struct {
+	enum event event;
+	const char *name, *block;
+	struct { uint32_t generations, selector; } numbers[5];
+} events[] = {
+	{ GRBM_COUNT, "grbm_count", "GRBM", { { EVERY, 0 } } },
+	{ GRBM_GUI_ACTIVE, "grbm_gui_active", "GRBM", { { EVERY, 2 } } },
+	{ SPI_CS_WAVE, "spi_csn_wave", "SPI",
+	  { { OLD, 68 }, { BIT(GFX9) | MI, 52 }, { RDNA12, 55 }, { RDNA34, 50 } } },
+	{ SPI_VERTEX_WAVE, "spi_vs_wave", "SPI", { { GCN, 10 }, { RDNA12, 9 } } },
+	{ SPI_VERTEX_WAVE, "spi_gs_wave", "SPI", { { RDNA34, 5 } } },
+	{ SPI_PS_WAVE, "spi_ps_ctl_wave", "SPI", { { OLD, 75 } } },
+	{ SPI_PS_WAVE, "spi_ps_wave", "SPI", { { BIT(GFX9), 59 } } },
+	{ SPI_PS_WAVE, "spi_ps0_wave", "SPI", { { RDNA12, 80 }, { RDNA34, 73 } } },
+	{ SQ_WAVES, "sq_waves", "SQ", { { EVERY, 4 } } },
+	{ SQ_INSTS_VALU, "sq_insts_valu", "SQ",
+	  { { GCN | MI, 26 }, { RDNA12, 64 }, { RDNA3, 62 }, { BIT(GFX12), 50 } } },
+	{ SQ_INSTS_LOAD, "sq_insts_vmem_rd", "SQ",
+	  { { GCN, 28 }, { BIT(GFX908), 29 }, { BIT(GFX90A), 54 }, { BIT(GFX942), 58 },
+	    { BIT(GFX950), 60 } } },
+	{ SQ_INSTS_LOAD, "sq_insts_tex_load", "SQ",
+	  { { RDNA12, 69 }, { RDNA3, 66 }, { BIT(GFX12), 54 } } },
+	{ TCP_READ, "tcp_total_read", "TCP",
+	  { { OLD, 127 }, { SPAN(GFX9, GFX90A), 30 }, { BIT(GFX942) | BIT(GFX950), 28 } } },
+	{ TCP_READ, "tcp_req_read", "TCP", { { RDNA, 10 } } },
+
+	{ L2_REQ, "tcc_req", "TCC", { { GCN | CDNA, 3 }, { BIT(GFX950), 6 } } },
+	{ L2_READ, "tcc_read", "TCC",
+	  { { BIT(GFX7), 5 }, { SPAN(GFX8, GFX9), 15 }, { CDNA, 12 }, { BIT(GFX950), 16 } } },
+	{ L2_WRITE, "tcc_write", "TCC",
+	  { { BIT(GFX7), 6 }, { SPAN(GFX8, GFX9), 16 }, { CDNA, 13 }, { BIT(GFX950), 17 } } },
+	{ L2_HIT, "tcc_hit", "TCC",
+	  { { BIT(GFX7), 10 }, { BIT(GFX8), 18 }, { BIT(GFX9), 20 }, { CDNA, 17 },
+	    { BIT(GFX950), 21 } } },
+	{ L2_MISS, "tcc_miss", "TCC",
+	  { { BIT(GFX7), 11 }, { BIT(GFX8) | CDNA, 19 }, { BIT(GFX9), 22 }, { BIT(GFX950), 23 } } },
+	{ L2_FETCH, "tcc_mc_rdreq", "TCC", { { BIT(GFX7), 24 }, { BIT(GFX8), 35 } } },
+	{ L2_FETCH, "tcc_ea_rdreq", "TCC",
+	  { { BIT(GFX9), 41 }, { CDNA, 38 }, { BIT(GFX950), 42 } } },
+	{ L2_FETCH_64B, "tcc_ea_rdreq_64b", "TCC", { { BIT(GFX950), 44 } } },
+
+	{ L2_REQ, "gl2c_req", "GL2C", { { RDNA, 3 } } },
+	{ L2_READ, "gl2c_read", "GL2C", { { RDNA12 | RDNA3, 6 }, { BIT(GFX12), 5 } } },
+	{ L2_WRITE, "gl2c_write", "GL2C", { { RDNA12 | RDNA3, 7 }, { BIT(GFX12), 6 } } },
+	{ L2_HIT, "gl2c_hit", "GL2C",
+	  { { BIT(GFX10_1), 34 }, { BIT(GFX10_3) | RDNA3, 42 }, { BIT(GFX12), 41 } } },
+	{ L2_MISS, "gl2c_miss", "GL2C",
+	  { { BIT(GFX10_1), 35 }, { BIT(GFX10_3) | RDNA3, 43 }, { BIT(GFX12), 42 } } },
+	{ L2_FETCH, "gl2c_mc_rdreq", "GL2C",
+	  { { BIT(GFX10_1), 87 }, { BIT(GFX10_3) | RDNA3, 96 } } },
+	{ L2_FETCH, "gl2c_ea_rdreq", "GL2C", { { BIT(GFX12), 140 } } },
+	{ L2_FETCH_64B, "gl2c_ea_rdreq_64b", "GL2C",
+	  { { BIT(GFX10_1), 90 }, { BIT(GFX10_3) | RDNA3, 100 }, { BIT(GFX12), 147 } } },
+
+	{ PA_SU_INPUT_PRIM, "pa_su_pa_input_prim", "PA_SU", { { GCN | RDNA12, 8 } } },
+	{ PA_SU_INPUT_PRIM, "pa_su_clpr_input_prim", "PA_SU", { { RDNA34, 8 } } },
+	{ CB_DRAWN_PIXEL, "cb_drawn_pixel", "CB", { { GCN | RDNA12, 6 }, { RDNA34, 3 } } },
+};
+
+static const struct {
+	const char *block;
+	uint32_t generations;
+	struct levels levels;
+} levels[] = {
+	{ "SQ", BIT(GFX7), { 163, 1, { { 5 }, { 12 }, { 41, 45 }, { 92 }, { 138, 153 },
+				       { 234, 246 } } } },
+	{ "SQ", BIT(GFX8), { 163, 1, { { 5 }, { 12 }, { 41, 45 }, { 92 }, { 138, 153 },
+				       { 245, 249 }, { 275 }, { 280 } } } },
+	{ "SQ", BIT(GFX9), { 157, 1, { { 5 }, { 12 }, { 41, 45 }, { 88 }, { 132, 147 },
+				       { 336, 340 }, { 365 }, { 367 }, { 369 }, { 371 } } } },
+	{ "SQ", BIT(GFX908), { 158, 1, { { 5 }, { 42, 44 }, { 89 } } } },
+	{ "SQ", BIT(GFX90A), { 185, 1, { { 5 }, { 67, 69 }, { 116 } } } },
+	{ "SQ", BIT(GFX942), { 184, 1, { { 5 }, { 72, 74 }, { 121 } } } },
+	{ "SQ", BIT(GFX950), { 200, 1, { { 5 }, { 88, 90 }, { 137 } } } },
+	{ "SQ", BIT(GFX10_1), { 1, 0, { { 7 }, { 97, 102 }, { 104 }, { 176, 191 }, { 305, 309 },
+					{ 400 }, { 402 }, { 405 }, { 407 } } } },
+	{ "SQ", BIT(GFX10_3), { 1, 0, { { 7 }, { 97, 102 }, { 104 }, { 176, 191 },
+					{ 305, 309 } } } },
+	{ "SQ", RDNA3, { 1, 0, { { 7 }, { 86, 91 }, { 93 }, { 152, 167 }, { 275, 279 } } } },
+	{ "SQ", BIT(GFX12), { 1, 0, { { 7 }, { 74, 78 }, { 80 }, { 146, 161 }, { 217, 218 },
+				      { 250 }, { 252 }, { 307, 311 } } } },
+	{ "SQG", RDNA3, { 14, 0, { { 23 } } } },
+	{ "SQG", BIT(GFX12), { 13, 0, { { 44 } } } },
+};
+
+static uint32_t numbering(const struct chip *chip)
+{
+	return BIT(chip->generation == GFX942 && chip->ip.minor == 5 ? GFX950 : chip->generation);
+}
+
+bool event_find(const struct chip *chip, enum event event, struct event_id *id)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		for (size_t n = 0; n < ARRAY_SIZE(events[i].numbers); n++) {
+			*id = (struct event_id){
+				events[i].name, events[i].block, events[i].numbers[n].selector
+			};
+			if (events[i].event == event &&
+			    (events[i].numbers[n].generations & numbering(chip)))
+				return true;
+		}
+	}
+	return false;
+}
+
+const struct levels *levels_find(const struct chip *chip, const char *block)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		if (!strcmp(block, levels[i].block) && (levels[i].generations & numbering(chip)))
+			return &levels[i].levels;
+	return NULL;
+}
+
+bool is_level(const struct levels *set, unsigned int selector)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(set->ranges) && set->ranges[i].first; i++)
+		if (selector == set->ranges[i].first ||
+		    (selector > set->ranges[i].first && selector <= set->ranges[i].last))
+			return true;
+	return false;
+}

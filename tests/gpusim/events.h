@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The few events whose meaning the model knows. */
+#ifndef GPUSIM_EVENTS_H
+#define GPUSIM_EVENTS_H
+
+#include "chip.h"
+
+/* Those that workloads produce. */
+enum event {
+	GRBM_COUNT, GRBM_GUI_ACTIVE, SPI_CS_WAVE, SPI_VERTEX_WAVE, SPI_PS_WAVE,
+	SQ_WAVES, SQ_INSTS_VALU, SQ_INSTS_LOAD, TCP_READ, L2_REQ, L2_READ, L2_WRITE,
+	L2_HIT, L2_MISS, L2_FETCH, L2_FETCH_64B, PA_SU_INPUT_PRIM, CB_DRAWN_PIXEL, NR_EVENTS
+};
+
+struct event_id {
+	const char *name;
+	const char *block;
+	unsigned int selector;
+};
+
+/* A level, such as the waves in flight, is summed by the next counter. */
+struct levels {
+	uint16_t each_cycle;		/* the selector that does so */
+	uint16_t each_fourth_cycle;	/* a coarser one, or 0 */
+	struct { uint16_t first, last; } ranges[12];
+};
+
+/* False if the chip has no such event. */
+bool event_find(const struct chip *chip, enum event event, struct event_id *id);
+
+/* NULL if the block has no levels. */
+const struct levels *levels_find(const struct chip *chip, const char *block);
+bool is_level(const struct levels *levels, unsigned int selector);
+
+#endif

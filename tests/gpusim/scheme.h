@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* What counters.c, which routes accesses, asks of each way to program a block. */
+#ifndef GPUSIM_SCHEME_H
+#define GPUSIM_SCHEME_H
+
+#include "gpu.h"
+
+enum { STATE_RESET, STATE_COUNT, STATE_HOLD };
+#define STATE(cntl)		((cntl) & 0xf)
+
+/* One register of a block: which kind, and of which counter or control. */
+struct reg {
+	uint32_t address;
+	struct bank *bank;
+	enum { SELECT, SELECT1, LO, HI, CONTROL } kind;
+	unsigned int n;
+	int unit;	/* the engine or instance, if the address says which */
+};
+
+struct scheme_ops {
+	/* The work happens in this unit. */
+	void (*count)(struct gpu *gpu, const struct work *work, struct unit *unit);
+	/* What LO and HI show. */
+	uint64_t (*result)(struct gpu *gpu, const struct reg *reg, const struct unit *unit);
+	/* Judge a write to a select or control; @unit is the first that it reaches. */
+	void (*check)(struct gpu *gpu, const struct reg *reg, const struct unit *unit,
+		      uint32_t value);
+	/* Its side effects in each unit, once it is stored. */
+	void (*written)(const struct reg *reg, struct unit *unit, uint32_t value);
+};
+
+/* select.c */
+extern const struct scheme_ops select_ops;
+void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl);
+
+/* schemes.c */
+extern const struct scheme_ops cfg_ops, sdma_ops, mc_ops, umc_ops;
+
+/* registers.c */
+void registers_create(struct gpu *gpu);
+const struct reg *register_find(const struct gpu *gpu, uint32_t address);
+
+/* counters.c */
+void counter_advance(const struct gpu *gpu, const struct block *block,
+		     struct counter *counter, uint64_t count);
+void unit_clear(struct unit *unit);
+
+#endif
