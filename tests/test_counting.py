@@ -73,6 +73,8 @@ def count_on_every_counter(guest, pmu):
     gpusim = f"gpusim -g {pmu}"
     for name, (block, counters, selectors, units) in BLOCKS.items():
         chosen = range(selectors - counters, selectors)
+        if name == "SQ":
+            chosen = range(358, 373, 2)     # between them lie levels
         totals = [counters, *((2**33 + s) * units[pmu] for s in chosen)]
         assert guest.events(
             *(f"open amdgpu{pmu} {block << 16 | selector} {GROUP} " +
