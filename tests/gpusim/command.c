@@ -171,9 +171,11 @@ static int total(struct gpu *gpu, char **words, FILE *out)
 	return 0;
 }
 
-static void print_place(const struct block *block, struct place at, FILE *out)
+static void print_place(const struct gpu *gpu, const struct block *block, struct place at,
+			FILE *out)
 {
-	fprintf(out, " %d,%d,%d,%d", at.xcc, block->scope == GLOBAL ? ANY : at.se,
+	fprintf(out, " %d,%d,%d,%d", gpu->chip->xccs > 1 ? at.xcc : ANY,
+		block->scope == GLOBAL ? ANY : at.se,
 		block->scope == PER_SH ? at.sh : ANY,
 		block->instances == SINGLE ? ANY : at.instance);
 }
@@ -189,8 +191,8 @@ static int blocks(struct gpu *gpu, char **words, FILE *out)
 			continue;
 		fprintf(out, "%s %u %u %u", block->name, bank->nr_counters / (1 + block->halves),
 			block_width(block), bank->nr_units);
-		print_place(block, bank->units[0].at, out);
-		print_place(block, bank->units[bank->nr_units - 1].at, out);
+		print_place(gpu, block, bank->units[0].at, out);
+		print_place(gpu, block, bank->units[bank->nr_units - 1].at, out);
 		fputc('\n', out);
 	}
 	return 0;

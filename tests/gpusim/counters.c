@@ -52,6 +52,7 @@ static const struct special {
 	{ 0x36628, SPAN(GFX7, GFX11_5), INERT },			/* SPI's bins */
 	{ 0x36630, BIT(GFX12), INERT },
 	{ 0x37000, GCN | RDNA, INERT },					/* CB's filter */
+	{ 0x37200, GCN | CDNA | RDNA, INERT, .last = 0x372f4 },		/* streaming, set up by amdgpu */
 	{ 0x372f8, SPAN(GFX9, GFX90A), INERT },				/* the firmware's clock bit */
 	{ 0x37394, BIT(GFX10_1), INERT },
 

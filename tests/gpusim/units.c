@@ -117,6 +117,8 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 		struct place at = array_place(i);
 		uint64_t live = scope_lives(gpu, block, at) ? live_instances(gpu, block, at) : 0;
 
+		if (block->reach == BY_ENGINE && !block->lo[at.se])
+			continue;
 		for (; live; live >>= 1, at.instance++)
 			if (live & 1)
 				add_unit(bank, at);
