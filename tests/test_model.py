@@ -113,6 +113,243 @@ def test_violation_is_named(case):
     assert len(errors) == 1 and message in errors[0]
 
 
+def index(se=None, sh=None, instance=None, xcc=0):
+    value = sum(1 << broadcast if n is None else n << shift for n, shift,
+                broadcast in [(se, 16, 31), (sh, 8, 29), (instance, 0, 30)])
+    return f"W {0x30800 + 0x40000 * xcc:x} {value:x}"
+
+
+def read(address, **place):
+    return [index(**place), f"R {address:x}", BROADCAST]
+
+
+def in_xcc(xcc, script):
+    return [f"{line[0]} {int(line.split()[1], 16) + 0x40000 * xcc:x} "
+            f"{''.join(line.split()[2:])}" if line[:2] in ("W ", "R ")
+            else line for line in script]
+
+
+def sq(controls, selects, work, result, **place):
+    return [RESET, *controls, *selects, START, *work, LATCH,
+            *read(result, **place)]
+
+
+# The perfmon clock of RDNA has tests of its own.
+NAVI10, NAVI21, NAVI31, NAVI48 = (
+    f"navi{n},clock_on=1" for n in (10, 21, 31, 48))
+VMIDS = "W 36788 1ffff"
+CDNA_STAGES = "W 36780 ffff007f"
+
+HAWAII = edit(TCC, CLOCK)
+MI200_SQ = edit(SQ, STAGES, CDNA_STAGES)
+XCC5 = in_xcc(5, edit(TCC, "add TCC 20 7 --instance 3",
+                      "add TCC 20 7 --xcc 5", "add TCC 20 1 --xcc 4"))
+NAVI10_SQ = sq([STAGES], ["W 3673c f004"], ["add SQ 4 7"], 0x34778, se=1)
+NAVI21_SQ = edit(NAVI10_SQ, "W 3673c f004", "W 3673c 4")
+WGP_SQ = sq([STAGES, VMIDS], ["W 36708 4"],
+            ["add SQ 4 7 --se 1 --sh 1 --instance 3"], 0x34708,
+            se=1, sh=1, instance=12)
+SQG = sq(["W 36760 55", "W 36768 1ffff"], ["W 36740 14"], ["add SQG 20 7"],
+         0x34790, se=5)
+LEVEL = sq([CLOCK, STAGES, CU_MASK], ["W 36708 0f0ff005", "W 3670c 0f0ff09d"],
+           ["add SQ 5 7"], 0x34718, se=0)
+WGP_LEVEL = sq([STAGES, VMIDS], ["W 36700 7", "W 36708 1"], ["add SQ 7 7"],
+               0x34708, se=0, sh=0, instance=0)
+SRBM = ["W 1f008 3", "W 1f000 1", "add SRBM 3 7", "W 1f000 401", "R 1f014"]
+SDMA = ["W 52dc 5400", "add DMA 5 7 --instance 1", "R 52e4"]
+MC = ["W 29e0 200000", "W 2bf4 2000", "W 29dc 0", "add MC 18 7 --instance 5",
+      "W 20a0 2ff", "R 29f0"]
+UMC = ["W 38 151d1c", "W 3c 80000009", "W 38 151d00", "W 3c 2000000",
+       "add UMCCH 9 7 --instance 5", "W 38 151d20", "R 3c"]
+EA = ["W 36810 10000005", "W 36814 1000001", "add EA 5 7 --instance 9",
+      *read(0x34988, instance=9)]
+
+
+def tcp(cu, instance):
+    return sq([STAGES], ["W 36d00 a"],
+              [f"add TCP 10 7 --se 0 --sh 1 --instance {cu}"], 0x34d00,
+              se=0, sh=1, instance=instance)
+
+
+@named({
+    "gfx7 needs no clock": ("hawaii", HAWAII),
+    "CDNA": ("mi200", MI200_SQ),
+    "an XCC": ("mi300x,absent_xccs=0x3", XCC5),
+    "sixteenth SQ counter": (NAVI10, NAVI10_SQ),
+    "no bank mask": (NAVI21, NAVI21_SQ),
+    "state 2 without SQ": (NAVI21, [HOLD, *NAVI21_SQ]),
+    "state 2 on gfx11": (NAVI31, ["W 36700 4", HOLD, *WGP_SQ]),
+    "a WGP's SQ": (NAVI48, WGP_SQ),
+    "SQG": (NAVI31, SQG),
+    "CU above the SPI": (NAVI10, tcp(5, 9)),
+    "CU below the SPI": (NAVI10, tcp(9, 0x25)),
+    "CU of gfx10.3": (NAVI21, tcp(9, 17)),
+    "CU of gfx11": (NAVI31, tcp(7, 13)),
+    "level": ("vega10", LEVEL),
+    "coarse level": ("vega10", edit(edit(LEVEL, "add SQ 5 7", "add SQ 5 28"),
+                                    "W 3670c 0f0ff09d", "W 3670c 0f0ff001")),
+    "level in a WGP": (NAVI31, WGP_LEVEL),
+    "high selector on an even counter": (NAVI31, sq(
+        [STAGES, VMIDS], ["W 36710 1da"], ["add SQ 474 7"], 0x34710,
+        se=0, sh=0, instance=0)),
+    "SRBM": ("fiji", SRBM), "SDMA": ("vega10", SDMA), "MC": ("hawaii", MC),
+    "UMC": ("mi200", UMC), "EA": ("navi21", EA),
+})
+def test_right_sequence_counts_on_other_chips(case):
+    done = replay(case[1], case[0])
+    assert (done.stdout, done.stderr) == ("7\n", "")
+
+
+@named({
+    "gfx8 needs the clock": ("fiji", HAWAII),
+    "CDNA's VMID mask": ("mi200", SQ),
+    "another XCC started": ("mi300x", edit(XCC5, "W 176020 1", START)),
+    "another XCC's clock": ("mi300x", edit(XCC5, "W 1772fc 1", CLOCK)),
+    "bank mask": (NAVI10, NAVI21_SQ),
+    "CDNA's VMID mask disables pipes": (
+        NAVI21, edit(NAVI21_SQ, STAGES, CDNA_STAGES)),
+    "state 2 kills SQ": (NAVI21, ["W 36700 4", HOLD, *NAVI21_SQ]),
+    "VMID mask": (NAVI31, edit(WGP_SQ, VMIDS, "W 36788 1")),
+    "SQG's own stages": (NAVI31, edit(SQG, "W 36760 55", STAGES)),
+    "another WGP's window": (NAVI31, edit(
+        tcp(7, 13), STAGES, index(0, 1, 8), STAGES, BROADCAST)),
+    "flat CU number": (NAVI21, tcp(5, 5)),
+    "level alone": ("vega10", edit(LEVEL, "R 34718", "R 34710")),
+    "accumulator first": ("vega10", edit(LEVEL, "W 36708 0f0ff005",
+                                         "W 36710 0f0ff005")),
+    "accumulator alone": ("vega10", edit(LEVEL, "add SQ 5 7", "add SQ 157 7")),
+    "high selector on an odd counter": (NAVI31, sq(
+        [STAGES, VMIDS], ["W 36708 1da"], ["add SQ 474 7"], 0x34708,
+        se=0, sh=0, instance=0)),
+    "SRBM started by CP": ("fiji", edit(SRBM, "W 1f000 1", START)),
+    "SDMA not enabled": ("vega10", edit(SDMA, "W 52dc 5400", "W 52dc 5000")),
+    "SDMA's other engine": ("vega10", edit(SDMA, "R 52e4", "R 4ae4")),
+    "MC's high bit": ("hawaii", edit(MC, "W 2bf4 2000")),
+    "MC's other tile": ("hawaii", edit(MC, "W 20a0 2ff")),
+    "MC's tile not written": ("hawaii", ["W 20a0 fb", *MC]),
+    "UMC not enabled": ("mi200", edit(UMC, "W 3c 2000000")),
+    "CFG left clearing": ("navi21", edit(EA, "W 36810 10000005",
+                                         "W 36810 30000005")),
+})
+def test_slip_counts_nothing_on_other_chips(case):
+    done = replay(case[1], case[0])
+    assert (done.stdout, done.stderr) == ("0\n", "")
+
+
+@named({
+    "gfx7 has no clock": ("hawaii", [CLOCK], "no counter register"),
+    "TCS": ("bonaire", ["W 36e80 1"], "no counter register"),
+    "gfx7's narrow SQ": ("hawaii", ["W 36700 100"], "PERF_SEL overflows"),
+    "CDNA has no CB": ("mi100", ["W 37004 1"], "no counter register"),
+    "absent XCC": ("mi300x,absent_xccs=4", ["R b0800"], "absent XCC 2"),
+    "seventh XCC": ("mi300a", ["W 1b6020 0"], "absent XCC 6"),
+    "an XCC's index": ("mi300x", [index(instance=1, xcc=7)], "left at"),
+    "SQ select for one array": (
+        "vega10", [index(0, 0), "W 36700 4", BROADCAST], "a whole engine"),
+    "gfx9's masks": ("navi21", ["W 36700 0f0ff004"], "a mode is set"),
+    "odd select": ("navi31", ["W 36704 4"], "a mode is set"),
+    "HI of a WGP": ("navi31", read(0x34704, se=0, sh=0, instance=0),
+                    "no counter register"),
+    "third CU of a WGP": ("navi21", read(0x34d00, se=0, sh=0, instance=2),
+                          "absent unit"),
+    "fourth WGP above": ("navi10", read(0x34d00, se=0, sh=0, instance=12),
+                         "absent unit"),
+    "absent array": ("navi21,se1_absent_sas=2", read(0x34900, se=1, sh=1),
+                     "absent unit"),
+    "absent channel": ("navi21,absent_tccs=2", read(0x34e00, instance=1),
+                       "absent unit"),
+    "gfx12's narrow index": ("navi48", [index(se=16), BROADCAST], "reserved"),
+    "GUS on an APU": ("phoenix1", ["W 37814 0"], "no counter register"),
+    "CFG range": ("navi21", ["W 36810 10000105"], "a mode is set"),
+    "absent tile": ("bonaire", ["W 20a0 2ff", "R 29e4"], "absent unit"),
+    "SPI_CONFIG_CNTL": ("navi21", [START, "W 9130 1"], "unrelated bits"),
+    "DF": ("vega20", ["W 1d440 0"], "DF's counter"),
+    "DF through the window": ("mi200", ["W 38 1d790", "R 3c"], "DF's counter"),
+})
+def test_violation_is_named_on_other_chips(case):
+    gpu, script, message = case
+    errors = replay(script, gpu).stderr.splitlines()
+    assert len(errors) == 1 and message in errors[0]
+
+
+def test_absent_unit_answers_for_its_neighbour():
+    done = replay(tcp(3, 8), NAVI21 + ",absent_wgps=4")
+    assert done.stdout == "7\n" and "absent unit" in done.stderr
+
+
+@pytest.mark.parametrize("option, left",
+                         [("", 6), (",sq_sticks=1", 2**32 - 1)])
+def test_32_bits_wrap_or_stick_until_zeroed(option, left):
+    look = [LATCH, *read(0x34700, se=0, sh=0, instance=0)]
+    done = replay([STAGES, VMIDS, "W 36700 4", START, f"add SQ 4 {2**32 - 1}",
+                   "add SQ 4 7", *look, "W 34700 0", "add SQ 4 2", *look],
+                  NAVI31 + option)
+    assert (done.stdout.split(), done.stderr) == ([str(left), "2"], "")
+
+
+def test_accumulator_after_a_plain_event_counts_junk():
+    script = edit(edit(LEVEL, "W 36708 0f0ff005", "W 36708 0f0ff004"),
+                  "add SQ 5 7", "add SQ 4 7")
+    assert replay(script, "vega10").stdout not in ("0\n", "7\n")
+
+
+@pytest.mark.parametrize("gpu, line", [
+    ("hawaii", "IA 4 64 2 -1,-1,-1,0 -1,-1,-1,1"),
+    ("raven2", "RMI 2 64 1 -1,0,0,0 -1,0,0,0"),
+    ("vega10,absent_ses=1,se3_absent_cus=0x8000",
+     "TA 2 64 47 -1,1,0,0 -1,3,0,14"),
+    ("mi300x,absent_xccs=0x81,xcc6_absent_tccs=0x8000",
+     "TCC 4 64 95 1,-1,-1,0 6,-1,-1,14"),
+    ("navi31,absent_wgps=1,se5_absent_sas=2", "SQ 8 32 33 -1,0,0,1 -1,5,0,3"),
+    ("navi10,se1_sh1_absent_rbs=0xc", "CB 4 64 14 -1,0,0,0 -1,1,1,1"),
+])
+def test_harvesting(gpu, line):
+    assert line in replay(["blocks"], gpu).stdout.splitlines()
+
+
+@pytest.mark.parametrize("gpu, message", [
+    ("navi21,absent_cus=1", "in pairs"),
+    ("vega10,absent_wgps=1", "no option 'absent_wgps'"),
+    ("vega10,se4_absent_cus=1", "no option 'se4_absent_cus'"),
+    ("vega10,se0_absent_tccs=1", "no option"),
+    ("mi300a,absent_xccs=0x40", "from 0 to 0x3f"),
+    ("raven,absent_tccs=0xf", "leaves no L2 channel"),
+])
+def test_bad_option_is_explained(gpu, message):
+    done = replay([], gpu)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_rates_are_counted_in_full_and_only_while_counting():
+    rate = "rate TCC 20 1000000007 --instance 3"
+    done = replay([*PREAMBLE, "W 36e00 14", START, rate, *[LATCH] * 1000,
+                   "rate TCC 20 0 --instance 3 + total TCC 20", LATCH,
+                   *read(0x34e00, instance=3), HOLD, rate, "run reuse",
+                   "rate off + total TCC 20 + total TCC 20", "W 36020 402",
+                   *read(0x34e00, instance=3)])
+    lines = [int(line) for line in done.stdout.splitlines() if line.isdigit()]
+    first, counted, second, third, held = lines
+    assert 0 < first % 2**32 == counted == held and first < second == third
+
+
+def test_slow_rate_is_not_rounded_away():
+    # Each write settles less than one event. GRBM 0 times them from within.
+    done = replay(["rate GRBM 2 10000 + rate GRBM 0 1000000000",
+                   *[CLOCK] * 20000, "rate off + total GRBM 0 + total GRBM 2"])
+    nanoseconds, slow = map(int, done.stdout.split())
+    assert slow >= nanoseconds // 100000 > 0
+
+
+def test_rates_are_limited():
+    done = replay([f"rate TCC {n} 1" for n in range(65)])
+    assert done.returncode == 2 and "64 rates" in done.stdout
+
+
+def test_a_failure_ends_a_list_of_commands():
+    done = replay(["ramp TCA 1 2 + total TCA 1 + add XYZ 1 1 + total TCA 1"])
+    assert done.stdout == "6\ngpusim: vega10 has no block 'XYZ'\n"
+
+
 def test_bare_gpu_has_no_other_registers():
     assert replay(["R 8010"], "vega10").stderr == ""
     assert "no register at 0x8010" in replay(["R 8010"],
@@ -138,8 +375,8 @@ def test_stats_count_accesses():
         "reads 0", "writes 0", "select_writes 0", "violations 0"]
 
 
-def totals(command):
-    words = replay([command]).stdout.split()
+def totals(command, *gpu):
+    words = replay([command], *gpu).stdout.split()
     return dict(zip(words[::2], map(int, words[1::2])))
 
 
@@ -151,6 +388,23 @@ def test_workload_agrees_with_itself(workload):
     assert t["sq_waves"] == \
         t["spi_csn_wave"] + t["spi_vs_wave"] + t["spi_ps_wave"] > 0
     assert 0 < t["grbm_gui_active"] <= t["grbm_count"]
+
+
+@pytest.mark.parametrize("gpu, block, hit", [
+    ("kaveri", "TCC", 10), ("fiji", "TCC", 18), ("mi300a", "TCC", 17),
+    ("mi350", "TCC", 21), ("navi14", "GL2C", 34), ("strix", "GL2C", 42),
+    ("navi48,absent_tccs=5", "GL2C", 41)])
+def test_workloads_use_the_chips_numbers(gpu, block, hit):
+    *lines, total = replay([f"run reuse --bytes 65536 + total {block} {hit}"],
+                           gpu).stdout.splitlines()
+    assert total == "3072" and "tcc_hit 3072" in lines
+
+
+def test_only_graphics_chips_draw():
+    t = totals("run draw", "navi31")
+    assert t["sq_waves"] == t["spi_gs_wave"] + t["spi_ps0_wave"] > 0
+    assert "mi200 cannot draw" in replay(["run draw"], "mi200").stdout
+    assert "no stage vs" in replay(["add SQ 4 1 --stage vs"], "navi31").stdout
 
 
 def test_workloads_have_their_character():
@@ -180,14 +434,17 @@ def test_bad_command_is_explained(command, message):
     assert done.returncode == 2 and message in done.stdout
 
 
-def test_random_accesses_do_not_break_the_model():
+@pytest.mark.parametrize("gpu", ["hawaii", "vega10,absent_rbs=0xf", "mi200",
+                                 "mi300a", "navi10", NAVI31, "tahiti"])
+def test_random_accesses_do_not_break_the_model(gpu):
     dice = random.Random(1)
     script = []
     for _ in range(20000):
         address = dice.choice([0x30800, 4 * dice.randrange(0xd000, 0xde00),
-                               4 * dice.randrange(0x20010)])
+                               4 * dice.randrange(0xc00),
+                               4 * dice.randrange(0x80010)])
         value = dice.getrandbits(32) & dice.choice([-1, 0xe0030103, 0x401])
         script.append(dice.choice([f"R {address:x}",
                                    f"W {address:x} {value:x}"]))
-    done = replay([*script, "run draw"])
+    done = replay([*script, "blocks", "run reuse" * (gpu != "tahiti")], gpu)
     assert done.returncode == 0, done.stderr[-2000:]
