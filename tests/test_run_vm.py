@@ -64,7 +64,7 @@ def test_a_slow_reader_loses_nothing():
     (["--", "echo '<4>WARNING: CPU: 0' >/dev/kmsg"], "the kernel warned"),
     (["--", "echo c >/proc/sysrq-trigger"], "Kernel panic"),
     (["--timeout", "2", "--", "sleep 999"], "timed out after 2 s"),
-    (["--gpu", "vega12", "--", "true"], "unsupported chip"),
+    (["--gpu", "tahiti", "--", "true"], "skipped"),
 ], ids=["violation", "warning", "panic", "timeout", "load"])
 def test_failure_of_the_machine(words, message):
     done = run_vm("--kernel", "6.1", *words)

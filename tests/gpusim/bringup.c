@@ -8,12 +8,6 @@
 
 #include "bringup.h"
 
-#define RCC_IOV_FUNC_IDENTIFIER		0x03794
-#define CC_GC_SHADER_ARRAY_CONFIG	0x089bc
-#define GC_USER_SHADER_ARRAY_CONFIG	0x089c0
-#define CC_RB_BACKEND_DISABLE		0x098f4
-#define GC_USER_RB_BACKEND_DISABLE	0x09b7c
-
 #define MM_INDEX		0
 #define MM_DATA			1
 #define SMC_ROM_DATA		0xc0600014
@@ -31,7 +25,6 @@ struct setting {
 /* Registers that hold more than counter settings: what a profiler may change. */
 static const struct setting shared[] = {
 	{ 0x31100, BIT(24) | BIT(25) },		/* SPI_CONFIG_CNTL */
-	{ 0x3b120, 0 },				/* RLC_CGTT_MGCG_OVERRIDE */
 };
 
 static const struct setting *find(const struct setting *table, size_t size, uint32_t address)
@@ -57,35 +50,6 @@ void bringup_reset(struct gpu *gpu)
 	if (board->platform->ip_blocks)
 		discovery_build(gpu->chip, board->platform->ip_blocks,
 				&gpu->vram[VRAM_BYTES - DISCOVERY_FROM_END]);
-}
-
-/* A set bit means absent. Fuses answer for absent engines too. */
-bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
-{
-	int se = index_place(gpu, 0).se == ANY ? 0 : index_place(gpu, 0).se;
-	uint32_t fuse = 0;
-
-	switch (address) {
-	case RCC_IOV_FUNC_IDENTIFIER:
-		fuse = gpu->virtual_function;
-		break;
-	case CC_GC_SHADER_ARRAY_CONFIG:
-		fuse = ~live_cus(gpu, 0, se, 0) << 16;
-		break;
-	case CC_RB_BACKEND_DISABLE:
-		fuse = (~live_rbs(gpu, 0, se, 0) & 0xff) << 16;
-		break;
-	case GC_USER_SHADER_ARRAY_CONFIG:
-	case GC_USER_RB_BACKEND_DISABLE:
-		break;
-	default:
-		return false;
-	}
-	if (write)
-		violation(gpu, "harvesting register %#x written", address);
-	else
-		*value = fuse;
-	return true;
 }
 
 /*

@@ -18,6 +18,7 @@ static const char usage[] =
 	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
 	"                           [--stride N]\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
+	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"
 	"A lone + separates commands; -g holds until the next.";
 
 static const char *const stage_names[NR_STAGES] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
@@ -220,7 +221,7 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 	} commands[] = {
 		{ "add", add }, { "ramp", ramp }, { "drip", drip }, { "rate", rate },
 		{ "total", total }, { "blocks", blocks },
-		{ "run", workload_run }, { "stats", stats },
+		{ "run", workload_run }, { "stats", stats }, { "power", power_command },
 	};
 
 	rates_settle(gpu);

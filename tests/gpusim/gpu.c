@@ -41,7 +41,8 @@ static void set_option(struct gpu *gpu, const char *name, const char *text)
 		gpu->sq_sticks = option_value(name, text, 1);
 	else if (!strcasecmp(name, "bare"))
 		gpu->bare = option_value(name, text, 1);
-	else if (!harvest_option(gpu, name, text) && !power_option(gpu, name, text))
+	else if (!harvest_option(gpu, name, text) && !fuses_option(gpu, name, text) &&
+		 !power_option(gpu, name, text))
 		errx(2, "%s has no option '%s'", gpu->chip->name, name);
 }
 

@@ -8,6 +8,7 @@
 
 #include "block.h"
 #include "events.h"
+#include "fuses.h"
 #include "power.h"
 
 #define MAX_XCCS	8
@@ -116,6 +117,7 @@ struct gpu {
 	/* Options */
 	uint32_t absent_xccs;
 	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
+	uint32_t gc_version;	/* what it claims, if not its chip's */
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
 
@@ -200,7 +202,6 @@ unsigned int counters_add(struct gpu *gpu, const struct work *work);
 
 /* bringup.c and rings.c: the rest of a GPU, as far as amdgpu needs it */
 void bringup_reset(struct gpu *gpu);
-bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 bool bringup_excuses(const struct gpu *gpu, bool write, uint32_t address, uint32_t value);
 void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 void rings_doorbell(struct gpu *gpu, uint32_t offset, uint64_t position);

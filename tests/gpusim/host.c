@@ -48,6 +48,8 @@ static uint64_t gpu_bar_access(void *owner, unsigned int bar, const struct acces
 		return gpu_access(gpu, access->write, access->offset, access->size, access->value);
 	if (bar == VRAM_BAR)
 		return memory_access(gpu->vram, access);
+	if (gpu->bare)
+		return board_access(gpu, access->write, access->offset, access->value);
 	if (access->write)
 		rings_doorbell(gpu, access->offset, access->value);
 	return 0;

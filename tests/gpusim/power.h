@@ -5,11 +5,23 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 struct gpu;
 
 struct power {
-	bool clock_forced;
+	/* Options */
+	bool clock_on, clock_inverted, clock_needs_profile;
+	bool no_gfxoff, repartition_clears;
+
+	/* What a reset clears */
+	bool gfxoff;
+	bool ungated;			/* by amdgpu, for a profiling power level */
+	bool safe_mode;
+	unsigned int safe_mode_polls;	/* until the RLC acknowledges a request */
+	uint32_t override;		/* RLC_CGTT_MGCG_OVERRIDE, from gfx10 */
+
+	uint64_t gfxoff_entries, safe_mode_entries;
 };
 
 /* These return false if the option or register is not theirs. */
@@ -20,5 +32,14 @@ void power_reset(struct gpu *gpu);
 
 /* False if the perfmon clock is gated, or the graphics block is down. */
 bool power_clock_runs(const struct gpu *gpu, int xcc);
+
+/* For the driver alone: see board.h. */
+bool power_has_gfxoff(const struct gpu *gpu);
+void power_set_gfxoff(struct gpu *gpu, bool down);
+void power_set_ungated(struct gpu *gpu, bool ungated);
+void power_set_clock(struct gpu *gpu, bool on);
+
+/* gpusim power */
+int power_command(struct gpu *gpu, char **words, FILE *out);
 
 #endif

@@ -9,6 +9,9 @@ from .kernels import Kernel
 
 NAMES = ["amdgpu", "standin"]
 
+# GPU options that only the stand-in heeds.
+STANDIN_OPTIONS = {"gc_version", "clock_needs_profile", "repartition_clears"}
+
 
 @dataclass
 class Driver:
@@ -24,6 +27,8 @@ class Driver:
 
 def choose(name: str | None, kernel: Kernel, specs: list[str]) -> Driver:
     gpus = [amdgpu.Gpu.parse(spec) for spec in specs]
-    if name == "amdgpu" or not name and amdgpu.binds(kernel.name, gpus):
+    fits = amdgpu.binds(kernel.name, gpus) and \
+        all(STANDIN_OPTIONS.isdisjoint(gpu.options) for gpu in gpus)
+    if name == "amdgpu" or not name and fits:
         return Driver(True, amdgpu.options(kernel.name, gpus))
     return Driver(False)
