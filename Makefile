@@ -13,6 +13,7 @@ PYTHON	:= /usr/bin/python3
 
 HEADERS	:= $(wildcard include/*.h include/*/*.h)
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
+CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
 PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
 
 .PHONY: all help module load demo test lint generate clean machine standin kunit farm
@@ -63,13 +64,13 @@ generate:
 build/gpusim-host: $(MODEL)
 	$(LINK)
 
-build/gpusim: tests/gpusim/guest.c tests/gpusim/mailbox.h
+build/gpusim: tests/gpusim/guest.c $(CLIENT)
 	$(LINK)
 
 build/tests/replay: tests/replay.c $(filter-out %/host.c,$(MODEL))
 	$(LINK) -Itests/gpusim -fsanitize=address,undefined -fno-sanitize-recover=all
 
-build/tests/%: tests/guest/%.c
+build/tests/%: tests/guest/%.c $(wildcard tests/guest/*.h) $(CLIENT)
 	$(LINK)
 
 machine: build/amdgpu-perf build/gpusim-host build/gpusim module
