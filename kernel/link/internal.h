@@ -5,6 +5,7 @@
 
 #include <linux/atomic.h>
 #include <linux/completion.h>
+#include <linux/hrtimer.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
 
@@ -35,8 +36,10 @@ struct gpmu_link {
 	void __iomem *mmio;
 	struct task_struct *thread;
 
-	/* The thread's own */
+	/* The thread's own, and its timer's while it sleeps */
 	struct completion first_lease;
+	struct hrtimer timer;
+	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool leased;
 	int resets_seen;
 };

@@ -94,6 +94,39 @@ static void sleep_a_tick(void)
 	usleep_range_state(TICK_US, TICK_US, TASK_IDLE);
 }
 
+/*
+ * A timer watches for waiters, not the thread: each time that ran it would
+ * preempt a task, and a task with events pays two sweeps for being preempted.
+ */
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct gpmu_link *link = container_of(timer, struct gpmu_link, timer);
+
+	if (wanted(&link->amdgpu)) {
+		wake_up_process(xchg(&link->sleeper, NULL));
+		return HRTIMER_NORESTART;
+	}
+	notice_resets(link);
+	link->ops->tick(link->data);
+	hrtimer_forward_now(timer, TICK_US * NSEC_PER_USEC);
+	return HRTIMER_RESTART;
+}
+
+/* Sleep until somebody wants the locks, or the thread is to stop. */
+static void hold(struct gpmu_link *link)
+{
+	link->sleeper = current;
+	hrtimer_start(&link->timer, TICK_US * NSEC_PER_USEC, HRTIMER_MODE_REL);
+	for (;;) {
+		set_current_state(TASK_IDLE);
+		if (!READ_ONCE(link->sleeper) || kthread_should_stop())
+			break;
+		schedule();
+	}
+	__set_current_state(TASK_RUNNING);
+	hrtimer_cancel(&link->timer);
+}
+
 static int lease_thread(void *data)
 {
 	struct gpmu_link *link = data;
@@ -103,15 +136,13 @@ static int lease_thread(void *data)
 	sched_set_fifo_low(current);
 
 	for (; !kthread_should_stop(); sleep_a_tick()) {
-		if (!link->leased) {
-			if (acquire(link))
-				complete_all(&link->first_lease);
-		} else if (wanted(&link->amdgpu)) {
-			release(link, false);
-		} else {
-			notice_resets(link);
-			link->ops->tick(link->data);
-		}
+		if (!acquire(link))
+			continue;
+		complete_all(&link->first_lease);
+		hold(link);
+		if (kthread_should_stop())
+			break;
+		release(link, false);
 	}
 
 	for (deadline = jiffies + PATIENCE; !link->leased && !acquire(link); sleep_a_tick())
@@ -159,6 +190,8 @@ int gpmu_lease_start(struct gpmu_link *link)
 		return err;
 	link->resets_seen = atomic_read(link->amdgpu.resets);
 	init_completion(&link->first_lease);
+	hrtimer_init(&link->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	link->timer.function = tick;
 	thread = kthread_run(lease_thread, link, KBUILD_MODNAME "/%s", pci_name(link->pdev));
 	if (IS_ERR(thread)) {
 		power_put(link);

@@ -44,8 +44,8 @@ struct gpmu_link_ops {
 
 /*
  * The lease is the right to touch registers, and runs from begin() to end().
- * All but stopped() run in the GPU's thread with amdgpu's locks held: they must
- * not sleep, allocate or call amdgpu.
+ * All but stopped() run with amdgpu's locks held, in the GPU's thread or its
+ * timer: they must not sleep, allocate or call amdgpu.
  */
 struct gpmu_lease_ops {
 	void (*begin)(void *data);
