@@ -12,8 +12,15 @@
 #define attr_config3(attr)	0
 #endif
 
-/* A PMU's context on one CPU, and whether any event lives in it. */
+/*
+ * From 6.2 a task or a CPU has one context, with a part for each PMU. Before, a
+ * PMU had a context on each CPU, and a task had two: one for the CPU's PMU, and
+ * one for all software PMUs.
+ */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
+#define TASK_CONTEXT			perf_hw_context
+#define lacks_software_context(task)	false
+
 static inline struct perf_cpu_pmu_context *pmu_context(struct pmu *pmu, int cpu)
 {
 	void *at = per_cpu_ptr((void __percpu __force *)pmu->cpu_pmu_context, cpu);
@@ -26,7 +33,32 @@ static inline bool pmu_has_events(struct pmu *pmu, int cpu)
 {
 	return READ_ONCE(pmu_context(pmu, cpu)->epc.nr_events);
 }
+
+/* The context that lists the PMU's events on @cpu; NULL if it has none. */
+static inline struct perf_event_context *pmu_cpu_events(struct pmu *pmu, int cpu)
+{
+	return READ_ONCE(pmu_context(pmu, cpu)->epc.ctx);
+}
+
+/* Under RCU. */
+static inline bool task_uses_pmu(struct task_struct *task, struct pmu *pmu)
+{
+	struct perf_event_context *ctx = READ_ONCE(task->perf_event_ctxp);
+	struct perf_event_pmu_context *part;
+	bool found = false;
+
+	if (!ctx)
+		return false;
+	raw_spin_lock_irq(&ctx->lock);
+	list_for_each_entry(part, &ctx->pmu_ctx_list, pmu_ctx_entry)
+		found |= part->pmu == pmu;
+	raw_spin_unlock_irq(&ctx->lock);
+	return found;
+}
 #else
+#define TASK_CONTEXT			perf_sw_context
+#define lacks_software_context(task)	(!READ_ONCE((task)->perf_event_ctxp[perf_sw_context]))
+
 static inline struct perf_cpu_context *pmu_context(struct pmu *pmu, int cpu)
 {
 	return per_cpu_ptr(pmu->pmu_cpu_context, cpu);
@@ -35,6 +67,16 @@ static inline struct perf_cpu_context *pmu_context(struct pmu *pmu, int cpu)
 static inline bool pmu_has_events(struct pmu *pmu, int cpu)
 {
 	return refcount_read(&pmu_context(pmu, cpu)->ctx.refcount) > 1;
+}
+
+static inline struct perf_event_context *pmu_cpu_events(struct pmu *pmu, int cpu)
+{
+	return &pmu_context(pmu, cpu)->ctx;
+}
+
+static inline bool task_uses_pmu(struct task_struct *task, struct pmu *pmu)
+{
+	return false;
 }
 #endif
 

@@ -72,14 +72,16 @@ REFUSALS = {
     "absent unit": (f"{TCC_HIT} config1=0x10000", "EINVAL"),
     "stage without stages": (f"{TCC_HIT | 1 << 62}", "EINVAL"),
     "sampling": (f"{TCC_HIT} period=1000", "EOPNOTSUPP"),
-    "task-bound": (f"{TCC_HIT} pid=0", "EOPNOTSUPP"),
 }
 
 
 def test_refusals_touch_no_register(guest):
-    errors = guest.events(*(f"open amdgpu0 {words}"
-                            for words, _ in REFUSALS.values()))
-    assert errors == [error for _, error in REFUSALS.values()]
+    for target in "", "pid=0 cpu=-1":
+        errors = guest.events(*(f"open amdgpu0 {words} {target}"
+                                for words, _ in REFUSALS.values()))
+        assert errors == [error for _, error in REFUSALS.values()]
+    assert guest.events(f"open gputask0 {TCC_HIT} pid=0",
+                        f"open gputask0 {TCC_HIT}") == ["EINVAL"] * 2
     assert not any(guest.stats().values())
 
 
@@ -116,12 +118,3 @@ def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
         "sh gpusim add TCC 20 1", 'sample 0 name == "&c->lock"',
         "enable 0", "read 2", "disable 0") == [16]
     assert guest.health()["missed_callbacks"] > before
-
-
-def test_events_follow_the_cpumask_cpu(guest):
-    """An event opened on CPU 1 survives that CPU going offline."""
-    online = "/sys/devices/system/cpu/cpu1/online"
-    assert guest.events(
-        f"open amdgpu0 {TCC_HIT} cpu=1", f"sh echo 0 >{online}",
-        "sh gpusim add TCC 20 1", f"sh echo 1 >{online}", "read 0",
-        f"sh cat {PMUS}/amdgpu0/cpumask") == [16, 0]

@@ -1,54 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The hardware counters run freely. Each counter of each unit has a total that
- * only grows, across reprogramming and resets, and an event's count is the
- * difference between two sums of totals. So events share a counter whatever
- * their masks, and starting or stopping one writes no select.
+ * Keeps the hardware counting what is wanted of it. The counters run freely, so
+ * starting or stopping a count that is programmed writes no select.
  *
- * Without the lease a call changes the wanted table, uses the last reading and
+ * Without the lease a call changes the wanted table, uses the last readings and
  * counts itself in health. The next lease catches up.
  */
-#include <linux/bitops.h>
+#include <linux/ktime.h>
 #include <linux/percpu.h>
-#include <linux/slab.h>
-#include <linux/timekeeping.h>
 
-#include "counters/counters.h"
+#include "counters/internal.h"
 
 /*
- * The headers allow 64 bits, but how many exist, and whether a full counter
- * wraps or sticks, is unknown. So assume the least that any block has, and
- * clear the counters at half of that. The other half lasts 880 s even at 64
- * events a cycle and 2.5 GHz, far longer than we go without looking.
+ * Half of a counter lasts 880 s even at 64 events a cycle and 2.5 GHz, far
+ * longer than we go without looking.
  */
-#define HALF_FULL	BIT_ULL(47)
 #define WRAP_NS		(880 * NSEC_PER_SEC)
 #define POLL_NS		(10 * NSEC_PER_SEC)
 #define RETRY_NS	(100 * NSEC_PER_MSEC)
 
-struct gpmu_reading {
-	u64 total;
-	u64 raw;			/* the hardware's value that @total includes */
-	u64 latch;			/* from which it came */
-	u64 unchecked;			/* read by the current sweep */
-	struct gpmu_reading *next;	/* in the current sweep */
-};
-
-struct sweep {
-	struct gpmu_reading *readings;
-	u64 latched_ns;			/* 0 if it took no latch */
-	bool begun;
-	int err;
-};
-
 /* Set from before a GPU's lock is taken until after it is dropped: locks have tracepoints. */
 static DEFINE_PER_CPU(bool, inside);
 
-#define for_each_counter(id, counter, program)				\
-	for ((id) = 0; (id) < GPMU_NR_BLOCKS; (id)++)			\
-		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)
-
-static unsigned long enter(struct gpmu_counters *c, struct gpmu_batch *batch)
+unsigned long gpmu_counters_enter(struct gpmu_counters *c)
 	__acquires(&c->lock)
 {
 	unsigned long flags;
@@ -56,14 +30,10 @@ static unsigned long enter(struct gpmu_counters *c, struct gpmu_batch *batch)
 	local_irq_save(flags);
 	__this_cpu_write(inside, true);
 	raw_spin_lock(&c->lock);
-	if (batch && !batch->open) {
-		batch->open = true;
-		c->open_batches++;
-	}
 	return flags;
 }
 
-static void leave(struct gpmu_counters *c, unsigned long flags)
+void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags)
 	__releases(&c->lock)
 {
 	raw_spin_unlock(&c->lock);
@@ -80,22 +50,6 @@ bool gpmu_counters_can_enter(struct gpmu_counters *c)
 	return false;
 }
 
-static struct gpmu_reading *readings_of(struct gpmu_counters *c, unsigned int id,
-					unsigned int counter)
-{
-	return &c->readings[id][counter * c->hw.units[id].count];
-}
-
-/* Is the hardware counting what the counter's users expect? */
-static bool in_effect(const struct gpmu_counters *c, unsigned int id, unsigned int counter)
-{
-	const struct gpmu_program *wanted = &c->wanted.program, *is = &c->programmed;
-
-	return c->running && (is->used[id] & BIT(counter)) &&
-	       is->selectors[id][counter] == wanted->selectors[id][counter] &&
-	       (is->stages == wanted->stages || !(c->hw.family->blocks[id].flags & GPMU_WINDOWED));
-}
-
 static void lose(struct gpmu_counters *c)
 {
 	c->lost |= c->running;
@@ -103,127 +57,53 @@ static void lose(struct gpmu_counters *c)
 }
 
 /* After -EAGAIN the counters still run, and the next sweep has all that this one missed. */
-static void report(struct gpmu_counters *c, int err)
+void gpmu_counters_fault(struct gpmu_counters *c, int err)
 {
 	atomic64_inc(err == -ENODEV ? &c->health.dead_reads : &c->health.foreign_writes);
 	if (err != -EAGAIN)
 		lose(c);
 }
 
-static void sweep_begin(struct gpmu_counters *c, struct sweep *sweep)
+/* Note which of the programmed settings a task will want when it next runs. */
+static void await_residents(struct gpmu_counters *c)
 {
-	if (sweep->begun || sweep->err)
-		return;
-	sweep->err = gpmu_hw_begin(&c->hw);
-	sweep->begun = !sweep->err;
-}
+	const struct gpmu_count *count;
 
-static void sweep_latch(struct gpmu_counters *c, struct sweep *sweep, struct gpmu_batch *batch)
-{
-	if (batch->latch == c->latch)
-		return;
-	sweep_begin(c, sweep);
-	if (sweep->err)
-		return;
-	sweep->latched_ns = ktime_get_mono_fast_ns();
-	sweep->err = gpmu_hw_latch(&c->hw);
-	batch->latch = ++c->latch;
-}
+	memset(c->wanted.awaited, 0, sizeof(c->wanted.awaited));
+	c->filter_awaited = false;
+	list_for_each_entry(count, &c->residents, resident) {
+		const struct gpmu_claim *claim = &count->spec.claim;
+		int counter = gpmu_claim_counter(&c->programmed, claim);
 
-/* Read the units that @spec covers, or all, unless this latch has been read there. */
-static void sweep_counter(struct gpmu_counters *c, struct sweep *sweep, unsigned int id,
-			  unsigned int counter, const struct gpmu_spec *spec)
-{
-	const struct gpmu_units *units = &c->hw.units[id];
-	struct gpmu_reading *r = readings_of(c, id, counter);
-	bool checked = false;
-	unsigned int i;
-
-	for (i = 0; i < units->count; i++, r++) {
-		if (r->latch == c->latch || (spec && !gpmu_spec_covers(spec, &units->unit[i])))
-			continue;
-		sweep_begin(c, sweep);
-		if (!sweep->err && !checked)
-			sweep->err = gpmu_hw_check_select(&c->hw, id, counter, &units->unit[i],
-							  c->programmed.selectors[id][counter]);
-		checked = true;
-		if (sweep->err)
-			return;
-		sweep->err = gpmu_hw_read(&c->hw, id, counter, &units->unit[i], &r->unchecked);
-		/* We never let a counter wrap, so one that fell was reset by somebody else. */
-		if (!sweep->err && r->unchecked < r->raw)
-			sweep->err = -ESTALE;
-		r->next = sweep->readings;
-		sweep->readings = r;
+		if (counter >= 0)
+			c->wanted.awaited[claim->block] |= BIT(counter);
+		c->filter_awaited |= claim->stages && claim->stages == c->programmed.stages;
 	}
-}
-
-/* All or nothing: one doubtful access casts doubt on the others. */
-static void sweep_end(struct gpmu_counters *c, struct sweep *sweep)
-{
-	int err = (sweep->begun ? gpmu_hw_end(&c->hw) : 0) ?: sweep->err;
-	struct gpmu_reading *r;
-
-	if (err) {
-		c->latch++;	/* which may not have happened */
-		report(c, err);
-		return;
-	}
-	c->seen_ns = sweep->latched_ns ?: c->seen_ns;
-	for (r = sweep->readings; r; r = r->next) {
-		r->total += r->unchecked - r->raw;
-		r->raw = r->unchecked;
-		r->latch = c->latch;
-		c->half_full |= r->raw >= HALF_FULL;
-	}
-}
-
-/* Idle counters too: an event that starts without the lease starts from their totals. */
-static void sweep_all(struct gpmu_counters *c, struct gpmu_batch *batch)
-{
-	struct sweep sweep = {};
-	unsigned int id, counter;
-
-	c->polled_ns = ktime_get_mono_fast_ns();
-	if (!c->running)
-		return;
-	sweep_latch(c, &sweep, batch);
-	for_each_counter(id, counter, &c->programmed)
-		if (in_effect(c, id, counter))
-			sweep_counter(c, &sweep, id, counter, NULL);
-	sweep_end(c, &sweep);
-}
-
-static bool needs_programming(const struct gpmu_counters *c)
-{
-	const struct gpmu_program *wanted = &c->wanted.program;
-	unsigned int id, counter;
-
-	for_each_counter(id, counter, wanted)
-		if (c->wanted.users[id][counter] &&
-		    (!in_effect(c, id, counter) || c->half_full ||
-		     wanted->stages != c->programmed.stages))
-			return true;
-	return false;
 }
 
 /* The reset state clears all counters: bank them first. We are blind from that latch on. */
-static void reprogram(struct gpmu_counters *c, struct gpmu_batch *batch)
+static void reprogram(struct gpmu_counters *c)
 {
-	unsigned int id, counter, i;
+	struct gpmu_sweep sweep = {};
+	struct gpmu_count *count;
 	u64 now;
 	int err;
 
-	sweep_all(c, batch);
+	/* Only what is being counted is read, and that may be nothing. */
+	if (c->running && list_empty(&c->counting))
+		c->seen_ns = ktime_get_mono_fast_ns();
+	list_for_each_entry(count, &c->counting, counting)
+		gpmu_sweep_spec(c, &sweep, &count->spec);
+	gpmu_sweep_end(c, &sweep);
+	list_for_each_entry(count, &c->counting, counting) {
+		count->earned += gpmu_readings_sum(c, &count->spec) - count->base;
+		count->base = 0;
+	}
+
 	lose(c);
 	c->half_full = false;
-	c->latch++;
-
 	c->programmed = c->wanted.program;
-	for_each_counter(id, counter, &c->programmed)
-		for (i = 0; i < c->hw.units[id].count; i++)
-			readings_of(c, id, counter)[i].raw = 0;
-
+	gpmu_readings_clear(c);
 	err = gpmu_hw_begin(&c->hw);
 	if (!err) {
 		gpmu_hw_program(&c->hw, &c->programmed);
@@ -236,141 +116,137 @@ static void reprogram(struct gpmu_counters *c, struct gpmu_batch *batch)
 		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
 	}
 	c->seen_ns = now;
+	c->polled_ns = now;
 	c->running = !err;
 	c->lost = err;
 	if (err)
-		report(c, err);
+		gpmu_counters_fault(c, err);
+	await_residents(c);
 }
 
-static void catch_up(struct gpmu_counters *c, struct gpmu_batch *batch)
+static bool needs_programming(const struct gpmu_counters *c)
 {
-	if (!needs_programming(c))
-		return;
-	if (c->leased)
-		reprogram(c, batch);
-	else
-		atomic64_inc(&c->health.missed_callbacks);
+	const struct gpmu_program *wanted = &c->wanted.program, *is = &c->programmed;
+	unsigned int id, counter;
+
+	if (!c->wanted.all_users)
+		return c->running && c->half_full;
+	if (!c->running || c->half_full || wanted->stages != is->stages)
+		return true;
+	for_each_counter(id, counter, wanted)
+		if (c->wanted.users[id][counter] &&
+		    (!(is->used[id] & BIT(counter)) ||
+		     is->selectors[id][counter] != wanted->selectors[id][counter]))
+			return true;
+	return false;
 }
 
-/* Returns -EBUSY if the event does not fit beside those that hold counters. */
-int gpmu_count_claim(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_count *count)
+/* Returns whether the hardware was behind. It still is, if there is no lease. */
+bool gpmu_counters_catch_up(struct gpmu_counters *c)
 {
-	unsigned long flags = enter(c, batch);
-	int counter = gpmu_slots_take(&c->wanted, &count->spec.claim);
+	struct gpmu_program *wanted = &c->wanted.program;
 
-	leave(c, flags);
-	if (counter < 0)
-		return counter;
-	count->counter = counter;
-	return 0;
-}
+	/* The filter may reach more blocks than is known, so it lasts only while asked for. */
+	if (!c->wanted.stage_users)
+		wanted->stages = c->filter_awaited ? c->programmed.stages : GPMU_ALL_STAGES;
 
-void gpmu_count_release(struct gpmu_counters *c, struct gpmu_batch *batch,
-			const struct gpmu_count *count)
-{
-	unsigned long flags = enter(c, batch);
-
-	gpmu_slots_drop(&c->wanted, &count->spec.claim, count->counter);
-	leave(c, flags);
-}
-
-/* The sum over the event's units. Only differences within one claim mean anything. */
-u64 gpmu_count_total(struct gpmu_counters *c, struct gpmu_batch *batch,
-		     const struct gpmu_count *count)
-{
-	unsigned int i, id = count->spec.claim.block;
-	const struct gpmu_units *units = &c->hw.units[id];
-	unsigned long flags = enter(c, batch);
-	struct sweep sweep = {};
-	u64 total = 0;
-
-	if (!c->leased || c->lost) {
-		atomic64_inc(&c->health.missed_callbacks);
-	} else if (in_effect(c, id, count->counter)) {
-		sweep_latch(c, &sweep, batch);
-		sweep_counter(c, &sweep, id, count->counter, &count->spec);
-		sweep_end(c, &sweep);
+	if (!needs_programming(c)) {
+		/* Undo what a group wrote into idle counters before it failed to fit. */
+		if (c->running)
+			*wanted = c->programmed;
+		return false;
 	}
-
-	for (i = 0; i < units->count; i++)
-		if (gpmu_spec_covers(&count->spec, &units->unit[i]))
-			total += readings_of(c, id, count->counter)[i].total;
-	leave(c, flags);
-	return total;
+	if (c->leased)
+		reprogram(c);
+	return true;
 }
 
-/* However many claims the batch made, the hardware is reprogrammed at most once. */
-void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch)
+/* @count has its spec, and the GPU is in use on its behalf. */
+void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident)
 {
 	unsigned long flags;
 
-	if (!batch->open)
+	INIT_LIST_HEAD(&count->taps);
+	INIT_LIST_HEAD(&count->resident);
+	if (!resident)
 		return;
-	flags = enter(c, batch);
-	catch_up(c, batch);
-	c->open_batches--;
-	leave(c, flags);
-	*batch = (struct gpmu_batch){};
+
+	flags = gpmu_counters_enter(c);
+	list_add(&count->resident, &c->residents);
+	if (gpmu_slots_take(&c->wanted, &count->spec.claim, 0) >= 0) {
+		gpmu_counters_catch_up(c);
+		gpmu_slots_drop(&c->wanted, &count->spec.claim);
+	}
+	await_residents(c);
+	gpmu_counters_leave(c, flags);
+}
+
+void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
+{
+	unsigned long flags = gpmu_counters_enter(c);
+
+	if (!list_empty(&count->resident)) {
+		list_del(&count->resident);
+		await_residents(c);
+		gpmu_counters_catch_up(c);
+	}
+	gpmu_counters_leave(c, flags);
 }
 
 static void lease_begin(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = enter(c, NULL);
+	unsigned long flags = gpmu_counters_enter(c);
 
 	c->leased = true;
 	/* Try-locks can starve. */
 	if (c->running && ktime_get_mono_fast_ns() - c->polled_ns > WRAP_NS)
 		atomic64_inc(&c->health.possible_wraps);
-	catch_up(c, &(struct gpmu_batch){});
-	leave(c, flags);
+	gpmu_counters_catch_up(c);
+	gpmu_counters_leave(c, flags);
 }
 
 static void lease_tick(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = enter(c, NULL);
-	struct gpmu_batch batch = {};
+	unsigned long flags = gpmu_counters_enter(c);
 
-	/* A latch of ours would split another CPU's batch into two instants. */
-	if (!c->open_batches &&
-	    ktime_get_mono_fast_ns() - c->polled_ns >= (c->lost ? RETRY_NS : POLL_NS)) {
-		sweep_all(c, &batch);
-		catch_up(c, &batch);
+	if (ktime_get_mono_fast_ns() - c->polled_ns >= (c->lost ? RETRY_NS : POLL_NS)) {
+		gpmu_sweep_all(c);
+		gpmu_counters_catch_up(c);
 	}
-	leave(c, flags);
+	gpmu_counters_leave(c, flags);
 }
 
 static void lease_end(void *data, bool last)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = enter(c, NULL);
+	unsigned long flags = gpmu_counters_enter(c);
 
-	sweep_all(c, &(struct gpmu_batch){});
+	gpmu_sweep_all(c);
 	if (last && c->hw.clock_held && !gpmu_hw_begin(&c->hw)) {
 		gpmu_hw_stop(&c->hw);
 		gpmu_hw_end(&c->hw);
 	}
 	c->leased = false;
-	leave(c, flags);
+	gpmu_counters_leave(c, flags);
 }
 
 static void lease_reset(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = enter(c, NULL);
+	unsigned long flags = gpmu_counters_enter(c);
 
 	atomic64_inc(&c->health.resets);
 	lose(c);
-	if (c->leased)
-		catch_up(c, &(struct gpmu_batch){});
-	leave(c, flags);
+	gpmu_counters_catch_up(c);
+	gpmu_counters_leave(c, flags);
 }
 
 static void lease_stopped(void *data, bool in_use)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = enter(c, NULL);
+	unsigned long flags = gpmu_counters_enter(c);
 
 	lose(c);
 	if (in_use) {
@@ -379,7 +255,7 @@ static void lease_stopped(void *data, bool in_use)
 		c->lost = false;
 		memset(&c->wanted, 0, sizeof(c->wanted));
 	}
-	leave(c, flags);
+	gpmu_counters_leave(c, flags);
 }
 
 const struct gpmu_lease_ops gpmu_counters_lease_ops = {
@@ -395,29 +271,20 @@ int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
 		       const struct gpmu_family *family, const struct gpmu_topology *topology)
 {
 	int err = gpmu_hw_init(&c->hw, link, family, topology);
-	unsigned int id;
 
 	if (err)
 		return err;
 	raw_spin_lock_init(&c->lock);
-	c->latch = 1;	/* 0 is that of an empty batch */
-
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		c->readings[id] = kvcalloc(family->blocks[id].counters * c->hw.units[id].count,
-					   sizeof(struct gpmu_reading), GFP_KERNEL);
-		if (!c->readings[id]) {
-			gpmu_counters_destroy(c);
-			return -ENOMEM;
-		}
-	}
-	return 0;
+	INIT_LIST_HEAD(&c->counting);
+	INIT_LIST_HEAD(&c->residents);
+	err = gpmu_readings_init(c);
+	if (err)
+		gpmu_counters_destroy(c);
+	return err;
 }
 
 void gpmu_counters_destroy(struct gpmu_counters *c)
 {
-	unsigned int id;
-
-	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		kvfree(c->readings[id]);
+	gpmu_readings_destroy(c);
 	gpmu_hw_destroy(&c->hw);
 }

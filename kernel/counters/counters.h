@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The counters layer: one GPU's hardware counters, shared, as 64-bit totals. */
+/* The counters layer: one GPU's hardware counters, shared, as 64-bit counts. */
 #ifndef GPMU_COUNTERS_H
 #define GPMU_COUNTERS_H
 
 #include <linux/atomic.h>
+#include <linux/list.h>
 #include <linux/spinlock.h>
+
+#include <asm/local64.h>
 
 #include "counters/decode.h"
 
@@ -27,7 +30,7 @@ struct gpmu_health {
 struct gpmu_reading;
 
 struct gpmu_counters {
-	/* Guards all below but health, and is held for every register access. */
+	/* Guards all below but health, every count, and every register access. */
 	raw_spinlock_t lock;
 	bool leased;
 	struct gpmu_hw hw;
@@ -37,48 +40,72 @@ struct gpmu_counters {
 	bool running;		/* the hardware is counting @programmed */
 	bool lost;		/* it was, and stopped while events were open */
 	bool half_full;		/* a counter must be cleared before it overflows */
+	bool filter_awaited;	/* a resident needs the programmed stages */
+
+	struct list_head counting;	/* counts that have a tap */
+	struct list_head residents;	/* counts that come and go with a task */
 
 	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
-	u64 latch;		/* numbers what LO and HI hold */
-	unsigned int open_batches;
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
 	u64 polled_ns;
 
 	struct gpmu_health health;
 };
 
-/* An event's use of a counter. */
+/* What one perf_event_open() counts, for as long as any of its taps is on. */
 struct gpmu_count {
 	struct gpmu_spec spec;
-	unsigned int counter;	/* between claim and release */
+	struct list_head taps;		/* that are on; the first gets all that is counted */
+	struct list_head counting, resident;
+	u64 base;			/* the sum of its readings, when last accounted for */
+	u64 earned;			/* by a reprogramming, and not yet handed to a tap */
 };
 
 /*
- * Calls that belong to one instant. They share a latch, so that the members of
- * a group agree, and an event that is removed and added again loses nothing.
- * All zero when empty; gpmu_batch_commit() empties it.
+ * Where a count goes: the event that was opened, or one inherited from it.
+ * Only the CPU that runs the event uses the members after @node.
  */
-struct gpmu_batch {
-	u64 latch;
-	bool open;
+struct gpmu_tap {
+	struct gpmu_count *count;
+	local64_t *value;
+	struct list_head node;		/* in the count's taps */
+	struct list_head queued;	/* in a batch */
+	u64 tenant;
+	bool holds;			/* a share of a counter */
+	bool on, read, update;		/* what the batch is to do */
 };
 
+/*
+ * Changes and reads that belong to one instant on one CPU. Nothing reaches the
+ * hardware until the commit, which takes one latch and reprograms at most once.
+ * So a group's members agree, and to remove a tap and add it again is free.
+ */
+struct gpmu_batch {
+	struct list_head taps;
+};
+
+/* counters.c */
 extern const struct gpmu_lease_ops gpmu_counters_lease_ops;
 
 int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
 		       const struct gpmu_family *family, const struct gpmu_topology *topology);
 void gpmu_counters_destroy(struct gpmu_counters *c);
 
+/* A resident has its counter programmed now, so that no context switch has to. */
+void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident);
+void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count);
+
 /*
- * These never sleep or wake anything, so the scheduler may call them. An NMI or
- * a tracer may have interrupted one of them, and must first ask if it can enter.
+ * taps.c. These never sleep or wake anything, so the scheduler may call them.
+ * The two reads may also come from an NMI or a tracer, which can have
+ * interrupted any of them; then the value stays as it is, and health shows it.
  */
-bool gpmu_counters_can_enter(struct gpmu_counters *c);
-int gpmu_count_claim(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_count *count);
-void gpmu_count_release(struct gpmu_counters *c, struct gpmu_batch *batch,
-			const struct gpmu_count *count);
-u64 gpmu_count_total(struct gpmu_counters *c, struct gpmu_batch *batch,
-		     const struct gpmu_count *count);
+void gpmu_tap_init(struct gpmu_tap *tap, struct gpmu_count *count, local64_t *value);
+int gpmu_tap_add(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
+		 u64 tenant);
+void gpmu_tap_remove(struct gpmu_batch *batch, struct gpmu_tap *tap, bool update);
+void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap);
+void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap);
 void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch);
 
 #endif

@@ -21,11 +21,16 @@ struct gpmu_claim {
 struct gpmu_slots {
 	struct gpmu_program program;
 	unsigned int users[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
-	unsigned int stage_users;
+	unsigned int all_users, stage_users;
+	u64 tenant;			/* of all the users */
+	u16 awaited[GPMU_NR_BLOCKS];	/* counters whose users will be back: taken last */
 };
 
-int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim);
-void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim,
-		     unsigned int counter);
+/* The counter of @program that has the claim's selector, or -ENOENT. */
+int gpmu_claim_counter(const struct gpmu_program *program, const struct gpmu_claim *claim);
+
+/* The GPU has one tenant at a time: 0 for all who share it, or the id of one who will not. */
+int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim, u64 tenant);
+void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim);
 
 #endif

@@ -30,8 +30,7 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 
 	if (!gpmu)
 		return -ENOMEM;
-	/* No underscore: amdgpu's own PMUs are called amdgpu_N. */
-	snprintf(gpmu->name, sizeof(gpmu->name), "amdgpu%u", next_number);
+	gpmu->number = next_number;
 	strscpy(gpmu->pci_address, pci_name(pdev), sizeof(gpmu->pci_address));
 	gpmu->link = link;
 	gpmu->chip = gpmu_chip_find(identity->gc_version);

@@ -4,38 +4,35 @@
 
 #define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
 
+struct event {
+	struct gpmu_count count;
+	struct gpmu_tap tap;
+	local64_t value;
+};
+
 struct fixture {
 	struct gpmu_link *link;
 	struct gpmu_counters *c;
-	struct gpmu_count hits;
+	struct gpmu_batch batch;
+	struct event hits, others[4];
 };
 
 static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
 
-static void claim(struct kunit *test, struct fixture *f, struct gpmu_count *count, u16 selector)
+static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
 {
-	struct gpmu_batch batch = {};
-
-	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, 0x0b0000 | selector, 0x3, &count->spec), 0);
-	KUNIT_ASSERT_EQ(test, gpmu_count_claim(f->c, &batch, count), 0);
-	gpmu_batch_commit(f->c, &batch);
+	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, 0x0b0000 | selector, 0x3, &event->count.spec),
+			0);
+	gpmu_count_open(f->c, &event->count, false);
+	gpmu_tap_init(&event->tap, &event->count, &event->value);
+	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, 0), 0);
+	gpmu_batch_commit(f->c, &f->batch);
 }
 
-static void release(struct fixture *f, const struct gpmu_count *count)
+static u64 total(struct fixture *f, struct event *event)
 {
-	struct gpmu_batch batch = {};
-
-	gpmu_count_release(f->c, &batch, count);
-	gpmu_batch_commit(f->c, &batch);
-}
-
-static u64 total(struct fixture *f, const struct gpmu_count *count)
-{
-	struct gpmu_batch batch = {};
-	u64 sum = gpmu_count_total(f->c, &batch, count);
-
-	gpmu_batch_commit(f->c, &batch);
-	return sum;
+	gpmu_tap_read(f->c, &event->tap);
+	return local64_read(&event->value);
 }
 
 static void show(struct fixture *f, u64 value)
@@ -51,6 +48,7 @@ static struct fixture *start(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, f);
 	f->link = &gpu->link;
 	f->c = &gpu->counters;
+	INIT_LIST_HEAD(&f->batch.taps);
 	lease->begin(f->c);
 	claim(test, f, &f->hits, 20);
 	show(f, 100);
@@ -68,80 +66,86 @@ static void a_total_sums_the_chosen_units(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), (5ULL << 32) + 100);
 }
 
-/* Nor does the poll come between its calls. */
 static void a_batch_reads_a_unit_once(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_batch batch = {};
+	unsigned int alone;
 
-	KUNIT_ASSERT_EQ(test, gpmu_count_total(f->c, &batch, &f->hits), 100);
-	f->link->nr_accesses = 0;
+	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
+	alone = f->link->nr_accesses;
+	claim(test, f, &f->others[0], 20);
 	show(f, 200);
-	f->c->polled_ns -= 11 * NSEC_PER_SEC;
-	lease->tick(f->c);
-	KUNIT_EXPECT_EQ(test, gpmu_count_total(f->c, &batch, &f->hits), 100);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	f->link->nr_accesses = 0;
+	gpmu_tap_queue_read(f->c, &f->batch, &f->hits.tap);
+	gpmu_tap_queue_read(f->c, &f->batch, &f->others[0].tap);
+	gpmu_batch_commit(f->c, &f->batch);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, alone);
+	KUNIT_EXPECT_EQ(test, local64_read(&f->hits.value), 200);
+	KUNIT_EXPECT_EQ(test, local64_read(&f->others[0].value), 100);
 }
 
 static void reprogramming_banks_what_was_counted(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_count misses;
+	struct event *misses = &f->others[0];
 
 	show(f, 150);
-	claim(test, f, &misses, 22);
+	claim(test, f, misses, 22);
 	show(f, 1);
 	fake_show(f->link, AT_CHANNEL(0), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 151);
-	KUNIT_EXPECT_EQ(test, total(f, &misses), 9);
+	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
 	KUNIT_EXPECT_GT(test, HEALTH(f, blind_ns), 0);
 }
 
-static void an_event_that_returns_touches_no_select(struct kunit *test)
+static void an_event_that_returns_within_a_batch_costs_nothing(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	release(f, &f->hits);
-	claim(test, f, &f->hits, 20);
+	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
+	show(f, 150);
+	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &f->hits.tap, 0), 0);
+	gpmu_batch_commit(f->c, &f->batch);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
 }
 
-/* The old selector's last events must not reach the new one's total. */
+/* The old selector's last events go to the old event, though both happen in one batch. */
 static void a_reassigned_counter_starts_afresh(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_count others[4];
 	unsigned int i;
 
 	for (i = 0; i < 3; i++)
-		claim(test, f, &others[i], i);
-	release(f, &f->hits);
+		claim(test, f, &f->others[i], i);
+	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
 	show(f, 5000);
-	claim(test, f, &others[3], 22);
-	KUNIT_ASSERT_EQ(test, others[3].counter, 0);
+	claim(test, f, &f->others[3], 22);
+	KUNIT_ASSERT_EQ(test, f->link->tcc_selects[0], 22);
 	show(f, 3);
-	KUNIT_EXPECT_EQ(test, total(f, &others[3]), 100 + 3);
+	KUNIT_EXPECT_EQ(test, total(f, &f->others[3]), 3);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 5100);
 }
 
 static void without_the_lease_nothing_is_touched_and_it_shows(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_count misses;
+	struct event *misses = &f->others[0];
 
 	show(f, 120);
 	lease->end(f->c, false);
 	f->link->nr_accesses = 0;
 	show(f, 130);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 120);
-	claim(test, f, &misses, 22);
+	claim(test, f, misses, 22);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 2);
 
 	lease->begin(f->c);
 	fake_show(f->link, AT_CHANNEL(1), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 130);
-	KUNIT_EXPECT_EQ(test, total(f, &misses), 9);
+	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
 }
 
 static void a_counter_is_cleared_before_it_can_overflow(struct kunit *test)
@@ -257,7 +261,7 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_total_sums_the_chosen_units),
 	KUNIT_CASE(a_batch_reads_a_unit_once),
 	KUNIT_CASE(reprogramming_banks_what_was_counted),
-	KUNIT_CASE(an_event_that_returns_touches_no_select),
+	KUNIT_CASE(an_event_that_returns_within_a_batch_costs_nothing),
 	KUNIT_CASE(a_reassigned_counter_starts_afresh),
 	KUNIT_CASE(without_the_lease_nothing_is_touched_and_it_shows),
 	KUNIT_CASE(a_counter_is_cleared_before_it_can_overflow),

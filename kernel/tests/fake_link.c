@@ -63,6 +63,13 @@ void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value)
 	}
 }
 
+u64 fake_shown(struct gpmu_link *link, u32 index, u32 lo_reg)
+{
+	u32 *lo = cell(link, index, lo_reg);
+
+	return lo ? *lo | (u64)*cell(link, index, lo_reg + 4) << 32 : 0;
+}
+
 int fake_gpu_init(struct kunit *test)
 {
 	static const struct gpmu_topology topology = {
@@ -88,6 +95,16 @@ void fake_gpu_exit(struct kunit *test)
 
 	if (gpu)
 		gpmu_counters_destroy(&gpu->counters);
+}
+
+static unsigned int seed = 1;
+module_param(seed, uint, 0400);
+MODULE_PARM_DESC(seed, "for the random tests");
+
+void seed_dice(struct kunit *test, struct rnd_state *state)
+{
+	kunit_info(test, "seed=%u\n", seed);
+	prandom_seed_state(state, seed);
 }
 
 MODULE_DESCRIPTION("KUnit suites for amdgpu_perf");

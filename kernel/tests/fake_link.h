@@ -4,6 +4,7 @@
 #define GPMU_FAKE_LINK_H
 
 #include <kunit/test.h>
+#include <linux/prandom.h>
 
 #include "counters/counters.h"
 
@@ -53,5 +54,9 @@ void fake_gpu_exit(struct kunit *test);
 
 /* Make a counter show @value, until the reset state clears it. */
 void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value);
+u64 fake_shown(struct gpmu_link *link, u32 index, u32 lo_reg);
+
+/* From the module's parameter, so that a failure can be replayed. */
+void seed_dice(struct kunit *test, struct rnd_state *state);
 
 #endif

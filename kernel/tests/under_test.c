@@ -6,5 +6,7 @@
 #include "counters/counters.c"
 #include "counters/decode.c"
 #include "counters/slots.c"
+#include "counters/sweep.c"
+#include "counters/taps.c"
 #include "hw/hw.c"
 #include "hw/units.c"

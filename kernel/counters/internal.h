@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Shared by the files of the counters layer. Most of it needs the GPU's lock. */
+#ifndef GPMU_COUNTERS_INTERNAL_H
+#define GPMU_COUNTERS_INTERNAL_H
+
+#include "counters/counters.h"
+
+#define for_each_counter(id, counter, program)				\
+	for ((id) = 0; (id) < GPMU_NR_BLOCKS; (id)++)			\
+		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)
+
+/* One latch, and the units that are read under it. All zero to begin with. */
+struct gpmu_sweep {
+	struct gpmu_reading *readings;
+	u64 latched_ns;			/* 0 until something has to be read */
+	bool begun;
+	int err;
+	u16 checked[GPMU_NR_BLOCKS];	/* counters whose select has been read back */
+};
+
+/* sweep.c: the last value of each counter of each unit */
+int gpmu_readings_init(struct gpmu_counters *c);
+void gpmu_readings_destroy(struct gpmu_counters *c);
+void gpmu_readings_clear(struct gpmu_counters *c);
+u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec);
+void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+		     const struct gpmu_spec *spec);
+void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+void gpmu_sweep_all(struct gpmu_counters *c);
+
+/* counters.c */
+unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);
+void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);
+bool gpmu_counters_can_enter(struct gpmu_counters *c);
+void gpmu_counters_fault(struct gpmu_counters *c, int err);
+bool gpmu_counters_catch_up(struct gpmu_counters *c);
+
+#endif
