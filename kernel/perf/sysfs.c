@@ -182,6 +182,37 @@ static const struct attribute_group counters_group = {
 	.is_visible	= if_block_lives,
 };
 
+/* A block's units come sorted by place, and each place gets a line. */
+static ssize_t units_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_units *units = &dev_to_gpmu(dev)->counters.hw.units[key_of(&attr->attr)];
+	const struct gpmu_unit *unit, *end = units->unit + units->count;
+	u64 instances = 0;
+	int length = 0;
+
+	for (unit = units->unit; unit < end; unit++) {
+		instances |= BIT_ULL(unit->instance);
+		if (unit + 1 < end && unit[1].se == unit->se && unit[1].sh == unit->sh)
+			continue;
+		length += sysfs_emit_at(buf, length, "0 %u %u 0x%llx\n", unit->se, unit->sh,
+					instances);
+		instances = 0;
+	}
+	return length;
+}
+
+#define UNITS_ATTR(id, NAME, name)	GPMU_ATTR(name, units_show, id),
+static struct attribute *units_attrs[] = {
+	AMDGPU_PERF_BLOCKS(UNITS_ATTR)
+	NULL
+};
+
+static const struct attribute_group units_group = {
+	.name		= "units",
+	.attrs		= units_attrs,
+	.is_visible	= if_block_lives,
+};
+
 static ssize_t health_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const atomic64_t *value = (void *)&dev_to_gpmu(dev)->counters.health + key_of(&attr->attr);
@@ -202,7 +233,7 @@ static const struct attribute_group health_group = {
 
 /* The aliases differ from chip to chip, so events/ is built at run time. */
 struct gpmu_sysfs {
-	const struct attribute_group *groups[7];
+	const struct attribute_group *groups[8];
 	struct attribute_group events;
 	struct gpmu_attr aliases[];
 };
@@ -221,7 +252,7 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 
 	*sysfs = (struct gpmu_sysfs){
 		.groups = { &top_group, &format_group, &sysfs->events, &topology_group,
-			    &counters_group, &health_group },
+			    &counters_group, &units_group, &health_group },
 		.events = { .name = "events", .attrs = attrs, .is_visible = while_bound },
 	};
 	for (i = 0; i < count; i++) {
