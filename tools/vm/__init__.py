@@ -21,7 +21,7 @@ class Failure(Exception):
 
 
 def say(message: str) -> None:
-    print(f"run-vm: {message}", file=sys.stderr, flush=True)
+    print(f"{Path(sys.argv[0]).name}: {message}", file=sys.stderr, flush=True)
 
 
 def run(*words: str | Path, cwd: Path | None = None, feed: str = "") -> str:

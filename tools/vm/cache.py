@@ -79,3 +79,23 @@ def unpack(packages: list[str], root: Path) -> None:
         _apt("apt-get", "download", *packages, cwd=Path(downloads))
         for package in Path(downloads).iterdir():
             run("dpkg-deb", "--extract", package, root)
+
+
+def unpack_source(package: str, tree: Path) -> None:
+    """From the archive that has the binary package of the same name."""
+    _update()
+    archive = re.search(r"\| (\S+ \S+)/(\S+) \S+ Packages$",
+                        _apt("apt-cache", "madison", package), re.MULTILINE)
+    if not archive:
+        raise Failure(f"apt finds no {package}; is the network there?")
+    with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
+        home = Path(downloads)
+        (home / "lists/partial").mkdir(parents=True)
+        (home / "list").write_text(f"deb-src {archive[1]} {archive[2]}\n")
+        options = (f"-oDir::Etc::SourceList={home}/list",
+                   "-oDir::Etc::SourceParts=-", f"-oDir::Cache={home}",
+                   f"-oDir::State::lists={home}/lists")
+        _apt("apt-get", *options, "update")
+        _apt("apt-get", *options, "source", "--download-only", package,
+             cwd=home)
+        run("dpkg-source", "--extract", "--no-copy", *home.glob("*.dsc"), tree)

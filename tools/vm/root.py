@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Set
 from pathlib import Path
 
-from . import cache, run
+from . import BUILD, cache, run
 
 LIBRARIES = "lib/x86_64-linux-gnu"
 LOADER = "ld-linux-x86-64.so.2"
@@ -33,12 +33,13 @@ class Root:
         shutil.copy(source, self.place(name))
 
     def add_program(self, name: str, source: Path) -> None:
-        """Add a file and its libraries: Debian's, or else the host's."""
+        """Add a file and its libraries: Debian's, ours or the host's."""
         self.add(name, source)
         self.place(name).chmod(0o755)
         if b"/lib64/" + LOADER.encode() not in source.read_bytes()[:4096]:
             return
-        search = f"{self.debian}/{LIBRARIES}:{self.debian}/usr/{LIBRARIES}"
+        search = (f"{self.debian}/{LIBRARIES}:{self.debian}/usr/{LIBRARIES}:"
+                  f"{BUILD}")
         listing = run(self.debian / LIBRARIES / LOADER, "--library-path",
                       search, "--list", source.resolve())
         for soname, found in re.findall(r"^\s(\S+) => (.+) \(", listing, re.M):

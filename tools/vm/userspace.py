@@ -5,12 +5,18 @@ from . import BUILD, TOP
 from .root import Root
 
 # Unpacked in Root.debian, with all that they need.
-PACKAGES = ["busybox", "kmod", "linux-perf", "libbpf1"]
+PACKAGES = ["busybox", "kmod", "linux-perf", "libbpf1", "libjansson4",
+            "papi-tools"]
+
+# In build/: the command, and the examples of the two libraries.
+PROGRAMS = ["amdgpu-perf", "region", "pfm-count", "libpfm4/bin/check_events",
+            "libpfm4/bin/showevtinfo"]
 
 # What the Makefile must build before add_product().
-TARGETS = ["build/amdgpu-perf"]
+TARGETS = [f"build/{name}" for name in PROGRAMS]
 
 MODPROBE_RULE = TOP / "userspace/amdgpu-perf.conf"
+PAPI = ["papi_command_line", "papi_component_avail", "papi_native_avail"]
 
 
 def add_debian(root: Root) -> None:
@@ -21,9 +27,14 @@ def add_debian(root: Root) -> None:
     root.add_program("sbin/kmod", root.debian / "bin/kmod")
     for name in "insmod", "lsmod", "modinfo", "modprobe", "rmmod":
         root.place(f"sbin/{name}").symlink_to("kmod")
+    for name in PAPI:
+        root.add_program(f"bin/{name}", root.debian / "usr/bin" / name)
 
 
 def add_product(root: Root) -> None:
     """These are sent at every run. A path of the snapshot's is not."""
-    root.add_program("bin/amdgpu-perf", BUILD / "amdgpu-perf")
+    for program in (BUILD / name for name in PROGRAMS):
+        root.add_program(f"bin/{program.name}", program)
+    # LD_LIBRARY_PATH puts it before Debian's, as on a user's machine.
+    root.add("usr/local/lib/libpfm.so.4", BUILD / "libpfm4/lib/libpfm.so.4")
     root.add("etc/modprobe.d/amdgpu-perf.conf", MODPROBE_RULE)

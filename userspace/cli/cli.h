@@ -5,11 +5,31 @@
 
 #include <stdio.h>
 
+#include <amdgpu-perf/amdgpu-perf.h>
+
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define EXIT_USAGE	2
 
-/* load.c */
+/* Each in the file of its name. */
 int load_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int encode_main(int argc, char **argv);
+
+/* main.c. These return their argument, unless it is a failure: of the library, or to allocate. */
+int must(int result);
+void *allocated(void *memory);
+
+/* gpus.c: the GPUs that a command is about. */
+struct gpus {
+	const char *chip;	/* from --chip, or NULL */
+	size_t count;		/* at least 1 */
+	struct amdgpu_perf_gpu **gpu;
+};
+
+void gpus_open(struct gpus *gpus, const char *chip);
+void gpus_close(struct gpus *gpus);
+/* The GPU of that number, for the caller to close. */
+struct amdgpu_perf_gpu *gpus_named(const struct gpus *gpus, unsigned int number);
 
 /* layout.c: the module parameters that describe amdgpu. No @btf_path: the running one. */
 void layout_print(const char *btf_path, FILE *out);

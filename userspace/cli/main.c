@@ -11,7 +11,23 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 } commands[] = {
 	{ "load", "load the kernel module", load_main },
+	{ "list", "list the events", list_main },
+	{ "encode", "spell events for perf stat -e", encode_main },
 };
+
+int must(int result)
+{
+	if (result < 0)
+		errx(EXIT_FAILURE, "%s", amdgpu_perf_error());
+	return result;
+}
+
+void *allocated(void *memory)
+{
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
 
 static int help(FILE *out)
 {

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+/* amdgpu-perf list: the events of each chip. */
+#include <err.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const char usage[] =
+	"usage: amdgpu-perf list [PATTERN] [--chip CHIP] [--all] [--json]\n"
+	"\n"
+	"  PATTERN      a part of a name, or a whole name with the wildcards * ? [ ]\n"
+	"  --chip CHIP  list CHIP's events, which needs no GPU\n"
+	"  --all        also list the events that perf does not know by name\n"
+	"  --json       print an array of objects\n";
+
+struct listing {
+	const char *pattern;
+	bool all;
+	json_t *json;		/* NULL for text */
+	unsigned int shown, left_out;
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+	if (strpbrk(pattern, "*?["))
+		return !fnmatch(pattern, name, FNM_CASEFOLD);
+	return strcasestr(name, pattern);
+}
+
+static bool same_chip(const struct gpus *gpus, size_t a, size_t b)
+{
+	return !strcmp(amdgpu_perf_gpu_chip(gpus->gpu[a]), amdgpu_perf_gpu_chip(gpus->gpu[b]));
+}
+
+static void print_heading(const struct gpus *gpus, size_t first)
+{
+	const char *separator = ":";
+
+	printf("%s", amdgpu_perf_gpu_chip(gpus->gpu[first]));
+	for (size_t i = first; i < gpus->count; i++) {
+		const char *address = amdgpu_perf_gpu_pci_address(gpus->gpu[i]);
+
+		if (*address && same_chip(gpus, first, i)) {
+			printf("%s amdgpu%u at %s", separator, amdgpu_perf_gpu_number(gpus->gpu[i]),
+			       address);
+			separator = ",";
+		}
+	}
+	putchar('\n');
+}
+
+static void print_event(const struct amdgpu_perf_event *event)
+{
+	const char *description = amdgpu_perf_event_description(event);
+
+	printf("  %-40s %-6s %4u%s%s\n", amdgpu_perf_event_name(event),
+	       amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
+	       amdgpu_perf_event_selector(event), *description ? "  " : "", description);
+}
+
+static json_t *event_json(const struct amdgpu_perf_gpu *gpu, const struct amdgpu_perf_event *event)
+{
+	const char *description = amdgpu_perf_event_description(event);
+
+	return json_pack("{ss ss si ss sb ss?}",
+			 "name", amdgpu_perf_event_name(event),
+			 "block", amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
+			 "selector", amdgpu_perf_event_selector(event),
+			 "chip", amdgpu_perf_gpu_chip(gpu),
+			 "alias", amdgpu_perf_event_is_alias(event),
+			 "description", *description ? description : NULL);
+}
+
+static void list_chip(struct listing *listing, const struct gpus *gpus, size_t first)
+{
+	const struct amdgpu_perf_gpu *gpu = gpus->gpu[first];
+	const struct amdgpu_perf_event *event = NULL;
+	unsigned int before = listing->shown;
+
+	while ((event = amdgpu_perf_event_next(gpu, event))) {
+		if (!matches(listing->pattern, amdgpu_perf_event_name(event)))
+			continue;
+		if (!listing->all && !amdgpu_perf_event_is_alias(event)) {
+			listing->left_out++;
+			continue;
+		}
+		if (listing->json) {
+			if (json_array_append_new(listing->json, event_json(gpu, event)))
+				errx(EXIT_FAILURE, "out of memory");
+		} else {
+			if (listing->shown == before)
+				print_heading(gpus, first);
+			print_event(event);
+		}
+		listing->shown++;
+	}
+}
+
+static void list(struct listing *listing, const char *chip)
+{
+	struct gpus gpus;
+
+	gpus_open(&gpus, chip);
+	for (size_t i = 0; i < gpus.count; i++) {
+		size_t first = 0;
+
+		while (!same_chip(&gpus, first, i))
+			first++;
+		if (first == i)
+			list_chip(listing, &gpus, i);
+	}
+	gpus_close(&gpus);
+
+	/* main() reports a failure to write. */
+	if (listing->json) {
+		json_dumpf(listing->json, stdout, JSON_INDENT(2));
+		putchar('\n');
+	} else if (listing->left_out) {
+		fflush(stdout);
+		warnx("%u more with --all", listing->left_out);
+	} else if (!listing->shown) {
+		warnx("no event matches");
+	}
+}
+
+int list_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "chip", required_argument, NULL, 'c' },
+		{ "all", no_argument, NULL, 'a' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	struct listing listing = {};
+	const char *chip = NULL;
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		switch (option) {
+		case 'c':
+			chip = optarg;
+			break;
+		case 'a':
+			listing.all = true;
+			break;
+		case 'j':
+			json = true;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		default:
+			return EXIT_USAGE;
+		}
+	}
+	if (argc - optind > 1)
+		errx(EXIT_USAGE, "list takes one pattern; quote it if it has wildcards");
+
+	listing.pattern = argv[optind] ?: "";
+	listing.json = json ? allocated(json_array()) : NULL;
+	list(&listing, chip);
+	json_decref(listing.json);
+	return EXIT_SUCCESS;
+}

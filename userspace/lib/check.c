@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The module refuses a bad event or group with a bare EINVAL. These checks ask
+ * the same chip tables, and give the reason.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+#define ALL_STAGES	APERF_GET(AMDGPU_PERF_STAGES, UINT64_MAX)
+
+static int check_selector(const struct gpmu_chip *chip, const char *name,
+			  const struct aperf_spec *spec)
+{
+	const char *block = amdgpu_perf_block_name(spec->block);
+	const char *absence = gpmu_block_absence(chip, spec->block);
+	unsigned int selectors = gpmu_block_selectors(chip, spec->block);
+
+	if (absence)
+		return aperf_fail(ENOENT, "%s: %s does not offer the block %s: %s", name, chip->name,
+				  block, absence);
+	if (spec->selector >= selectors)
+		return aperf_fail(ENOENT, "%s: the last selector of %s on %s is %u", name, block,
+				  chip->name, selectors - 1);
+	if (!gpmu_selector_valid(chip, spec->block, spec->selector))
+		return aperf_fail(ENOENT, "%s: %s on %s has no selector %u", name, block, chip->name,
+				  spec->selector);
+	return 0;
+}
+
+static int check_modifiers(const struct gpmu_chip *chip, const char *name,
+			   const struct aperf_spec *spec)
+{
+	unsigned int axes = gpmu_block_axes(chip, spec->block);
+	unsigned int stages = gpmu_block_stages(chip, spec->block);
+	const char *wrong = spec->stages && !stages ? "stage" : NULL;
+
+	for (int i = 0; i < APERF_NR_AXES; i++)
+		if (spec->masks[i] && !(axes & aperf_axes[i].flag))
+			wrong = aperf_axes[i].name;
+	if (wrong) {
+		aperf_say("%s: %s on %s cannot be split by %s", name,
+			  amdgpu_perf_block_name(spec->block), chip->name, wrong);
+		aperf_add(axes || stages ? "; it takes" : "; there is only one");
+		for (int i = 0; i < APERF_NR_AXES; i++)
+			if (axes & aperf_axes[i].flag)
+				aperf_add(" %s=", aperf_axes[i].name);
+		if (stages)
+			aperf_add(" stage=");
+		return -EINVAL;
+	}
+	if (spec->stages & ~stages) {
+		aperf_say("%s: the stages of %s are", name, chip->name);
+		for (int i = 0; i < APERF_NR_STAGES; i++)
+			if (stages >> i & 1)
+				aperf_add(" %s", aperf_stages[i]);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+/* Takes a line of units/, "XCC SE SH INSTANCES", as a mask for each axis. */
+static bool next_place(char **text, uint64_t place[APERF_NR_AXES])
+{
+	for (int i = 0; i < APERF_NR_AXES; i++) {
+		const char *start = *text;
+		uint64_t n = strtoull(start, text, 0);
+
+		if (*text == start)
+			return false;
+		place[i] = i == APERF_INSTANCE ? n : 1ULL << n % 64;
+	}
+	return true;
+}
+
+/* What lives on @axis, among the units that the first @depth of @spec's masks choose. */
+static uint64_t live(char *units, const struct aperf_spec *spec, int depth, int axis)
+{
+	uint64_t place[APERF_NR_AXES], found = 0;
+
+	while (next_place(&units, place)) {
+		bool chosen = true;
+
+		for (int i = 0; i < depth; i++)
+			chosen &= !spec->masks[i] || (spec->masks[i] & place[i]);
+		if (chosen)
+			found |= place[axis];
+	}
+	return found;
+}
+
+/* Each bit of a mask must match a chosen unit. The fault is sought outermost first. */
+static int check_units(const struct amdgpu_perf_gpu *gpu, const char *name,
+		       const struct aperf_spec *spec)
+{
+	const char *block = amdgpu_perf_block_name(spec->block);
+	char units[4096];
+
+	errno = -aperf_read(units, sizeof(units), "%s/units/%s", gpu->path, block);
+	if (errno == ENOENT)
+		return aperf_fail(ENOENT, "%s: GPU %u has no live %s", name, gpu->number, block);
+	if (errno)
+		return aperf_fail_errno(gpu->path);
+
+	for (int depth = 0; depth < APERF_NR_AXES; depth++) {
+		for (int axis = depth; axis >= 0; axis--) {
+			uint64_t there = live(units, spec, axis == depth ? depth : depth + 1, axis);
+			uint64_t missing = spec->masks[axis] & ~there;
+
+			if (!missing)
+				continue;
+			aperf_say("%s: %s %d is harvested or absent on GPU %u; for this choice, %s has %s ",
+				  name, aperf_axes[axis].name, __builtin_ctzll(missing),
+				  gpu->number, block, aperf_axes[axis].name);
+			aperf_add_numbers(there);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+int aperf_check(const struct amdgpu_perf_gpu *gpu, const char *name,
+		const struct aperf_spec *spec)
+{
+	return check_selector(gpu->chip, name, spec) ?: check_modifiers(gpu->chip, name, spec) ?:
+	       *gpu->path ? check_units(gpu, name, spec) : 0;
+}
+
+/* The stage filter that an event needs; 0 if any will do. */
+static unsigned int filter(const struct gpmu_chip *chip, const struct aperf_spec *spec)
+{
+	if (spec->stages)
+		return spec->stages;
+	return gpmu_block(chip, spec->block)->flags & GPMU_WINDOWED ? ALL_STAGES : 0;
+}
+
+static int check_filters(const struct gpmu_chip *chip, const char *const *names,
+			 const struct aperf_spec *specs, size_t count)
+{
+	size_t first = 0;
+
+	for (size_t i = 1; i < count; i++) {
+		unsigned int old = filter(chip, &specs[first]), new = filter(chip, &specs[i]);
+
+		if (!old)
+			first = i;
+		else if (new && new != old)
+			return aperf_fail(ENOSPC,
+					  "%s and %s cannot count together: they need different shader stages, and a GPU has one stage filter",
+					  names[first], names[i]);
+	}
+	return 0;
+}
+
+static int by_counter(const void *a, const void *b)
+{
+	const struct aperf_spec *x = a, *y = b;
+
+	return (int)(x->block - y->block) ?: (int)(x->selector - y->selector);
+}
+
+/* Events with the same selector share a counter. Sorts @specs. */
+static int check_counters(const struct gpmu_chip *chip, struct aperf_spec *specs, size_t count)
+{
+	unsigned int needed[GPMU_NR_BLOCKS] = {};
+
+	qsort(specs, count, sizeof(*specs), by_counter);
+	for (size_t i = 0; i < count; i++)
+		needed[specs[i].block] += !i || by_counter(&specs[i - 1], &specs[i]);
+	for (unsigned int block = 0; block < GPMU_NR_BLOCKS; block++)
+		if (needed[block] > gpmu_block_counters(chip, block))
+			return aperf_fail(ENOSPC,
+					  "the block %s is oversubscribed: these events need %u of its counters at once, and %s has %u",
+					  amdgpu_perf_block_name(block), needed[block], chip->name,
+					  gpmu_block_counters(chip, block));
+	return 0;
+}
+
+int amdgpu_perf_check_group(const struct amdgpu_perf_gpu *gpu, const char *const *names,
+			    size_t count)
+{
+	struct aperf_spec *specs;
+	int error = 0;
+
+	if (!count)
+		return aperf_fail(EINVAL, "a group needs an event");
+	if (count > AMDGPU_PERF_MAX_GROUP)
+		return aperf_fail(E2BIG, "a group has at most %d events, not %zu",
+				  AMDGPU_PERF_MAX_GROUP, count);
+	specs = calloc(count, sizeof(*specs));
+	if (!specs)
+		return aperf_fail(ENOMEM, "out of memory");
+	for (size_t i = 0; !error && i < count; i++)
+		error = aperf_parse(gpu, names[i], &specs[i]);
+	error = error ?: check_filters(gpu->chip, names, specs, count) ?:
+		check_counters(gpu->chip, specs, count);
+	free(specs);
+	return error;
+}

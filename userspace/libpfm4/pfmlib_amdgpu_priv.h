@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * pfmlib_amdgpu_priv.h : AMD GPU support, private definitions
+ *
+ * This file is part of libpfm, a performance monitoring support library for
+ * applications on Linux.
+ */
+#ifndef PFMLIB_AMDGPU_PRIV_H
+#define PFMLIB_AMDGPU_PRIV_H
+
+/* the layout of config and config1: a copy of the driver's amdgpu-perf/config.h */
+#include "pfmlib_amdgpu_config.h"
+
+#define AMDGPU_GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
+
+/* each axis has two modifiers: one unit by its number, then several by a mask */
+enum {
+	AMDGPU_ATTR_XCC,
+	AMDGPU_ATTR_XCC_MASK,
+	AMDGPU_ATTR_SE,
+	AMDGPU_ATTR_SE_MASK,
+	AMDGPU_ATTR_SH,
+	AMDGPU_ATTR_SH_MASK,
+	AMDGPU_ATTR_INSTANCE,
+	AMDGPU_ATTR_INSTANCE_MASK,
+	AMDGPU_ATTR_STAGE,
+};
+
+#define AMDGPU_BY(axis)	(3U << AMDGPU_ATTR_##axis)
+
+struct amdgpu_entry {
+	const char	*name;
+	const char	*desc;		/* NULL: not documented */
+	const char	*equiv;		/* the event that this is another name of */
+	uint8_t		block;
+	uint16_t	selector;
+};
+
+struct amdgpu_block {
+	uint8_t		num_cntrs;	/* 0: the chip does not offer the block */
+	uint8_t		axes;		/* AMDGPU_BY() */
+	uint8_t		stages;		/* that an event may choose */
+};
+
+struct amdgpu_chip {
+	const char	*name;		/* as in the PMU's sysfs file "chip" */
+	const char	*desc;
+	const uint16_t	*events;	/* chips share most entries, so these are indices */
+	int		num_events;
+	struct amdgpu_block blocks[AMDGPU_GET(AMDGPU_PERF_BLOCK, ~0ULL) + 1];
+};
+
+int pfm_amdgpu_read_sysfs(const pfmlib_pmu_t *pmu, const char *file, char *buf, int size);
+int pfm_amdgpu_get_encoding(void *this, pfmlib_event_desc_t *e);
+int pfm_amdgpu_get_perf_encoding(void *this, pfmlib_event_desc_t *e);
+void pfm_amdgpu_perf_validate_pattrs(void *this, pfmlib_event_desc_t *e);
+
+#endif /* PFMLIB_AMDGPU_PRIV_H */
