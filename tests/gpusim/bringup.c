@@ -13,27 +13,14 @@
 #define SMC_ROM_DATA		0xc0600014
 #define DISCOVERY_FROM_END	(64 << 10)
 
+#define PARTITION_STATUS	0x0e83
+#define CP_HYP_XCP_CTL		0xf828
+#define CPX_MODE		4
+
 #define CP_ME_CNTL		0x21b6
 #define ME_HALT			BIT(28)
 #define USER_RB_DISABLE		0x26df
 #define SQ_SELECTS		0xd9c0
-
-struct setting {
-	uint32_t address, value;
-};
-
-/* Registers that hold more than counter settings: what a profiler may change. */
-static const struct setting shared[] = {
-	{ 0x31100, BIT(24) | BIT(25) },		/* SPI_CONFIG_CNTL */
-};
-
-static const struct setting *find(const struct setting *table, size_t size, uint32_t address)
-{
-	for (size_t i = 0; i < size; i++)
-		if (table[i].address == address)
-			return &table[i];
-	return NULL;
-}
 
 void bringup_reset(struct gpu *gpu)
 {
@@ -44,12 +31,11 @@ void bringup_reset(struct gpu *gpu)
 		return;
 
 	gpu->storage[CP_ME_CNTL] = ME_HALT;
-	/* An APU has no ROM: the system's firmware leaves the video BIOS here. */
-	if (gpu->chip->apu)
+	/* Without a ROM, amdgpu looks for the copy that the system's firmware left. */
+	if (gpu->chip->apu || !board->platform->rom_data)
 		vbios_build(gpu->chip, gpu->vram);
 	if (board->platform->ip_blocks)
-		discovery_build(gpu->chip, board->platform->ip_blocks,
-				&gpu->vram[VRAM_BYTES - DISCOVERY_FROM_END]);
+		discovery_build(gpu, board->platform, &gpu->vram[VRAM_BYTES - DISCOVERY_FROM_END]);
 }
 
 /*
@@ -86,9 +72,21 @@ static uint32_t read_rom(struct gpu *gpu, const struct platform *platform)
 	return value;
 }
 
+/* MI300's compute partition mode follows from how many XCCs amdgpu put in each. */
+static uint32_t partition_mode(const struct gpu *gpu)
+{
+	uint32_t xccs = live_xccs(gpu);
+	uint32_t each = gpu->storage[__builtin_ctz(xccs) * XCC_DWORDS + CP_HYP_XCP_CTL] >> 3 & 0xf;
+
+	if (each < 2)
+		return each ? CPX_MODE : 0;
+	return __builtin_popcount(xccs) / each - 1;
+}
+
 static uint32_t read_register(struct gpu *gpu, const struct board *board, uint32_t reg)
 {
 	const struct platform *platform = board->platform;
+	uint32_t in_xcc = gpu->chip->xccs > 1 ? reg % XCC_DWORDS : reg;
 
 	if (reg == MM_DATA)
 		return *(uint32_t *)&gpu->vram[gpu->storage[MM_INDEX] & (VRAM_BYTES - 4)];
@@ -96,29 +94,24 @@ static uint32_t read_register(struct gpu *gpu, const struct board *board, uint32
 		return read_rom(gpu, platform);
 	if (reg && reg == board->strap.reg)
 		return board->strap.value;
+	if (reg == PARTITION_STATUS && gpu->chip->xccs > 1)
+		return partition_mode(gpu) << 4;
 	for (const struct answer *answer = platform->answers; answer->reg; answer++)
-		if (reg == answer->reg)
+		if (reg == answer->reg || in_xcc == answer->reg)
 			return answer->value;
 	return gpu->storage[reg];
 }
 
 void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value)
 {
-	const struct setting *ours = find(shared, ARRAY_SIZE(shared), address);
-	const struct board *board = gpu->bare ? NULL : board_of(gpu->chip);
-	uint32_t *cell = &gpu->storage[address / 4];
+	const struct board *board = board_of(gpu->chip);
 
-	if (gpu->bare && !ours) {
+	if (gpu->bare || !board) {
 		violation(gpu, "no register at %#x", address);
 	} else if (write) {
-		/* amdgpu sets these up itself, before anything counts. */
-		if (ours && (gpu->bare || counters_running(gpu)) &&
-		    ((*cell ^ *value) & ~ours->value))
-			violation(gpu, "unrelated bits of %#x changed", address);
-		*cell = *value;
-		if (board)
-			rings_written(gpu, address / 4);
+		gpu->storage[address / 4] = *value;
+		rings_written(gpu, address / 4);
 	} else {
-		*value = board ? read_register(gpu, board, address / 4) : *cell;
+		*value = read_register(gpu, board, address / 4);
 	}
 }

@@ -9,6 +9,9 @@
 #include "gpu.h"
 
 #define MAX_RINGS	10
+#define XCC_DWORDS	(XCC_BYTES / 4)
+#define NR_BASES	6
+#define SDMA_STRIDE	0x400	/* in the discovery table; only MI300 goes by it */
 #define VBIOS_BYTES	1024
 
 /* A register that always reads the same. Lists end with register 0. */
@@ -16,33 +19,41 @@ struct answer {
 	uint32_t reg, value;
 };
 
-enum engine { NO_ENGINE, CP, SDMA };
+enum engine { NO_ENGINE, CP, SDMA, MES };
+
+/*
+ * Queues that amdgpu describes in memory, not in registers. Their registers are
+ * kept where no address reaches them, on the chips that have such queues.
+ */
+#define MAPPED_QUEUE(n)	(REGISTER_BYTES / 4 - 32 * ((n) + 1))
 
 struct ring {
 	enum engine engine;
 	uint32_t base_lo, base_hi, control, read_pointer;
 	uint32_t doorbell;		/* in bytes */
 	uint32_t write_pointer;		/* or 0, if only the doorbell is used */
+	uint32_t mapped;		/* its MAPPED_QUEUE(), if any */
 };
 
 /* A row of the IP discovery table. Lists end with id 0. */
 struct ip_block {
 	uint16_t id;
 	uint8_t major, minor, revision;
-	uint32_t bases[4];
+	uint32_t bases[NR_BASES];
 };
 
 /* What several chips have in common. */
 struct platform {
-	/* The window on the video BIOS. Before gfx9 it is that on the SMC's registers. */
+	/* The window on the ROM, if any. Before gfx9 it is that on the SMC's registers. */
 	uint32_t rom_index, rom_data;
 	/* The GART's table and first page. Before gfx9 both are 32-bit page numbers. */
 	uint32_t gart_table, gart_start;
 	const struct answer *answers;
-	struct ring rings[MAX_RINGS];
+	struct ring rings[MAX_RINGS + 1];
 	/* For chips whose other blocks amdgpu does not know by heart. */
 	const struct ip_block *ip_blocks;
-	const char *sdma_firmware;
+	struct ip_block sdma;
+	const char *sdma_firmware;	/* if it is not named after the chip */
 };
 
 struct board {
@@ -60,6 +71,6 @@ void rings_written(struct gpu *gpu, uint32_t reg);
 
 /* firmware_vbios.c and firmware_discovery.c */
 void vbios_build(const struct chip *chip, uint8_t *image);
-void discovery_build(const struct chip *chip, const struct ip_block *blocks, uint8_t *image);
+void discovery_build(const struct gpu *gpu, const struct platform *platform, uint8_t *image);
 
 #endif

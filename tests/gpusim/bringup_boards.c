@@ -17,6 +17,11 @@
 #define GRAPHICS_RING(...)	{ CP, 0x3040, 0x30b1, 0x3041, 0x21c0, __VA_ARGS__ }
 #define SECOND_GRAPHICS_RING	{ CP, 0x3060, 0x30b2, 0x3061, 0x21bf, 0x460 }
 
+#define MAPPED_RING(engine, n, doorbell)					\
+	{ engine, MAPPED_QUEUE(n) + 8, MAPPED_QUEUE(n) + 9, MAPPED_QUEUE(n) + 17, \
+	  MAPPED_QUEUE(n) + 10, doorbell, .mapped = MAPPED_QUEUE(n) }
+#define COMPUTE_RING		MAPPED_RING(CP, 0, 0x018)
+
 #define SDMA_RING(base, ...) \
 	{ SDMA, (base) + 0x81, (base) + 0x82, (base) + 0x80, (base) + 0x83, __VA_ARGS__ }
 
@@ -62,6 +67,7 @@ static const struct platform gfx8 = {
 /* gfx9 and CDNA */
 
 #define SOC15_ANSWERS								\
+	{ 0x0000f, 0 },		/* PCIE_DATA2: all beyond the BAR */		\
 	{ 0x00053, POSTED },							\
 	{ 0x00de3, VRAM_MIB },	/* RCC_CONFIG_MEMSIZE */			\
 	{ 0x16061, BIT(31) },	/* MP0_SMN_C2PMSG_33: discovery is ready */	\
@@ -80,7 +86,7 @@ static const struct answer gfx9_answers[] = {
 
 #define VEGA10_RINGS								\
 	.rings = {								\
-		KERNEL_QUEUE, GRAPHICS_RING(0x458),				\
+		KERNEL_QUEUE, COMPUTE_RING, GRAPHICS_RING(0x458),		\
 		SDMA_RING(0x1260, 0x780), SDMA_RING(0x1460, 0x790),		\
 	}
 
@@ -95,13 +101,14 @@ static const struct platform vega20 = {
 	.answers = gfx9_answers,
 	GFX9_GART,
 	.rings = {
-		KERNEL_QUEUE, GRAPHICS_RING(0x458),
+		KERNEL_QUEUE, COMPUTE_RING, GRAPHICS_RING(0x458),
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),
 	},
 };
 
 #define CDNA_RINGS								\
-	KERNEL_QUEUE, SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),	\
+	KERNEL_QUEUE, COMPUTE_RING,						\
+	SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),			\
 	SDMA_RING(0x1e000, 0x8a0), SDMA_RING(0x1e400, 0x8f0), SDMA_RING(0x1e800, 0x940)
 
 static const struct platform mi100 = {
@@ -130,7 +137,7 @@ static const struct platform mi200 = {
 
 enum {
 	MP1 = 1, THM = 3, SMUIO = 4, VCN = 12, MMHUB = 34, ATHUB = 35, OSSSYS = 40, HDP = 41,
-	SDMA0 = 42, SDMA1 = 43, NBIF = 108, MP0 = 255, DMU = 271,
+	SDMA0 = 42, DF = 46, NBIF = 108, MP0 = 255, DMU = 271,
 };
 
 /*
@@ -142,25 +149,55 @@ enum {
 	{ MP0, 11, 0, 0, { 0x16000 } },						\
 	{ MP1, 9, 0, 0, { 0x16000 } },						\
 	{ THM, 11, 0, 0, { 0x16600 } },						\
-	{ SMUIO, 11, 0, 0, { 0x16800, 0x16a00 } },				\
 	{ VCN, 2, 0, 0, { 0x7800, 0x7e00 } },					\
 	{ DMU, 2, 0, 2, { 0x12, 0xc0, 0x34c0, 0x9000 } }
 
-#define NBIF_BASES	{ 0, 0x14, 0xd20, 0x10400 }
+#define SMUIO_WITH_ROM	{ SMUIO, 11, 0, 0, { 0x16800, 0x16a00 } }
+#define NBIF_BASES	{ 0, 0x14, 0xd20, 0x10400, 0x241b000, 0x4040000 }
 
 static const struct platform renoir = {
 	.answers = gfx9_answers,
 	GFX9_GART, VEGA10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
-		SKIPPED_BLOCKS,
+		SKIPPED_BLOCKS, SMUIO_WITH_ROM,
 		{ NBIF, 2, 5, 0, NBIF_BASES },
 		{ MMHUB, 1, 5, 0, { 0x1a000 } },
 		{ ATHUB, 1, 5, 0, { 0xc20 } },
 		{ OSSSYS, 4, 3, 0, { 0x10a0 } },
 		{ HDP, 4, 1, 2, { 0xf20 } },
-		{ SDMA0, 4, 1, 2, { 0x1260 } },
 		{}
 	},
+	.sdma = { SDMA0, 4, 1, 2, { 0x1260 } },
+};
+
+/* One I/O die of four, with its copy engines in a gap of the first XCC's registers. */
+static const struct platform mi300 = {
+	.gart_table = 0x28cb, .gart_start = 0x28eb,
+	.answers = (const struct answer[]){
+		SOC15_ANSWERS,
+		{ 0x00007, POSTED },	/* asked before amdgpu knows the scratch registers */
+		{ 0x00d36, 1 << 24 },	/* RCC_DEV0_EPF0_STRAP0: it refuses revision 0 */
+		{ 0x00e82, 1 }, { 0x00e84, 1 << 4 },	/* PARTITION_MEM_{CAP,STATUS}: one part */
+		{ 0x0ec05, 0 },		/* RLC_SAFE_MODE */
+		{ 0x028a6, FLUSHED }, { 0x1abe6, FLUSHED },
+		{}
+	},
+	.rings = {
+		KERNEL_QUEUE, SDMA_RING(0x4000, 0x800), SDMA_RING(0x4400, 0x850),
+		SDMA_RING(0x4800, 0x8a0), SDMA_RING(0x4c00, 0x8f0),
+	},
+	.ip_blocks = (const struct ip_block[]){
+		SKIPPED_BLOCKS,
+		{ SMUIO, 13, 0, 3, { 0x16800, 0x16a00 } },
+		{ NBIF, 7, 9, 0, NBIF_BASES },
+		{ MMHUB, 1, 8, 0, { 0x1a000 } },
+		{ ATHUB, 1, 8, 0, { 0xc20 } },
+		{ OSSSYS, 4, 4, 2, { 0x10a0 } },
+		{ HDP, 4, 4, 2, { 0xf20 } },
+		{}
+	},
+	.sdma = { SDMA0, 4, 4, 2, { 0x4000 } },
+	.sdma_firmware = "sdma_4_4_2",
 };
 
 /* RDNA chips have the hubs and copy engines of their generation's first. */
@@ -175,49 +212,113 @@ static const struct platform renoir = {
 #define GFX10_RINGS								\
 	.rings = {								\
 		{ CP, 0x3211, 0x3212, 0x321a, 0x3213, 0x000 },			\
-		GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,			\
+		COMPUTE_RING, GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,	\
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
+		SDMA_RING(0x1c000, 0x8a0), SDMA_RING(0x1c400, 0x8f0),		\
 	}
 
 static const struct platform gfx10_1 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
 	.gart_table = 0x28eb, .gart_start = 0x290b,
-	.answers = (const struct answer[]){
-		GFX10_ANSWERS, { 0x028c6, FLUSHED }, { 0x0ec05, 0 }, {}
-	},
+	.answers = (const struct answer[]){ GFX10_ANSWERS, { 0x028c6, FLUSHED }, {} },
 	GFX10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
-		SKIPPED_BLOCKS,
+		SKIPPED_BLOCKS, SMUIO_WITH_ROM,
 		{ NBIF, 2, 3, 0, NBIF_BASES },
 		{ MMHUB, 2, 0, 0, { 0x1a000 } },
 		{ ATHUB, 2, 0, 0, { 0xc00 } },
 		{ OSSSYS, 5, 0, 0, { 0x10a0 } },
 		{ HDP, 5, 0, 0, { 0xf20 } },
-		{ SDMA0, 5, 0, 0, { 0x1260, 0xa000 } },
-		{ SDMA1, 5, 0, 0, { 0x1260, 0xa000 } },
 		{}
 	},
-	.sdma_firmware = "navi10",
+	.sdma = { SDMA0, 5, 0, 0, { 0x1260, 0xa000 } },
+	.sdma_firmware = "navi10_sdma",
 };
 
 static const struct platform gfx10_3 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
 	.gart_table = 0x28c7, .gart_start = 0x28e7,
-	.answers = (const struct answer[]){
-		GFX10_ANSWERS, { 0x028a2, FLUSHED }, { 0x0eca0, 0 }, {}
-	},
+	.answers = (const struct answer[]){ GFX10_ANSWERS, { 0x028a2, FLUSHED }, {} },
 	GFX10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
-		SKIPPED_BLOCKS,
+		SKIPPED_BLOCKS, SMUIO_WITH_ROM,
 		{ NBIF, 3, 3, 0, NBIF_BASES },
 		{ MMHUB, 2, 1, 0, { 0x1a000 } },
 		{ ATHUB, 2, 1, 0, { 0xc00 } },
 		{ OSSSYS, 5, 0, 3, { 0x10a0 } },
 		{ HDP, 5, 0, 3, { 0xf20 } },
-		{ SDMA0, 5, 2, 0, { 0x1260, 0xa000 } },
 		{}
 	},
-	.sdma_firmware = "sienna_cichlid",
+	.sdma = { SDMA0, 5, 2, 0, { 0x1260, 0xa000 } },
+	.sdma_firmware = "sienna_cichlid_sdma",
+};
+
+#define GFX11_ANSWERS								\
+	SOC15_ANSWERS,								\
+	{ 0x0320b, 0 },		/* CP_HQD_ACTIVE */				\
+	/* CP_{PFP,ME,CPC}_IC_OP_CNTL: the cache is invalidated and primed */	\
+	{ 0x0f843, 0x22 }, { 0x0f847, 0x22 }, { 0x0c97a, 0x22 },		\
+	/* CP_{GFX_RS64,MEC}_DC_OP_CNTL: the cache is invalidated */		\
+	{ 0x0ca09, 2 }, { 0x0c90c, 2 }
+
+#define GFX11_RINGS								\
+	.rings = {								\
+		{ CP, 0x3211, 0x3212, 0x321a, 0x3213, 0x060 },			\
+		MAPPED_RING(MES, 1, 0x058), COMPUTE_RING, GRAPHICS_RING(0x458),	\
+		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
+	}
+
+static const struct ip_block gfx11_blocks[] = {
+	SKIPPED_BLOCKS, SMUIO_WITH_ROM,
+	{ NBIF, 4, 3, 0, NBIF_BASES },
+	{ MMHUB, 3, 0, 0, { 0x1a000 } },
+	{ ATHUB, 3, 0, 0, { 0xc00 } },
+	{ OSSSYS, 6, 0, 0, { 0x10a0 } },
+	{ HDP, 6, 0, 0, { 0xf20 } },
+	{}
+};
+
+/* The graphics hub's registers moved by @shift in two of gfx11's versions. */
+#define GFX11_PLATFORM(shift) {							\
+	.rom_index = 0x168e4, .rom_data = 0x168e5,				\
+	.gart_table = 0x2953 + (shift), .gart_start = 0x2973 + (shift),		\
+	.answers = (const struct answer[]){					\
+		GFX11_ANSWERS, { 0x0292e + (shift), FLUSHED },			\
+		{ 0x1a786, FLUSHED }, { 0x1a762, GRANTED }, {}			\
+	},									\
+	GFX11_RINGS,								\
+	.ip_blocks = gfx11_blocks,						\
+	.sdma = { SDMA0, 6, 0, 0, { 0x1260, 0xa000 } },				\
+	.sdma_firmware = "sdma_6_0_0",						\
+}
+
+static const struct platform gfx11 = GFX11_PLATFORM(0);
+static const struct platform gfx11_0_3 = GFX11_PLATFORM(0x10);
+static const struct platform gfx11_5 = GFX11_PLATFORM(4);
+
+static const struct platform gfx12 = {
+	.rom_index = 0x168e4, .rom_data = 0x168e5,
+	.gart_table = 0x28ef, .gart_start = 0x290f,
+	.answers = (const struct answer[]){
+		GFX11_ANSWERS, { 0x028ca, FLUSHED }, { 0x1a5aa, FLUSHED }, { 0x1a586, GRANTED },
+		/* SDMAn_IC_OP_CNTL: the cache is primed. SDMAn_STATUS_REG: loaded and idle. */
+		{ 0x0f892, 0x20 }, { 0x01284, BIT(27) | 1 },
+		{ 0x0f8b2, 0x20 }, { 0x01884, BIT(27) | 1 },
+		{}
+	},
+	GFX11_RINGS,
+	.ip_blocks = (const struct ip_block[]){
+		SKIPPED_BLOCKS, SMUIO_WITH_ROM,
+		{ NBIF, 6, 3, 1, NBIF_BASES },
+		{ DF, 4, 15, 0, { 0x7000, 0x240b800 } },
+		{ MMHUB, 4, 1, 0, { 0x1a000 } },
+		{ ATHUB, 4, 1, 0, { 0xc00 } },
+		{ OSSSYS, 7, 0, 0, { 0x10a0 } },
+		{ HDP, 7, 0, 0, { 0xf20 } },
+		{}
+	},
+	.sdma = { SDMA0, 7, 0, 0, { 0x1260, 0xa000 } },
+	.sdma_firmware = "sdma_7_0_0",
 };
 
 static const struct board boards[] = {
@@ -243,7 +344,11 @@ static const struct board boards[] = {
 	{ "raven2",	&vega10, .strap = { 0xd2f, 8 << 24 } },
 	{ "renoir",	&renoir },
 	{ "mi100",	&mi100, "arcturus" },
-	{ "mi200",	&mi200, "aldebaran" },
+	/* RCC_IOV_FUNC_IDENTIFIER: in a guest, amdgpu would want an SMU unless SR-IOV is on. */
+	{ "mi200",	&mi200, "aldebaran", { 0xde5, BIT(31) } },
+	{ "mi300a",	&mi300, "gc_9_4_3" },
+	{ "mi300x",	&mi300, "gc_9_4_3" },
+	{ "mi300",	&mi300, "gc_9_4_3" },
 	{ "navi10",	&gfx10_1 },
 	{ "navi12",	&gfx10_1 },
 	{ "navi14",	&gfx10_1 },
@@ -256,6 +361,16 @@ static const struct board boards[] = {
 	{ "rembrandt",	&gfx10_3, "yellow_carp" },
 	{ "raphael",	&gfx10_3, "gc_10_3_6" },
 	{ "mendocino",	&gfx10_3, "gc_10_3_7" },
+	{ "navi31",	&gfx11, "gc_11_0_0" },
+	{ "navi32",	&gfx11_0_3, "gc_11_0_3" },
+	{ "navi33",	&gfx11, "gc_11_0_2" },
+	{ "phoenix1",	&gfx11, "gc_11_0_1" },
+	{ "phoenix2",	&gfx11, "gc_11_0_4" },
+	{ "strix",	&gfx11_5, "gc_11_5_0" },
+	{ "strix_halo",	&gfx11_5, "gc_11_5_1" },
+	{ "krackan",	&gfx11_5, "gc_11_5_2" },
+	{ "navi44",	&gfx12, "gc_12_0_0" },
+	{ "navi48",	&gfx12, "gc_12_0_1" },
 };
 
 const struct board *board_of(const struct chip *chip)

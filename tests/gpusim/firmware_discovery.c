@@ -7,13 +7,13 @@
 
 #include "bringup.h"
 
-#define MAX_IP_BLOCKS	24
+#define MAX_IP_BLOCKS	32
 #define GC_ID		11
 
 struct ip_entry {
 	uint16_t id;
 	uint8_t instance, nr_bases, major, minor, revision, harvested;
-	uint32_t bases[4];
+	uint32_t bases[NR_BASES];
 };
 
 struct table_info {
@@ -66,19 +66,23 @@ static struct table_info describe(const struct discovery *table, size_t offset, 
 #define DESCRIBE(table, member) \
 	describe(table, offsetof(struct discovery, member), sizeof((table)->member))
 
-static void add_block(struct discovery *table, const struct ip_block *block)
+/* Each instance's registers lie @stride after those of the one before. */
+static void add_block(struct discovery *table, const struct ip_block *block,
+		      unsigned int instances, uint32_t stride)
 {
-	struct ip_entry *entry = &table->blocks.entries[table->blocks.die.nr_entries++];
+	for (unsigned int i = 0; i < instances; i++) {
+		struct ip_entry *entry = &table->blocks.entries[table->blocks.die.nr_entries++];
 
-	*entry = (struct ip_entry){
-		.id = block->id, .nr_bases = ARRAY_SIZE(entry->bases),
-		.major = block->major, .minor = block->minor, .revision = block->revision,
-	};
-	memcpy(entry->bases, block->bases, sizeof(entry->bases));
+		*entry = (struct ip_entry){ block->id, i, NR_BASES, block->major, block->minor,
+					    block->revision };
+		for (size_t base = 0; base < NR_BASES; base++)
+			entry->bases[base] = block->bases[base] + i * stride;
+	}
 }
 
-void discovery_build(const struct chip *chip, const struct ip_block *blocks, uint8_t *image)
+void discovery_build(const struct gpu *gpu, const struct platform *platform, uint8_t *image)
 {
+	const struct chip *chip = gpu->chip;
 	const size_t summed = offsetof(struct discovery, size);
 	bool wgps = chip_has_wgps(chip);
 	struct discovery table = {
@@ -101,12 +105,20 @@ void discovery_build(const struct chip *chip, const struct ip_block *blocks, uin
 		},
 		.harvest = { .signature = 0x56524148 },
 	};
+	const struct ip_block graphics = {
+		GC_ID, chip->ip.major, chip->ip.minor, chip->ip.revision,
+		{ wgps ? 0x1260 : 0x2000, 0xa000, 0x1c000, 0x2402c00 },
+	};
+	uint32_t *harvested = table.harvest.list;
 
-	add_block(&table, &(struct ip_block){ GC_ID, chip->ip.major, chip->ip.minor,
-					      chip->ip.revision,
-					      { wgps ? 0x1260 : 0x2000, 0xa000, 0x1c000 } });
-	for (; blocks->id; blocks++)
-		add_block(&table, blocks);
+	add_block(&table, &graphics, chip->xccs, XCC_DWORDS);
+	/* The model counts in none of MI300's copy engines, but amdgpu needs a die's worth. */
+	add_block(&table, &platform->sdma, chip->dmas ?: 4, SDMA_STRIDE);
+	for (const struct ip_block *block = platform->ip_blocks; block->id; block++)
+		add_block(&table, block, 1, 0);
+	for (unsigned int xcc = 0; xcc < chip->xccs; xcc++)
+		if (!(live_xccs(gpu) & BIT(xcc)))
+			*harvested++ = GC_ID | xcc << 16;
 
 	table.tables[0] = DESCRIBE(&table, blocks);
 	table.tables[1] = DESCRIBE(&table, graphics);

@@ -24,7 +24,10 @@ struct vbios {
 	uint16_t rom_header[0x40];
 	uint16_t commands[0x60];
 	uint16_t data[0x40];
-	uint8_t asic_init[0x40];	/* run after a reset */
+	struct {			/* run after a reset */
+		struct table_header header;
+		uint8_t workspace, parameters, code[0x3a];
+	} asic_init;
 	struct {
 		struct table_header header;
 		uint32_t revision, engine_clock, memory_clock, unused[2];
@@ -53,7 +56,7 @@ void vbios_build(const struct chip *chip, uint8_t *image)
 				    [15] = AT(commands), AT(data) },
 		.commands	= { [2] = AT(asic_init) },
 		.data		= { [6] = AT(firmware_info), [16] = AT(gfx_info) },
-		.asic_init	= { 7, [6] = END_OF_TABLE },
+		.asic_init	= { { 7, 2, 1 }, .code = { END_OF_TABLE } },
 		.firmware_info	= {
 			.header = { 0x48, 3, 1 },
 			.engine_clock = 85200, .memory_clock = 50000,

@@ -3,30 +3,42 @@
 
 from dataclasses import dataclass
 
-# One set serves every chip, so any of them can share a machine.
-OPTIONS = " ".join([
-    # The model has no PSP, SMU, display or video engines. What is left are
-    # the first five blocks: common, memory, interrupts, graphics and SDMA.
-    "fw_load_type=0 dc=0 dpm=0 ras_enable=0 runpm=0 ip_block_mask=0x1f",
+_COMMON = " ".join([
+    # The model has no PSP, SMU, display or video engines.
+    "fw_load_type=0 dc=0 dpm=0 ras_enable=0 runpm=0",
     # Its engines run only the kernel's rings, and fill no page table.
-    "num_kcq=0 async_gfx_ring=0 vm_update_mode=3",
+    "async_gfx_ring=0 vm_update_mode=3",
     # Each word of a page table costs a round trip to the model.
     "gartsize=32 vm_size=1",
     # No such policy exists, which keeps KFD away. It has no switch of its own,
     # and would make each GPU wait for the ring tests of the one before.
     "sched_policy=3",
-    "cik_support=1",
 ])
 
 # The boards of tests/gpusim/bringup_boards.c
-_BOTH = """
-    kaveri kabini mullins bonaire hawaii
-    carrizo stoney iceland tonga fiji polaris10 polaris11 polaris12 vegam
-    vega10 vega12 vega20 raven raven2 renoir mi100
-    navi10 navi12 navi14 cyan_skillfish
-    navi21 navi22 navi23 navi24 vangogh rembrandt raphael mendocino
-""".split()
-CHIPS = {"6.1": _BOTH, "6.12": _BOTH}
+_GFX7_AND_8 = """kaveri kabini mullins bonaire hawaii carrizo stoney iceland
+    tonga fiji polaris10 polaris11 polaris12 vegam""".split()
+_GFX9_AND_10 = """vega10 vega12 vega20 raven raven2 renoir mi100 mi200
+    navi10 navi12 navi14 cyan_skillfish navi21 navi22 navi23 navi24
+    vangogh rembrandt raphael mendocino""".split()
+_MI300 = "mi300a mi300x mi300".split()
+_GFX11 = "navi31 navi32 navi33 phoenix1 phoenix2".split()
+_LATER = "strix strix_halo krackan navi44 navi48".split()
+
+CHIPS = {"6.1": _GFX7_AND_8 + _GFX9_AND_10 + _GFX11}
+CHIPS["6.12"] = CHIPS["6.1"] + _MI300 + _LATER
+
+# amdgpu's options hold for all its GPUs. These are the sets, each with the
+# chips that it serves; the first that serves a whole machine is taken.
+LOADS = {
+    # The first five blocks: common, memory, interrupts, graphics and SDMA.
+    f"{_COMMON} ip_block_mask=0x1f num_kcq=0 cik_support=1":
+        _GFX7_AND_8 + _GFX9_AND_10 + _MI300,
+    # From gfx11 the ninth is the scheduler, whose self-test oopses without a
+    # compute ring. Before gfx9 the ninth is a video engine.
+    f"{_COMMON} ip_block_mask=0x11f num_kcq=1 uni_mes=0":
+        _GFX9_AND_10 + _GFX11 + _LATER,
+}
 
 
 @dataclass
@@ -43,16 +55,22 @@ class Gpu:
                               for option in options))
 
 
+def _loads(gpus: list[Gpu]) -> list[str]:
+    return [load for load, chips in LOADS.items()
+            if all(gpu.chip in chips for gpu in gpus)]
+
+
 def binds(kernel: str, gpus: list[Gpu]) -> bool:
     """Whether one load of amdgpu drives all these GPUs."""
-    return all(gpu.chip in CHIPS.get(kernel, ()) and
-               gpu.options.get("vf", "0") == "0" for gpu in gpus)
+    return bool(_loads(gpus)) and all(
+        gpu.chip in CHIPS.get(kernel, ()) and gpu.options.get("vf", "0") == "0"
+        for gpu in gpus)
 
 
 def options(kernel: str, gpus: list[Gpu]) -> str:
-    """Return the options of that load.
+    """Return the options of that load, or the first set if there is none.
 
     It comes before the snapshot is taken, so each distinct answer costs a
     boot, and a snapshot in the cache.
     """
-    return OPTIONS
+    return [*_loads(gpus), *LOADS][0]
