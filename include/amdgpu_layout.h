@@ -6,7 +6,7 @@
  * A row is: name, structure, path, type. In a path, an array at the end stands
  * for its first element, and a step into one is ROW/ROWS, both enumerators: BTF
  * flattens arrays, so it does not tell how long a row is. A type is "pointer",
- * "int32" or "int64", or the name of a structure.
+ * "enum", "int16", "int32" or "int64", or the name of a structure.
  */
 #ifndef AMDGPU_LAYOUT_H
 #define AMDGPU_LAYOUT_H
@@ -18,21 +18,30 @@
 	F(rmmio_base,	amdgpu_device, "rmmio_base",				"int64")	\
 	F(rmmio_size,	amdgpu_device, "rmmio_size",				"int64")	\
 	F(virt_caps,	amdgpu_device, "virt.caps",				"int32")	\
+	F(asic_type,	amdgpu_device, "asic_type",				"enum")		\
+	F(apu_flags,	amdgpu_device, "apu_flags",				"int64")	\
 	F(gc_version,	amdgpu_device, "ip_versions.GC_HWIP/MAX_HWIP",		"int32")	\
 	F(ses,		amdgpu_device, "gfx.config.max_shader_engines",		"int32")	\
 	F(shs,		amdgpu_device, "gfx.config.max_sh_per_se",		"int32")	\
 	F(cus,		amdgpu_device, "gfx.config.max_cu_per_sh",		"int32")	\
 	F(rbs,		amdgpu_device, "gfx.config.max_backends_per_se",	"int32")	\
 	F(tccs,		amdgpu_device, "gfx.config.max_texture_channel_caches",	"int32")	\
+	F(tccs_disabled, amdgpu_device, "gfx.config.tcc_disabled_mask",		"int64")	\
 	F(rb_bitmap,	amdgpu_device, "gfx.config.backend_enable_mask",	"int32")	\
 	F(rb_total,	amdgpu_device, "gfx.config.num_rbs",			"int32")	\
 	F(cu_bitmap,	amdgpu_device, "gfx.cu_info.bitmap",			"int32")	\
 	F(cu_total,	amdgpu_device, "gfx.cu_info.number",			"int32")	\
+	F(sdmas,	amdgpu_device, "sdma.num_instances",			"int32")	\
+	F(window_lock,	amdgpu_device, "pcie_idx_lock",				"spinlock")	\
 	F(srbm_mutex,	amdgpu_device, "srbm_mutex",				"mutex")	\
 	F(grbm_mutex,	amdgpu_device, "grbm_idx_mutex",			"mutex")	\
 	F(resets,	amdgpu_device, "gpu_reset_counter.counter",		"int32")	\
 	F(reset_domain,	amdgpu_device, "reset_domain",				"pointer")	\
 	F(reset_sem,	amdgpu_reset_domain, "sem",				"rw_semaphore")
+
+/* Fields that Linux 6.1's amdgpu lacks, along with the chips that need them. */
+#define AMDGPU_OPTIONAL_LAYOUT(F)								\
+	F(xcc_mask,	amdgpu_device, "gfx.xcc_mask",				"int16")
 
 /* The one function that it calls, with a device and a bool. */
 #define AMDGPU_GFX_OFF_CTRL	"amdgpu_gfx_off_ctrl"

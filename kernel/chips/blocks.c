@@ -1,17 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What a chip's blocks offer, whatever has been harvested from one GPU. */
-#include "chips/chips.h"
+#include "chips/families.h"
 
-const struct gpmu_block *gpmu_block(const struct gpmu_chip *chip, unsigned int id)
+static const struct gpmu_block *row_of(const struct gpmu_chip *chip, unsigned int id)
 {
-	if (id >= GPMU_NR_BLOCKS || !chip->family->blocks[id].regs)
-		return NULL;
-	return &chip->family->blocks[id];
+	static const struct gpmu_block none = { .absence = NO_SUCH_BLOCK };
+	const struct gpmu_family *family;
+	const struct gpmu_block *row;
+
+	for (family = chip->family; family; family = family->base)
+		for (row = family->rows; row->regs || row->absence; row++)
+			if (row->id == id)
+				return row;
+	return &none;
+}
+
+/* Negative if the GPU's topology decides. */
+static int instances_of(const struct gpmu_chip *chip, const struct gpmu_block *row)
+{
+	switch (row->instances) {
+	case GPMU_SINGLE:
+		return 1;
+	case GPMU_TWO:
+		return 2;
+	case GPMU_FOUR:
+		return 4;
+	case GPMU_GL2AS:
+		return chip->gl2as;
+	case GPMU_EAS:
+		return chip->eas;
+	case GPMU_CHANNELS:
+		return chip->channels;
+	default:
+		return -1;
+	}
 }
 
 const char *gpmu_block_absence(const struct gpmu_chip *chip, unsigned int id)
 {
-	return gpmu_block(chip, id) ? NULL : "the chip has no such block";
+	const struct gpmu_block *row = row_of(chip, id);
+
+	if (!instances_of(chip, row))
+		return "no public source says how many instances it has on this chip";
+	return row->absence;
+}
+
+const struct gpmu_block *gpmu_block(const struct gpmu_chip *chip, unsigned int id)
+{
+	const struct gpmu_block *row = row_of(chip, id);
+
+	return row->regs && instances_of(chip, row) ? row : NULL;
+}
+
+unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id)
+{
+	const struct gpmu_block *block = gpmu_block(chip, id);
+	int count = block ? instances_of(chip, block) : 0;
+
+	return count > 0 ? count : 0;
 }
 
 unsigned int gpmu_block_counters(const struct gpmu_chip *chip, unsigned int id)
@@ -50,6 +96,15 @@ bool gpmu_selector_valid(const struct gpmu_chip *chip, unsigned int id, unsigned
 	return selector < gpmu_block_selectors(chip, id);
 }
 
+unsigned int gpmu_selector_counters(const struct gpmu_chip *chip, unsigned int id,
+				    unsigned int selector)
+{
+	const struct gpmu_block *block = gpmu_block(chip, id);
+	unsigned int all = block ? BIT(block->counters) - 1 : 0, even = all & 0x5555;
+
+	return block && block->odd_selectors && selector >= block->odd_selectors ? even : all;
+}
+
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 {
 	const struct gpmu_block *block = gpmu_block(chip, id);
@@ -58,12 +113,20 @@ unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 		return 0;
 	return (block->scope != GPMU_PER_GPU ? GPMU_AXIS_SE : 0) |
 	       (block->scope == GPMU_PER_SH ? GPMU_AXIS_SH : 0) |
-	       (block->instances != GPMU_SINGLE ? GPMU_AXIS_INSTANCE : 0);
+	       (block->instances != GPMU_SINGLE ? GPMU_AXIS_INSTANCE : 0) |
+	       (chip->family->controls->xcc_stride ? GPMU_AXIS_XCC : 0);
+}
+
+bool gpmu_block_windowed(const struct gpmu_chip *chip, unsigned int id)
+{
+	const struct gpmu_block *block = gpmu_block(chip, id);
+
+	return block && (block->flags & GPMU_WINDOWED);
 }
 
 unsigned int gpmu_block_stages(const struct gpmu_chip *chip, unsigned int id)
 {
 	const struct gpmu_block *block = gpmu_block(chip, id);
 
-	return block && (block->flags & GPMU_STAGES) ? 0x7f : 0;
+	return block && (block->flags & GPMU_STAGES) ? chip->family->controls->stages : 0;
 }

@@ -11,19 +11,36 @@
 #include "chips/portable.h"
 
 #define GPMU_NR_BLOCKS		(AMDGPU_PERF_BLOCK_UTCL2 + 1)
-#define GPMU_MAX_COUNTERS	8
-#define GPMU_MAX_SETS		16
+#define GPMU_MAX_COUNTERS	16
 
-/* The registers of one counter. select1 is 0 where there is none. */
+/* Config bits and SQ_PERFCOUNTER_CTRL have the stages in the same order. */
+#define GPMU_ALL_STAGES		0x7f
+
+/* How a block's counters are programmed and read. kernel/hw has the sequences. */
+enum gpmu_scheme {
+	GPMU_SELECTS,		/* a select for each counter; CP_PERFMON_CNTL runs them all */
+	GPMU_OWN_STATE,		/* the same, but run by a control of the block's own */
+	GPMU_CFG,		/* a CFG for each counter, and one LO and HI for them all */
+	GPMU_PACKED,		/* old SDMA: one register holds both selects */
+	GPMU_SEQUENCER,		/* the memory controller of gfx7 and gfx8 */
+	GPMU_UMC,		/* a memory channel from gfx9 on */
+};
+
+/* The registers of one counter; 0 where there is none. */
 struct gpmu_reg_set {
 	u32 select, select1, lo, hi;
 };
 
+/* What the register headers say of a block. tools/gen-regs writes these. */
 struct gpmu_block_regs {
+	enum gpmu_scheme scheme;
 	u8 selector_bits;
 	u8 width;		/* of LO and HI together */
-	u8 nr_sets;
-	struct gpmu_reg_set sets[GPMU_MAX_SETS];
+	u8 nr_sets, nr_copies;
+	u32 control;		/* starts and clears the block's counters */
+	u32 window;		/* chooses the instance that answers, if not GRBM_GFX_INDEX */
+	const struct gpmu_reg_set *sets;
+	const u32 *copies;	/* if each instance has its own registers: their offsets */
 };
 
 /* A register to write while counting, and after. Lists end with reg 0. */
@@ -31,7 +48,7 @@ struct gpmu_setting {
 	u32 reg, on, off;
 };
 
-/* What has a copy of a block. */
+/* What has a copy of a block. Each die of an MI300 is a GPU in this sense. */
 enum gpmu_scope {
 	GPMU_PER_GPU,
 	GPMU_PER_SE,
@@ -41,12 +58,21 @@ enum gpmu_scope {
 /* What the instance number counts within that scope. */
 enum gpmu_instances {
 	GPMU_SINGLE,
+	GPMU_TWO,
+	GPMU_FOUR,
+	/* As harvested, so the GPU's topology tells */
 	GPMU_CUS,
+	GPMU_WGP_CUS,		/* CUs that the index reaches through their WGP */
+	GPMU_WGPS,
 	GPMU_RBS,
 	GPMU_RB_PAIRS,
 	GPMU_SE_PAIRS,
 	GPMU_TCCS,
-	GPMU_TWO,
+	GPMU_SDMAS,
+	/* The chip's row tells */
+	GPMU_GL2AS,
+	GPMU_EAS,
+	GPMU_CHANNELS,
 };
 
 #define GPMU_WINDOWED		BIT(0)	/* counts only in the enabled shader stages */
@@ -56,21 +82,35 @@ enum gpmu_instances {
 #define GPMU_ZERO_RESULTS	BIT(4)	/* the reset state may not clear LO and HI */
 
 struct gpmu_block {
-	const struct gpmu_block_regs *regs;	/* NULL: the chip has no such block */
+	u8 id;
 	u8 counters;
 	u16 selectors;
+	const struct gpmu_block_regs *regs;	/* NULL: the block is not offered */
 	enum gpmu_scope scope;
 	enum gpmu_instances instances;
 	unsigned int flags;
 	u32 select_or;
+	u16 odd_selectors;			/* all that odd counters take, if fewer */
 	const struct gpmu_setting *settings;	/* while this block is in use */
+	const char *absence;			/* why it is not offered */
 };
 
-struct gpmu_family {
-	u32 gfx_index, perfmon_cntl, clock_cntl, stage_cntl;
+/* The registers that serve all blocks. */
+struct gpmu_controls {
+	u32 gfx_index, perfmon_cntl;
+	u32 clock_cntl;		/* 0 if there is none, or it is amdgpu's to set */
+	u32 stage_cntls[2];
 	u32 stage_or;
+	u8 stages;		/* those that exist */
+	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
 	const struct gpmu_setting *settings;
-	struct gpmu_block blocks[GPMU_NR_BLOCKS];
+};
+
+/* Chips that have the same blocks. */
+struct gpmu_family {
+	const struct gpmu_controls *controls;
+	const struct gpmu_family *base;		/* has the blocks that no row here names */
+	const struct gpmu_block *rows;		/* ends with an empty row */
 };
 
 struct gpmu_alias {
@@ -85,24 +125,38 @@ struct gpmu_hole {
 	u16 first, last;
 };
 
+/* An event that means nothing until the next counter, set to @accumulator, sums it. */
+struct gpmu_level {
+	u8 block;
+	u16 selector, accumulator;
+};
+
 /* What the event tables say of a chip. tools/gen-events writes these. */
 struct gpmu_events {
 	const struct gpmu_alias *aliases;
 	const struct gpmu_hole *holes;
-	u16 nr_aliases, nr_holes;
+	const struct gpmu_level *levels;
+	u16 nr_aliases, nr_holes, nr_levels;
 	u16 named[GPMU_NR_BLOCKS];	/* the highest selector that has a name, plus one */
-};
-
-struct gpmu_chip {
-	const char *name;
-	u32 gc_version;
-	const struct gpmu_family *family;
-	const struct gpmu_events *events;
 };
 
 #define GPMU_GC_VERSION(major, minor, rev)	((major) << 16 | (minor) << 8 | (rev))
 
-extern const struct gpmu_family gpmu_gfx9;
+struct gpmu_chip {
+	const char *name;
+	const struct gpmu_family *family;
+	const struct gpmu_events *events;
+
+	/* It is known by the version of its graphics block, or before gfx9 by its type. */
+	u32 gc_versions[2];
+	u8 asic_type;
+	u16 device;		/* if not 0, by this PCI device id as well */
+
+	/* What amdgpu does not know. A block is not offered if its count is 0. */
+	u8 gl2as, eas, channels;
+	u8 tccs;		/* if not 0, amdgpu's count is not to be trusted */
+	u8 upper_wgps;		/* if not 0, the WGPs after these lie below the SPI */
+};
 
 /* The masks that an event of a block may have. */
 #define GPMU_AXIS_SE		BIT(0)
@@ -113,15 +167,22 @@ extern const struct gpmu_family gpmu_gfx9;
 /* chips.c. Each returns NULL if there is no such chip. */
 const struct gpmu_chip *gpmu_chip_at(unsigned int n);
 const struct gpmu_chip *gpmu_chip_named(const char *name);
-const struct gpmu_chip *gpmu_chip_find(u32 gc_version);
+const struct gpmu_chip *gpmu_chip_find(u32 gc_version, u32 asic_type, u16 device);
+const char *gpmu_gfx6_name(u32 asic_type);
 
 /* blocks.c. @id may be any number; for a block that is not offered all give 0. */
 const struct gpmu_block *gpmu_block(const struct gpmu_chip *chip, unsigned int id);
 unsigned int gpmu_block_counters(const struct gpmu_chip *chip, unsigned int id);
 unsigned int gpmu_block_selectors(const struct gpmu_chip *chip, unsigned int id);
 bool gpmu_selector_valid(const struct gpmu_chip *chip, unsigned int id, unsigned int selector);
+/* A bit for each counter that can take a valid selector. */
+unsigned int gpmu_selector_counters(const struct gpmu_chip *chip, unsigned int id,
+				    unsigned int selector);
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
-/* The stages that an event may choose; bit 0 is AMDGPU_PERF_STAGE_PS. */
+/* The instances in the block's scope, unless the GPU's topology decides that. */
+unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id);
+/* Whether the stage filter reaches it, and the stages that its events may choose. */
+bool gpmu_block_windowed(const struct gpmu_chip *chip, unsigned int id);
 unsigned int gpmu_block_stages(const struct gpmu_chip *chip, unsigned int id);
 /* Why a block is not offered, as a phrase; NULL if it is. */
 const char *gpmu_block_absence(const struct gpmu_chip *chip, unsigned int id);

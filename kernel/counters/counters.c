@@ -268,9 +268,9 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 
 /* @c is all zero. */
 int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
-		       const struct gpmu_family *family, const struct gpmu_topology *topology)
+		       const struct gpmu_chip *chip, const struct gpmu_topology *topology)
 {
-	int err = gpmu_hw_init(&c->hw, link, family, topology);
+	int err = gpmu_hw_init(&c->hw, link, chip, topology);
 
 	if (err)
 		return err;

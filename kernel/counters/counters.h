@@ -88,7 +88,7 @@ struct gpmu_batch {
 extern const struct gpmu_lease_ops gpmu_counters_lease_ops;
 
 int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
-		       const struct gpmu_family *family, const struct gpmu_topology *topology);
+		       const struct gpmu_chip *chip, const struct gpmu_topology *topology);
 void gpmu_counters_destroy(struct gpmu_counters *c);
 
 /* A resident has its counter programmed now, so that no context switch has to. */

@@ -6,35 +6,34 @@
 
 #include "counters/decode.h"
 
-/* AMDGPU_PERF_XCC_MASK is not among them: every supported chip is a single die. */
 #define VALID_BITS	(AMDGPU_PERF_SELECTOR | AMDGPU_PERF_BLOCK | AMDGPU_PERF_SE_MASK | \
-			 AMDGPU_PERF_SH_MASK | AMDGPU_PERF_STAGES)
+			 AMDGPU_PERF_SH_MASK | AMDGPU_PERF_XCC_MASK | AMDGPU_PERF_STAGES)
 
 int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_spec *spec)
 {
 	unsigned int id = FIELD_GET(AMDGPU_PERF_BLOCK, config);
 	unsigned int selector = FIELD_GET(AMDGPU_PERF_SELECTOR, config);
 	u8 stages = FIELD_GET(AMDGPU_PERF_STAGES, config);
+	u64 xccs = FIELD_GET(AMDGPU_PERF_XCC_MASK, config);
 	u64 ses = FIELD_GET(AMDGPU_PERF_SE_MASK, config);
 	u64 shs = FIELD_GET(AMDGPU_PERF_SH_MASK, config);
 	u64 instances = config1 & AMDGPU_PERF_INSTANCE_MASK;
-	const struct gpmu_block *block;
+	unsigned int axes = (xccs ? GPMU_AXIS_XCC : 0) | (ses ? GPMU_AXIS_SE : 0) |
+			    (shs ? GPMU_AXIS_SH : 0) | (instances ? GPMU_AXIS_INSTANCE : 0);
+	const struct gpmu_chip *chip = hw->chip;
 	unsigned int i;
 
-	if ((config & ~VALID_BITS) || id >= GPMU_NR_BLOCKS || !hw->units[id].count)
-		return -EINVAL;
-	block = &hw->family->blocks[id];
-	if (selector >= block->selectors || selector >> block->regs->selector_bits)
-		return -EINVAL;
-	if ((ses && block->scope == GPMU_PER_GPU) || (shs && block->scope != GPMU_PER_SH) ||
-	    (instances && block->instances == GPMU_SINGLE) ||
-	    (stages && !(block->flags & GPMU_STAGES)))
+	if ((config & ~VALID_BITS) || !gpmu_selector_valid(chip, id, selector) ||
+	    !hw->units[id].count || (axes & ~gpmu_block_axes(chip, id)) ||
+	    (stages & ~gpmu_block_stages(chip, id)))
 		return -EINVAL;
 
-	if (!stages && (block->flags & GPMU_WINDOWED))
+	/* To name all the stages that there are is to name none. */
+	if (gpmu_block_windowed(chip, id) && (!stages || stages == hw->controls->stages))
 		stages = GPMU_ALL_STAGES;
 	*spec = (struct gpmu_spec){
-		.claim		= { id, block->counters, selector, stages },
+		.claim		= { id, hw->blocks[id]->counters, selector, stages },
+		.xcc_mask	= xccs ?: U64_MAX,
 		.se_mask	= ses ?: U64_MAX,
 		.sh_mask	= shs ?: U64_MAX,
 		.instance_mask	= instances ?: U64_MAX,
@@ -45,10 +44,11 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 		const struct gpmu_unit *unit = &hw->units[id].unit[i];
 
 		if (gpmu_spec_covers(spec, unit)) {
+			xccs &= ~BIT_ULL(unit->xcc);
 			ses &= ~BIT_ULL(unit->se);
 			shs &= ~BIT_ULL(unit->sh);
 			instances &= ~BIT_ULL(unit->instance);
 		}
 	}
-	return ses || shs || instances ? -EINVAL : 0;
+	return xccs || ses || shs || instances ? -EINVAL : 0;
 }

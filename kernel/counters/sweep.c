@@ -149,8 +149,9 @@ int gpmu_readings_init(struct gpmu_counters *c)
 	unsigned int id;
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		c->readings[id] = kvcalloc(c->hw.family->blocks[id].counters * c->hw.units[id].count,
-					   sizeof(struct gpmu_reading), GFP_KERNEL);
+		size_t count = gpmu_block_counters(c->hw.chip, id) * c->hw.units[id].count;
+
+		c->readings[id] = kvcalloc(count, sizeof(struct gpmu_reading), GFP_KERNEL);
 		if (!c->readings[id])
 			return -ENOMEM;
 	}

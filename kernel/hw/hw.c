@@ -6,30 +6,43 @@
  * and every mask is open. They depart from it twice. The stop state is never
  * used, since on gfx10 it can disable SQ's counters until the next boot; and
  * no command stream opens the counting window (see FORCE_EN in the tables).
+ *
+ * Each die of an MI300 has all the registers, the index among them. We work on
+ * one die at a time, and put its index back before we move on.
  */
-#include <linux/bitmap.h>
-#include <linux/errno.h>
-#include <linux/limits.h>
 #include <linux/string.h>
 
-#include "hw/hw.h"
+#include "hw/scheme.h"
 
-/* CP_PERFMON_CNTL */
-#define PERFMON_STATE		GENMASK(3, 0)
-#define PERFMON_RESET		0
-#define PERFMON_COUNT		1
-#define PERFMON_SAMPLE		BIT(10)
+#define CLOCK_ON	1
 
-#define CLOCK_ON		1
+static const struct gpmu_scheme_ops *const schemes[] = {
+	[GPMU_SELECTS]		= &gpmu_selects_ops,
+	[GPMU_OWN_STATE]	= &gpmu_own_state_ops,
+	[GPMU_CFG]		= &gpmu_cfg_ops,
+	[GPMU_PACKED]		= &gpmu_packed_ops,
+	[GPMU_SEQUENCER]	= &gpmu_sequencer_ops,
+	[GPMU_UMC]		= &gpmu_umc_ops,
+};
+
+static const struct gpmu_scheme_ops *scheme_of(const struct gpmu_hw *hw, unsigned int id)
+{
+	return schemes[hw->blocks[id]->regs->scheme];
+}
+
+static u32 die_offset(const struct gpmu_hw *hw)
+{
+	return hw->xcc * hw->controls->xcc_stride;
+}
 
 static u32 get(struct gpmu_hw *hw, u32 reg)
 {
-	return gpmu_link_read(hw->link, reg);
+	return gpmu_link_read(hw->link, die_offset(hw) + reg);
 }
 
 static void set(struct gpmu_hw *hw, u32 reg, u32 value)
 {
-	gpmu_link_write(hw->link, reg, value);
+	gpmu_link_write(hw->link, die_offset(hw) + reg, value);
 }
 
 /* A few writers of the index take no lock. Look before our next write hides theirs. */
@@ -40,37 +53,89 @@ static void check_index(struct gpmu_hw *hw)
 	if (!hw->index_unchecked)
 		return;
 	hw->index_unchecked = false;
-	index = get(hw, hw->family->gfx_index);
+	index = get(hw, hw->controls->gfx_index);
 	if (index != hw->index)
 		hw->index_err = index == U32_MAX ? -ENODEV : -EAGAIN;
 	hw->index = index;
 }
 
-static void set_index(struct gpmu_hw *hw, u32 index)
+static void move_index(struct gpmu_hw *hw, u32 index)
 {
 	if (hw->index != index) {
 		check_index(hw);
-		set(hw, hw->family->gfx_index, index);
+		set(hw, hw->controls->gfx_index, index);
 	}
 	hw->index = index;
 	hw->index_unchecked = true;
 }
 
-int gpmu_hw_begin(struct gpmu_hw *hw)
+static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 {
-	hw->index_found = get(hw, hw->family->gfx_index);
-	hw->index = hw->index_found;
+	hw->xcc = xcc;
+	hw->index = get(hw, hw->controls->gfx_index);
+	hw->index_found = hw->index;
 	hw->index_unchecked = false;
-	hw->index_err = 0;
-	return hw->index == U32_MAX ? -ENODEV : 0;
+	if (hw->index == U32_MAX) {
+		hw->index_err = -ENODEV;
+		hw->index_found = GPMU_INDEX_BROADCAST;
+	}
 }
 
 /* Whatever happened, whoever comes next relies on the index that we found. */
-int gpmu_hw_end(struct gpmu_hw *hw)
+static void leave_die(struct gpmu_hw *hw)
 {
 	check_index(hw);
-	set_index(hw, hw->index_found);
+	move_index(hw, hw->index_found);
+}
+
+static void set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
+{
+	if (hw->xcc != xcc) {
+		leave_die(hw);
+		enter_die(hw, xcc);
+	}
+	move_index(hw, index);
+}
+
+int gpmu_hw_begin(struct gpmu_hw *hw)
+{
+	hw->index_err = 0;
+	enter_die(hw, __ffs(hw->xcc_mask));
 	return hw->index_err;
+}
+
+int gpmu_hw_end(struct gpmu_hw *hw)
+{
+	leave_die(hw);
+	return hw->index_err;
+}
+
+/* The unit is on the current die. */
+static struct gpmu_bank bank_of(struct gpmu_hw *hw, unsigned int id, const struct gpmu_unit *unit)
+{
+	const struct gpmu_block_regs *regs = hw->blocks[id]->regs;
+
+	return (struct gpmu_bank){
+		.link		= hw->link,
+		.block		= hw->blocks[id],
+		.sets		= &regs->sets[unit->first_set],
+		.offset		= die_offset(hw) + (regs->copies ? regs->copies[unit->instance] : 0),
+		.instance	= unit->instance,
+	};
+}
+
+/* One broadcast reaches all the units of a die that use the same registers. */
+static bool next_bank(struct gpmu_hw *hw, unsigned int id, unsigned int *i, struct gpmu_bank *bank)
+{
+	while (*i < hw->units[id].count) {
+		const struct gpmu_unit *unit = &hw->units[id].unit[(*i)++];
+
+		if (unit->xcc == hw->xcc && unit->leads_bank) {
+			*bank = bank_of(hw, id, unit);
+			return true;
+		}
+	}
+	return false;
 }
 
 static void apply(struct gpmu_hw *hw, const struct gpmu_setting *setting, bool on)
@@ -79,77 +144,77 @@ static void apply(struct gpmu_hw *hw, const struct gpmu_setting *setting, bool o
 		set(hw, setting->reg, on ? setting->on : setting->off);
 }
 
-static void program_counter(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
-			    u16 selector)
+static void set_stages(struct gpmu_hw *hw, u32 value)
 {
-	const struct gpmu_block *block = &hw->family->blocks[id];
-	const struct gpmu_units *units = &hw->units[id];
-	unsigned long sets = 0;
+	const struct gpmu_controls *controls = hw->controls;
 	unsigned int i;
 
-	/* One broadcast reaches all the units that use the same registers. */
-	for (i = 0; i < units->count; i++)
-		sets |= BIT(units->unit[i].first_set + counter);
+	for (i = 0; i < ARRAY_SIZE(controls->stage_cntls) && controls->stage_cntls[i]; i++)
+		set(hw, controls->stage_cntls[i], value);
+}
 
-	for_each_set_bit(i, &sets, GPMU_MAX_SETS) {
-		const struct gpmu_reg_set *regs = &block->regs->sets[i];
+static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
+{
+	const struct gpmu_controls *controls = hw->controls;
+	struct gpmu_bank bank;
+	unsigned int id, i;
 
-		set(hw, regs->select, selector | block->select_or);
-		if (regs->select1)
-			set(hw, regs->select1, 0);
-		if (block->flags & GPMU_ZERO_RESULTS) {
-			set(hw, regs->lo, 0);
-			set(hw, regs->hi, 0);
-		}
+	if (controls->clock_cntl) {
+		if (!hw->clock_held)
+			__assign_bit(hw->xcc, &hw->clocks_found,
+				     get(hw, controls->clock_cntl) & CLOCK_ON);
+		set(hw, controls->clock_cntl, CLOCK_ON);
 	}
+	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		if (!program->used[id])
+			continue;
+		for (i = 0; next_bank(hw, id, &i, &bank);)
+			scheme_of(hw, id)->program(&bank, program->used[id],
+						   program->selectors[id]);
+		apply(hw, hw->blocks[id]->settings, true);
+		hw->touched[id] |= program->used[id];
+	}
+
+	/* aqlprofile resets again here, and PAL wants the stages written after a reset. */
+	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
+	/* Whatever the block: aqlprofile opens the stages for the L2 as well. */
+	set_stages(hw, (program->stages & controls->stages) | controls->stage_or);
+	apply(hw, controls->settings, true);
+	set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT);
 }
 
 /* Afterwards every counter of @program counts up from zero. */
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
 {
-	const struct gpmu_family *family = hw->family;
-	unsigned int id, counter;
+	unsigned int xcc, id;
 
-	set_index(hw, GPMU_INDEX_BROADCAST);
-	if (!hw->clock_held)
-		hw->clock_found = get(hw, family->clock_cntl) & CLOCK_ON;
-	hw->clock_held = true;
-	set(hw, family->clock_cntl, CLOCK_ON);
-	set(hw, family->perfmon_cntl, PERFMON_RESET);
-
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		unsigned long used = program->used[id];
-
-		for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
-			program_counter(hw, id, counter, program->selectors[id][counter]);
-		if (used)
-			apply(hw, family->blocks[id].settings, true);
-		hw->touched[id] |= used;
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		program_die(hw, program);
 	}
-
-	/* aqlprofile resets again here, and PAL wants the stages written after a reset. */
-	set(hw, family->perfmon_cntl, PERFMON_RESET);
-	/* Whatever the block: aqlprofile opens the stages for the L2 as well. */
-	set(hw, family->stage_cntl, program->stages | family->stage_or);
-	apply(hw, family->settings, true);
-	set(hw, family->perfmon_cntl, PERFMON_COUNT);
+	hw->clock_held = true;
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		__assign_bit(id, hw->own_latches, program->used[id] && scheme_of(hw, id)->latch);
 }
 
-/* Copy every counter to its LO and HI, at one instant; they keep counting. */
+/* Copy every counter that has a latch to its LO and HI; they keep counting. */
 int gpmu_hw_latch(struct gpmu_hw *hw)
 {
-	u32 reg = hw->family->perfmon_cntl, cntl;
+	struct gpmu_bank bank;
+	unsigned int xcc, id, i;
+	int err;
 
-	set_index(hw, GPMU_INDEX_BROADCAST);
-	/* Look first: our write would restart them, and hide that they had stopped. */
-	cntl = get(hw, reg);
-	if ((cntl & PERFMON_STATE) != PERFMON_COUNT)
-		return cntl == U32_MAX ? -ENODEV : -ESTALE;
-
-	/* Whether the bit acts when written or when it rises is unknown, so do both. */
-	if (cntl & PERFMON_SAMPLE)
-		set(hw, reg, PERFMON_COUNT);
-	set(hw, reg, PERFMON_COUNT | PERFMON_SAMPLE);
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		err = gpmu_perfmon_latch(hw->link, die_offset(hw) + hw->controls->perfmon_cntl);
+		for_each_set_bit(id, hw->own_latches, GPMU_NR_BLOCKS)
+			for (i = 0; !err && next_bank(hw, id, &i, &bank);)
+				err = scheme_of(hw, id)->latch(&bank);
+		if (err)
+			return err;
+	}
 	return 0;
 }
 
@@ -157,45 +222,52 @@ int gpmu_hw_latch(struct gpmu_hw *hw)
 int gpmu_hw_check_select(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
 			 const struct gpmu_unit *unit, u16 selector)
 {
-	const struct gpmu_block_regs *regs = hw->family->blocks[id].regs;
-	u32 select;
+	struct gpmu_bank bank;
 
-	set_index(hw, unit->index);
-	select = get(hw, regs->sets[unit->first_set + counter].select);
-	if (select == U32_MAX)
-		return -ENODEV;
-	return (select & GENMASK(regs->selector_bits - 1, 0)) == selector ? 0 : -ESTALE;
+	set_index(hw, unit->xcc, unit->index);
+	bank = bank_of(hw, id, unit);
+	return scheme_of(hw, id)->check(&bank, counter, selector);
 }
 
 int gpmu_hw_read(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
 		 const struct gpmu_unit *unit, u64 *value)
 {
-	const struct gpmu_block *block = &hw->family->blocks[id];
-	const struct gpmu_reg_set *regs = &block->regs->sets[unit->first_set + counter];
-	u32 lo, hi;
+	struct gpmu_bank bank;
 
-	set_index(hw, unit->index);
-	lo = get(hw, regs->lo);
-	hi = get(hw, regs->hi);
-	*value = ((u64)hi << 32 | lo) & GENMASK_ULL(block->regs->width - 1, 0);
-	/* No counter is left running for long enough to fill HI. */
-	return hi == U32_MAX ? -ENODEV : 0;
+	set_index(hw, unit->xcc, unit->index);
+	bank = bank_of(hw, id, unit);
+	return scheme_of(hw, id)->read(&bank, counter, value);
+}
+
+static void stop_die(struct gpmu_hw *hw)
+{
+	const struct gpmu_controls *controls = hw->controls;
+	struct gpmu_bank bank;
+	unsigned int id, i;
+
+	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		if (!hw->touched[id])
+			continue;
+		for (i = 0; scheme_of(hw, id)->stop && next_bank(hw, id, &i, &bank);)
+			scheme_of(hw, id)->stop(&bank, hw->touched[id]);
+		apply(hw, hw->blocks[id]->settings, false);
+	}
+	apply(hw, controls->settings, false);
+	set_stages(hw, 0);
+	if (controls->clock_cntl)
+		set(hw, controls->clock_cntl, test_bit(hw->xcc, &hw->clocks_found) ? CLOCK_ON : 0);
 }
 
 /* Leave nothing behind that costs power, or changes another profiler's results. */
 void gpmu_hw_stop(struct gpmu_hw *hw)
 {
-	const struct gpmu_family *family = hw->family;
-	unsigned int id;
+	unsigned int xcc;
 
-	set_index(hw, GPMU_INDEX_BROADCAST);
-	set(hw, family->perfmon_cntl, PERFMON_RESET);
-	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		if (hw->touched[id])
-			apply(hw, family->blocks[id].settings, false);
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		stop_die(hw);
+	}
 	memset(hw->touched, 0, sizeof(hw->touched));
-	apply(hw, family->settings, false);
-	set(hw, family->stage_cntl, 0);
-	set(hw, family->clock_cntl, hw->clock_found);
 	hw->clock_held = false;
 }

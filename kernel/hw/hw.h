@@ -3,6 +3,10 @@
 #ifndef GPMU_HW_H
 #define GPMU_HW_H
 
+#include <linux/bitmap.h>
+#include <linux/errno.h>
+#include <linux/limits.h>
+
 #include "chips/chips.h"
 #include "link/link.h"
 
@@ -16,13 +20,11 @@
 #define GPMU_INDEX_BROADCAST \
 	(GPMU_INDEX_ALL_SES | GPMU_INDEX_ALL_SHS | GPMU_INDEX_ALL_INSTANCES)
 
-/* Config bits and SQ_PERFCOUNTER_CTRL have the stages in the same order. */
-#define GPMU_ALL_STAGES			0x7f
-
 /* One live copy of a block, or half of one. An axis that the block lacks is 0. */
 struct gpmu_unit {
-	u8 se, sh, instance;
+	u8 xcc, se, sh, instance;
 	u8 first_set;		/* the registers of its counter 0 */
+	bool leads_bank;	/* no earlier unit of its die has those registers */
 	u32 index;		/* the GRBM_GFX_INDEX that reaches it */
 };
 
@@ -34,27 +36,32 @@ struct gpmu_units {
 /* What the counters are set to count. */
 struct gpmu_program {
 	u8 stages;
-	u8 used[GPMU_NR_BLOCKS];	/* a bit for each counter */
+	u16 used[GPMU_NR_BLOCKS];	/* a bit for each counter */
 	u16 selectors[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
 };
 
 struct gpmu_hw {
 	/* Fixed */
 	struct gpmu_link *link;
-	const struct gpmu_family *family;
-	struct gpmu_units units[GPMU_NR_BLOCKS];
+	const struct gpmu_chip *chip;
+	const struct gpmu_controls *controls;
+	unsigned long xcc_mask;
+	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
+	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
 
 	/* The caller serialises all use of these. */
+	unsigned int xcc;	/* the die whose index this is: */
 	u32 index, index_found;
 	bool index_unchecked;	/* we have relied on it since we last looked */
 	int index_err;
-	bool clock_held;
-	u32 clock_found;
-	u8 touched[GPMU_NR_BLOCKS];
+	bool clock_held;	/* we have programmed the GPU, and not yet stopped */
+	unsigned long clocks_found;
+	u16 touched[GPMU_NR_BLOCKS];
+	DECLARE_BITMAP(own_latches, GPMU_NR_BLOCKS);
 };
 
 /* units.c */
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_family *family,
+int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
 

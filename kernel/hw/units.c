@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a GPU's topology to the live units of each block. */
 #include <linux/bitfield.h>
-#include <linux/bitmap.h>
 #include <linux/minmax.h>
 #include <linux/slab.h>
 
 #include "hw/hw.h"
+
+/* From gfx10, the instance field of the index for what lives in a WGP. */
+#define WGP_PART	GENMASK(1, 0)
+#define WGP_NUMBER	GENMASK(4, 2)
+#define WGP_BELOW_SPI	BIT(5)
 
 /* Bit n of the result says whether bit 2n or 2n + 1 is set. */
 static u32 pairs(u32 mask)
@@ -18,90 +22,158 @@ static u32 pairs(u32 mask)
 	return result;
 }
 
-static bool scope_lives(const struct gpmu_topology *topology, enum gpmu_scope scope,
-			unsigned int se, unsigned int sh)
+static u32 first_bits(unsigned int count)
 {
-	if (scope == GPMU_PER_SH)
-		return topology->cu_masks[se][sh];
-	if (scope == GPMU_PER_SE)
-		return !sh && memchr_inv(topology->cu_masks[se], 0, sizeof(topology->cu_masks[se]));
-	return !se && !sh;
+	return BIT_ULL(count) - 1;
 }
 
-static u32 live_instances(const struct gpmu_topology *topology, const struct gpmu_block *block,
-			  unsigned int se, unsigned int sh)
+static bool scope_lives(const struct gpmu_topology *topology, const struct gpmu_block *block,
+			const struct gpmu_unit *at)
 {
-	const u32 masks[] = {
-		[GPMU_SINGLE]	= 1,
-		[GPMU_CUS]	= topology->cu_masks[se][sh],
-		[GPMU_RBS]	= topology->rb_masks[se][sh],
-		[GPMU_RB_PAIRS]	= pairs(topology->rb_masks[se][sh]),
-		[GPMU_SE_PAIRS]	= BIT(max(topology->ses / 2, 1U)) - 1,
-		[GPMU_TCCS]	= topology->tcc_mask,
-		[GPMU_TWO]	= 3,
-	};
+	const u32 *cu_masks = topology->cu_masks[at->xcc][at->se];
 
-	return scope_lives(topology, block->scope, se, sh) ? masks[block->instances] : 0;
+	if ((block->flags & GPMU_SET_PER_SE) && at->se >= block->regs->nr_sets)
+		return false;
+	if (block->scope == GPMU_PER_SH)
+		return cu_masks[at->sh];
+	if (block->scope == GPMU_PER_SE)
+		return !at->sh && memchr_inv(cu_masks, 0, GPMU_MAX_SHS * sizeof(*cu_masks));
+	return !at->se && !at->sh;
+}
+
+static u32 live_instances(const struct gpmu_hw *hw, const struct gpmu_topology *topology,
+			  const struct gpmu_block *block, const struct gpmu_unit *at)
+{
+	u32 cus = topology->cu_masks[at->xcc][at->se][at->sh];
+	u32 rbs = topology->rb_masks[at->se][at->sh];
+
+	if (!scope_lives(topology, block, at))
+		return 0;
+
+	switch (block->instances) {
+	case GPMU_CUS:
+	case GPMU_WGP_CUS:
+		return cus;
+	case GPMU_WGPS:
+		return pairs(cus);
+	case GPMU_RBS:
+		return rbs;
+	case GPMU_RB_PAIRS:
+		return pairs(rbs);
+	case GPMU_SE_PAIRS:
+		return first_bits(max(topology->ses / 2, 1U));
+	case GPMU_TCCS:
+		return topology->tcc_mask;
+	case GPMU_SDMAS:
+		return first_bits(min_t(u32, topology->sdmas, block->regs->nr_copies));
+	default:
+		return first_bits(gpmu_block_instances(hw->chip, block->id));
+	}
+}
+
+static u32 wgp_instance(const struct gpmu_chip *chip, u32 wgp, u32 part)
+{
+	bool below = chip->upper_wgps && wgp >= chip->upper_wgps;
+
+	return FIELD_PREP(WGP_PART, part) | (below ? WGP_BELOW_SPI : 0) |
+	       FIELD_PREP(WGP_NUMBER, below ? wgp - chip->upper_wgps : wgp);
 }
 
 /* Broadcast on the axes that the block lacks, as AMD's aqlprofile does. */
-static u32 index_of(const struct gpmu_block *block, u32 se, u32 sh, u32 instance)
+static u32 index_of(const struct gpmu_chip *chip, const struct gpmu_block *block,
+		    const struct gpmu_unit *at)
 {
-	return (block->scope == GPMU_PER_GPU ? GPMU_INDEX_ALL_SES : FIELD_PREP(GPMU_INDEX_SE, se)) |
-	       (block->scope != GPMU_PER_SH ? GPMU_INDEX_ALL_SHS : FIELD_PREP(GPMU_INDEX_SH, sh)) |
-	       (block->instances == GPMU_SINGLE ? GPMU_INDEX_ALL_INSTANCES :
-						  FIELD_PREP(GPMU_INDEX_INSTANCE, instance));
+	u32 index = 0, instance = at->instance;
+
+	if ((block->flags & GPMU_SET_PER_SE) || block->regs->copies || block->regs->window)
+		return GPMU_INDEX_BROADCAST;
+
+	if (block->instances == GPMU_WGP_CUS)
+		instance = wgp_instance(chip, instance / 2, instance % 2);
+	else if (block->instances == GPMU_WGPS)
+		instance = wgp_instance(chip, instance, 0);
+
+	index |= block->scope == GPMU_PER_GPU ? GPMU_INDEX_ALL_SES :
+						FIELD_PREP(GPMU_INDEX_SE, at->se);
+	index |= block->scope != GPMU_PER_SH ? GPMU_INDEX_ALL_SHS :
+					       FIELD_PREP(GPMU_INDEX_SH, at->sh);
+	index |= block->instances == GPMU_SINGLE ? GPMU_INDEX_ALL_INSTANCES :
+						   FIELD_PREP(GPMU_INDEX_INSTANCE, instance);
+	return index;
 }
 
-static struct gpmu_unit unit_at(const struct gpmu_block *block, u32 se, u32 sh, u32 instance,
-				u32 half)
+static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *at, u32 half)
 {
 	if (block->flags & GPMU_SET_PER_SE)
-		return (struct gpmu_unit){ se, sh, instance, se, GPMU_INDEX_BROADCAST };
-	return (struct gpmu_unit){ se, sh, instance, half * block->counters,
-				   index_of(block, se, sh, instance) };
+		return at->se;
+	/* The window chooses a memory tile, whose two channels each have their sets. */
+	return (block->regs->window ? at->instance % 2 : half) * block->counters;
 }
 
-/* Counts the live units, and fills in @units if there is one. */
-static unsigned int list_units(const struct gpmu_topology *topology,
-			       const struct gpmu_block *block, struct gpmu_unit *units)
+/* Adds the live units at one place to @units, or only counts them if it has no room yet. */
+static void add_units(const struct gpmu_hw *hw, const struct gpmu_topology *topology,
+		      const struct gpmu_block *block, struct gpmu_unit at, u32 *banks,
+		      struct gpmu_units *units)
 {
-	unsigned int se, sh, instance, half, count = 0;
-	unsigned int halves = block->flags & GPMU_HALVES ? 2 : 1;
+	unsigned long live = live_instances(hw, topology, block, &at);
+	unsigned int instance, half, halves = block->flags & GPMU_HALVES ? 2 : 1;
 
-	for (se = 0; se < topology->ses; se++) {
-		for (sh = 0; sh < topology->shs; sh++) {
-			unsigned long live = live_instances(topology, block, se, sh);
+	for_each_set_bit(instance, &live, 32) {
+		for (half = 0; half < halves; half++, units->count++) {
+			u32 bank;
 
-			for_each_set_bit(instance, &live, 32) {
-				for (half = 0; units && half < halves; half++)
-					*units++ = unit_at(block, se, sh, instance, half);
-				count += halves;
-			}
+			at.instance = instance;
+			at.first_set = first_set_of(block, &at, half);
+			at.index = index_of(hw->chip, block, &at);
+			bank = BIT(block->regs->copies ? at.instance : at.first_set);
+			at.leads_bank = !(*banks & bank);
+			*banks |= bank;
+			if (units->unit)
+				units->unit[units->count] = at;
 		}
 	}
-	return count;
 }
 
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_family *family,
+static void list_units(const struct gpmu_hw *hw, const struct gpmu_topology *topology,
+		       const struct gpmu_block *block, struct gpmu_units *units)
+{
+	unsigned int xcc;
+
+	units->count = 0;
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		struct gpmu_unit at = { .xcc = xcc };
+		u32 banks = 0;
+
+		for (at.se = 0; at.se < topology->ses; at.se++)
+			for (at.sh = 0; at.sh < topology->shs; at.sh++)
+				add_units(hw, topology, block, at, &banks, units);
+	}
+}
+
+int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology)
 {
 	unsigned int id;
 
-	*hw = (struct gpmu_hw){ .link = link, .family = family };
+	memset(hw, 0, sizeof(*hw));
+	hw->link = link;
+	hw->chip = chip;
+	hw->controls = chip->family->controls;
+	hw->xcc_mask = topology->xcc_mask;
+
 	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		const struct gpmu_block *block = &family->blocks[id];
 		struct gpmu_units *units = &hw->units[id];
 
-		if (!block->regs)
+		hw->blocks[id] = gpmu_block(chip, id);
+		if (!hw->blocks[id])
 			continue;
-		units->unit = kcalloc(list_units(topology, block, NULL), sizeof(*units->unit),
-				      GFP_KERNEL);
+		list_units(hw, topology, hw->blocks[id], units);
+		units->unit = kcalloc(units->count, sizeof(*units->unit), GFP_KERNEL);
 		if (!units->unit) {
 			gpmu_hw_destroy(hw);
 			return -ENOMEM;
 		}
-		units->count = list_units(topology, block, units->unit);
+		list_units(hw, topology, hw->blocks[id], units);
 	}
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include <linux/hrtimer.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
+#include <linux/spinlock.h>
 
 #include "link/link.h"
 
@@ -18,6 +19,7 @@ struct gpmu_amdgpu {
 	void *adev;
 	struct rw_semaphore *reset_sem;
 	struct mutex *srbm_mutex, *grbm_mutex;
+	spinlock_t *window_lock;	/* guards the index/data pair */
 	atomic_t *resets;
 };
 
@@ -34,6 +36,7 @@ struct gpmu_link {
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
 	void __iomem *mmio;
+	resource_size_t mmio_size;
 	struct task_struct *thread;
 
 	/* The thread's own, and its timer's while it sleeps */
@@ -46,10 +49,14 @@ struct gpmu_link {
 
 /* layout.c: amdgpu's private structures and functions */
 int gpmu_layout_init(void);
-int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, u32 *gc_version);
-int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
-			 struct gpmu_topology *topology);
+int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model);
+int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu);
 void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow);
+
+/* topology.c */
+int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
+			 const struct gpmu_model *model, const struct gpmu_shape *shape,
+			 struct gpmu_topology *topology);
 
 /* lease.c: power and the thread. Both need link->lock. */
 int gpmu_lease_start(struct gpmu_link *link);

@@ -11,34 +11,27 @@
 #include <linux/module.h>
 #include <linux/pci.h>
 #include <linux/static_call.h>
-#include <linux/uaccess.h>
-
-#include <amdgpu_layout.h>
 
 #include "compat.h"
 #include "link/internal.h"
+#include "link/layout.h"
 
 #define AMDGPU_SRIOV_CAPS_IS_VF	BIT(2)
+#define AMD_APU_IS_RAVEN2	BIT(1)
+#define GC_RAVEN		0x090100
+#define GC_RAVEN2		0x090202
 
-/* cu_info.bitmap is indexed by engine and array, with room for four arrays. */
-#define CU_BITMAP_ROW		4
-
-#define UNSET			UINT_MAX
+#define UNSET(name, owner, path, type)	.name = GPMU_UNSET,
+struct gpmu_offsets gpmu_at = { AMDGPU_LAYOUT(UNSET) AMDGPU_OPTIONAL_LAYOUT(UNSET) };
 
 #define PARAMETER(name, owner, path, type)					\
-	static unsigned int at_##name = UNSET;					\
-	module_param(at_##name, uint, 0400);					\
+	module_param_named(at_##name, gpmu_at.name, uint, 0400);		\
 	MODULE_PARM_DESC(at_##name, "offset of " #owner "." path ", set by amdgpu-perf load");
 AMDGPU_LAYOUT(PARAMETER)
+AMDGPU_OPTIONAL_LAYOUT(PARAMETER)
 
-#define ADDRESS(name, owner, path, type)	&at_##name,
+#define ADDRESS(name, owner, path, type)	&gpmu_at.name,
 static const unsigned int *const offsets[] __initconst = { AMDGPU_LAYOUT(ADDRESS) };
-
-/* The value at a doubtful address, or 0. */
-#define peek(type, address) ({							\
-	type __value;								\
-	copy_from_kernel_nofault(&__value, address, sizeof(__value)) ? (type)0 : __value; \
-})
 
 /* With IBT the function is sealed against indirect calls, so patch in a direct one. */
 typedef void gfx_off_ctrl_t(void *adev, bool allow);
@@ -60,7 +53,7 @@ int __init gpmu_layout_init(void)
 	int err;
 
 	for (i = 0; i < ARRAY_SIZE(offsets); i++) {
-		if (*offsets[i] == UNSET) {
+		if (*offsets[i] == GPMU_UNSET) {
 			pr_err("amdgpu's layout is missing: load the module with \"amdgpu-perf load\"\n");
 			return -EINVAL;
 		}
@@ -96,13 +89,9 @@ static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *a
 {
 	void *adev = amdgpu->adev;
 
-	if (peek(void *, adev + at_dev) != &pdev->dev)
-		return "dev";
-	if (peek(void *, adev + at_pdev) != pdev)
-		return "pdev";
-	if (peek(u64, adev + at_rmmio_base) != pci_resource_start(pdev, GPMU_REGISTER_BAR))
+	if (peek(u64, adev + gpmu_at.rmmio_base) != pci_resource_start(pdev, GPMU_REGISTER_BAR))
 		return "rmmio_base";
-	if (peek(u64, adev + at_rmmio_size) != pci_resource_len(pdev, GPMU_REGISTER_BAR))
+	if (peek(u64, adev + gpmu_at.rmmio_size) != pci_resource_len(pdev, GPMU_REGISTER_BAR))
 		return "rmmio_size";
 	if (!is_list(lock_waiters(amdgpu->srbm_mutex)))
 		return "srbm_mutex";
@@ -113,77 +102,62 @@ static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *a
 	return NULL;
 }
 
-static int mismatch(struct pci_dev *pdev, const char *field)
+int gpmu_layout_mismatch(struct pci_dev *pdev, const char *field)
 {
 	gpmu_refuse(pdev, "amdgpu's layout fails its cross-check at %s; is the BTF that of the running driver?",
 		    field);
 	return -EINVAL;
 }
 
-/* @pdev is bound to amdgpu, and locked. */
-int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, u32 *gc_version)
+static void *adev_of(struct pci_dev *pdev)
 {
-	void *adev = pci_get_drvdata(pdev) - at_ddev;
+	return pci_get_drvdata(pdev) - gpmu_at.ddev;
+}
+
+/* @pdev is bound to amdgpu, and locked. */
+int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model)
+{
+	void *adev = adev_of(pdev);
+
+	if (peek(void *, adev + gpmu_at.dev) != &pdev->dev)
+		return gpmu_layout_mismatch(pdev, "dev");
+	if (peek(void *, adev + gpmu_at.pdev) != pdev)
+		return gpmu_layout_mismatch(pdev, "pdev");
+
+	model->asic_type = peek(u32, adev + gpmu_at.asic_type);
+	/* Later amdgpus append a byte to the version, whatever kernel they are built for. */
+	model->gc_version = peek(u32, adev + gpmu_at.gc_version);
+	if (model->gc_version >> 24)
+		model->gc_version >>= 8;
+	/* amdgpu settles the version before it learns that a Raven is a Raven2. */
+	if (model->gc_version == GC_RAVEN &&
+	    (peek(u64, adev + gpmu_at.apu_flags) & AMD_APU_IS_RAVEN2))
+		model->gc_version = GC_RAVEN2;
+	return 0;
+}
+
+/* After gpmu_layout_model() has succeeded. */
+int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
+{
+	void *adev = adev_of(pdev);
 	const char *field;
 
 	*amdgpu = (struct gpmu_amdgpu){
 		.adev		= adev,
-		.reset_sem	= peek(void *, adev + at_reset_domain) + at_reset_sem,
-		.srbm_mutex	= adev + at_srbm_mutex,
-		.grbm_mutex	= adev + at_grbm_mutex,
-		.resets		= adev + at_resets,
+		.reset_sem	= peek(void *, adev + gpmu_at.reset_domain) + gpmu_at.reset_sem,
+		.srbm_mutex	= adev + gpmu_at.srbm_mutex,
+		.grbm_mutex	= adev + gpmu_at.grbm_mutex,
+		.window_lock	= adev + gpmu_at.window_lock,
+		.resets		= adev + gpmu_at.resets,
 	};
 	field = cross_check(pdev, amdgpu);
 	if (field)
-		return mismatch(pdev, field);
+		return gpmu_layout_mismatch(pdev, field);
 
 	/* A function that was passed to a guest does not look virtual to its PCI core. */
-	if (pdev->is_virtfn || (peek(u32, adev + at_virt_caps) & AMDGPU_SRIOV_CAPS_IS_VF)) {
+	if (pdev->is_virtfn || (peek(u32, adev + gpmu_at.virt_caps) & AMDGPU_SRIOV_CAPS_IS_VF)) {
 		gpmu_refuse(pdev, "an SR-IOV virtual function has no direct access to the counters");
 		return -EOPNOTSUPP;
 	}
-
-	/* Later amdgpus append a byte to the version, whatever kernel they are built for. */
-	*gc_version = peek(u32, adev + at_gc_version);
-	if (*gc_version >> 24)
-		*gc_version >>= 8;
-	return 0;
-}
-
-static bool within(u32 value, u32 max)
-{
-	return value >= 1 && value <= max;
-}
-
-/* amdgpu read the fuses when it bound, so this needs no register. */
-int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
-			 struct gpmu_topology *topology)
-{
-	void *adev = amdgpu->adev;
-	u32 ses = peek(u32, adev + at_ses), shs = peek(u32, adev + at_shs);
-	u32 cus = peek(u32, adev + at_cus), rbs = peek(u32, adev + at_rbs);
-	u32 tccs = peek(u32, adev + at_tccs), rb_bitmap = peek(u32, adev + at_rb_bitmap);
-	u32 *cu_bitmap = adev + at_cu_bitmap;
-	u32 se, sh, cu_total = 0;
-
-	if (!within(ses, GPMU_MAX_SES) || !within(shs, GPMU_MAX_SHS) || !within(cus, 32) ||
-	    !within(rbs, 32 / ses) || !within(rbs / shs, 16) || !within(tccs, 32))
-		return mismatch(pdev, "gfx.config");
-	if (hweight32(rb_bitmap) != peek(u32, adev + at_rb_total))
-		return mismatch(pdev, "backend_enable_mask");
-
-	*topology = (struct gpmu_topology){ ses, shs, GENMASK(tccs - 1, 0) };
-	rbs /= shs;
-	for (se = 0; se < ses; se++) {
-		for (sh = 0; sh < shs; sh++, rb_bitmap >>= rbs) {
-			u32 cu_mask = peek(u32, &cu_bitmap[se * CU_BITMAP_ROW + sh]);
-
-			topology->cu_masks[se][sh] = cu_mask & GENMASK(cus - 1, 0);
-			topology->rb_masks[se][sh] = rb_bitmap & GENMASK(rbs - 1, 0);
-			cu_total += hweight32(topology->cu_masks[se][sh]);
-		}
-	}
-	if (!cu_total || cu_total != peek(u32, adev + at_cu_total))
-		return mismatch(pdev, "cu_info");
 	return 0;
 }

@@ -11,7 +11,6 @@
 #include "log.h"
 
 #include <linux/delay.h>
-#include <linux/io.h>
 #include <linux/kthread.h>
 #include <linux/pci.h>
 #include <linux/pm_runtime.h>
@@ -22,19 +21,6 @@
 
 #define TICK_US		1000
 #define PATIENCE	HZ	/* for the first lease, and for the last */
-
-u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
-{
-	if (WARN_ON_ONCE(!link->leased))
-		return U32_MAX;
-	return readl(link->mmio + reg);
-}
-
-void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
-{
-	if (!WARN_ON_ONCE(!link->leased))
-		writel(value, link->mmio + reg);
-}
 
 /* A waiter does not spin on an owner that sleeps, so it always joins the list. */
 static bool wanted(const struct gpmu_amdgpu *amdgpu)

@@ -103,17 +103,13 @@ static struct gpmu_link *new_link(struct pci_dev *pdev)
 
 static int identify(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, struct gpmu_identity *id)
 {
-	int err = gpmu_layout_locate(pdev, amdgpu, &id->gc_version);
+	struct gpmu_shape shape;
 
-	if (err)
-		return err;
-	if (!link_ops->supports(id->gc_version)) {
-		gpmu_refuse(pdev, "unsupported chip (device %04x, graphics IP %u.%u.%u)",
-			    pdev->device, id->gc_version >> 16, (u8)(id->gc_version >> 8),
-			    (u8)id->gc_version);
-		return -EOPNOTSUPP;
-	}
-	return gpmu_layout_topology(pdev, amdgpu, &id->topology);
+	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
+	return gpmu_layout_model(pdev, &id->model) ?:
+	       link_ops->recognise(pdev, &id->model, &shape) ?:
+	       gpmu_layout_locate(pdev, amdgpu) ?:
+	       gpmu_layout_topology(pdev, amdgpu, &id->model, &shape, &id->topology);
 }
 
 /* @pdev is locked and fully bound. Nothing here touches a register. */
@@ -147,6 +143,7 @@ static int attach(struct pci_dev *pdev)
 	link->pdev = pdev;
 	link->amdgpu = amdgpu;
 	link->mmio = mmio;
+	link->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
 	reconcile_or_warn(link);
 	mutex_unlock(&link->lock);
 	return 0;

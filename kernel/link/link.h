@@ -9,22 +9,36 @@
 
 #include <linux/types.h>
 
-#define GPMU_MAX_SES	4
+#define GPMU_MAX_XCCS	8
+#define GPMU_MAX_SES	8
 #define GPMU_MAX_SHS	2
 
 struct gpmu_link;
 struct pci_dev;
 
-/* As harvested. Masks name physical units; an absent array has no CUs. */
+/* Which chip a GPU has, in amdgpu's terms. */
+struct gpmu_model {
+	u32 gc_version;		/* major << 16 | minor << 8 | revision; 0 before gfx9 */
+	u32 asic_type;
+};
+
+/* What the link must be told of a chip to read its topology. */
+struct gpmu_shape {
+	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
+	u32 tccs;		/* if not 0, overrides amdgpu's count */
+};
+
+/* As harvested. Masks name physical units; an absent array or die has no CUs. */
 struct gpmu_topology {
-	u32 ses, shs;		/* engines, and arrays in each, absent ones included */
-	u32 tcc_mask;
-	u32 cu_masks[GPMU_MAX_SES][GPMU_MAX_SHS];
-	u32 rb_masks[GPMU_MAX_SES][GPMU_MAX_SHS];
+	u32 ses, shs;		/* engines in a die, and arrays in each, absent ones included */
+	u32 xcc_mask, tcc_mask;
+	u32 sdmas;
+	u32 cu_masks[GPMU_MAX_XCCS][GPMU_MAX_SES][GPMU_MAX_SHS];
+	u32 rb_masks[GPMU_MAX_SES][GPMU_MAX_SHS];	/* chips of several dies have none */
 };
 
 struct gpmu_identity {
-	u32 gc_version;		/* major << 16 | minor << 8 | revision; 0 before gfx9 */
+	struct gpmu_model model;
 	struct gpmu_topology topology;
 };
 
@@ -33,8 +47,9 @@ struct gpmu_identity {
  * a PCI address, and lasts until gpmu_link_exit().
  */
 struct gpmu_link_ops {
-	/* Asked before the topology is read, whose form depends on the chip. */
-	bool (*supports)(u32 gc_version);
+	/* Asked before the topology is read. An error, which the callee logs, skips the GPU. */
+	int (*recognise)(struct pci_dev *pdev, const struct gpmu_model *model,
+			 struct gpmu_shape *shape);
 	/* amdgpu has bound. An error, which the callee logs, leaves the GPU alone. */
 	int (*bound)(struct gpmu_link *link, struct pci_dev *pdev,
 		     const struct gpmu_identity *identity);

@@ -22,6 +22,11 @@ static struct gpmu *find_gpmu(struct gpmu_link *link)
 	return NULL;
 }
 
+static const struct gpmu_chip *chip_of(struct pci_dev *pdev, const struct gpmu_model *model)
+{
+	return gpmu_chip_find(model->gc_version, model->asic_type, pdev->device);
+}
+
 static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 		    const struct gpmu_identity *identity)
 {
@@ -33,12 +38,12 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 	gpmu->number = next_number;
 	strscpy(gpmu->pci_address, pci_name(pdev), sizeof(gpmu->pci_address));
 	gpmu->link = link;
-	gpmu->chip = gpmu_chip_find(identity->gc_version);
+	gpmu->chip = chip_of(pdev, &identity->model);
 	gpmu->identity = *identity;
 	gpmu->numa_node = dev_to_node(&pdev->dev);
 	gpmu->bound = true;
 
-	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip->family, &identity->topology);
+	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip, &identity->topology);
 	if (err)
 		goto free;
 	gpmu_link_set_client(link, &gpmu_counters_lease_ops, &gpmu->counters);
@@ -58,9 +63,23 @@ free:
 	return err;
 }
 
-static bool supports(u32 gc_version)
+static int recognise(struct pci_dev *pdev, const struct gpmu_model *model, struct gpmu_shape *shape)
 {
-	return gpmu_chip_find(gc_version);
+	const struct gpmu_chip *chip = chip_of(pdev, model);
+	const char *gfx6 = model->gc_version ? NULL : gpmu_gfx6_name(model->asic_type);
+
+	if (chip) {
+		*shape = (struct gpmu_shape){ chip->family->controls->xcc_stride, chip->tccs };
+		return 0;
+	}
+	if (gfx6)
+		gpmu_refuse(pdev, "unsupported chip: %s is gfx6, and support begins with gfx7",
+			    gfx6);
+	else
+		gpmu_refuse(pdev, "unsupported chip (device %04x, graphics IP %u.%u.%u)",
+			    pdev->device, model->gc_version >> 16, (u8)(model->gc_version >> 8),
+			    (u8)model->gc_version);
+	return -EOPNOTSUPP;
 }
 
 static int bound(struct gpmu_link *link, struct pci_dev *pdev, const struct gpmu_identity *identity)
@@ -76,7 +95,8 @@ static int bound(struct gpmu_link *link, struct pci_dev *pdev, const struct gpmu
 	}
 
 	/* Events that are still open were decoded for the GPU that left. */
-	if (memcmp(identity, &gpmu->identity, sizeof(*identity))) {
+	if (chip_of(pdev, &identity->model) != gpmu->chip ||
+	    memcmp(identity, &gpmu->identity, sizeof(*identity))) {
 		gpmu_refuse(pdev, "its chip or topology is not that of %s; reload the module",
 			    gpmu->name);
 		return -EEXIST;
@@ -91,7 +111,7 @@ static void unbound(struct gpmu_link *link)
 }
 
 static const struct gpmu_link_ops link_ops = {
-	.supports	= supports,
+	.recognise	= recognise,
 	.bound		= bound,
 	.unbound	= unbound,
 };

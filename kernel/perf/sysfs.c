@@ -83,6 +83,17 @@ static ssize_t alias_show(struct device *dev, struct device_attribute *attr, cha
 	return sysfs_emit(buf, "block=0x%02x,selector=0x%02x\n", alias->block, alias->selector);
 }
 
+/* What is listed opens. */
+static umode_t if_alias_opens(struct kobject *kobj, struct attribute *attr, int n)
+{
+	const struct gpmu *gpmu = dev_to_gpmu(kobj_to_dev(kobj));
+	const struct gpmu_alias *alias = &gpmu->chip->events->aliases[key_of(attr)];
+	u64 config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, alias->block) | alias->selector;
+	struct gpmu_spec spec;
+
+	return gpmu_decode(&gpmu->counters.hw, config, 0, &spec) ? 0 : while_bound(kobj, attr, n);
+}
+
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%u\n", READ_ONCE(dev_to_gpmu(dev)->cpu));
@@ -128,17 +139,34 @@ static ssize_t mask_show(struct device *dev, struct device_attribute *attr, char
 	return sysfs_emit(buf, "0x%x\n", *topology_member(dev, attr));
 }
 
-static ssize_t masks_show(struct device *dev, struct device_attribute *attr, char *buf)
+/* Adds a mask for each array of a die. */
+static int emit_masks(char *buf, int length, const struct gpmu_topology *topology,
+		      const u32 masks[GPMU_MAX_SES][GPMU_MAX_SHS])
 {
-	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
-	const u32 *masks = topology_member(dev, attr);
 	unsigned int se, sh;
-	int length = 0;
 
 	for (se = 0; se < topology->ses; se++)
 		for (sh = 0; sh < topology->shs; sh++)
 			length += sysfs_emit_at(buf, length, "%s0x%x", length ? " " : "",
-						masks[se * GPMU_MAX_SHS + sh]);
+						masks[se][sh]);
+	return length;
+}
+
+static ssize_t cu_masks_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
+	int xcc, length = 0;
+
+	for (xcc = 0; xcc < fls(topology->xcc_mask); xcc++)
+		length = emit_masks(buf, length, topology, topology->cu_masks[xcc]);
+	return length + sysfs_emit_at(buf, length, "\n");
+}
+
+static ssize_t rb_masks_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
+	int length = emit_masks(buf, 0, topology, topology->rb_masks);
+
 	return length + sysfs_emit_at(buf, length, "\n");
 }
 
@@ -146,8 +174,9 @@ static struct attribute *topology_attrs[] = {
 	GPMU_ATTR(shader_engines, number_show, offsetof(struct gpmu_topology, ses)),
 	GPMU_ATTR(arrays_per_engine, number_show, offsetof(struct gpmu_topology, shs)),
 	GPMU_ATTR(l2_mask, mask_show, offsetof(struct gpmu_topology, tcc_mask)),
-	GPMU_ATTR(cu_masks, masks_show, offsetof(struct gpmu_topology, cu_masks)),
-	GPMU_ATTR(rb_masks, masks_show, offsetof(struct gpmu_topology, rb_masks)),
+	GPMU_ATTR(xcc_mask, mask_show, offsetof(struct gpmu_topology, xcc_mask)),
+	GPMU_ATTR(cu_masks, cu_masks_show, 0),
+	GPMU_ATTR(rb_masks, rb_masks_show, 0),
 	NULL
 };
 
@@ -158,9 +187,9 @@ static const struct attribute_group topology_group = {
 
 static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_family *family = dev_to_gpmu(dev)->chip->family;
+	const struct gpmu_chip *chip = dev_to_gpmu(dev)->chip;
 
-	return sysfs_emit(buf, "%u\n", family->blocks[key_of(&attr->attr)].counters);
+	return sysfs_emit(buf, "%u\n", gpmu_block_counters(chip, key_of(&attr->attr)));
 }
 
 static umode_t if_block_lives(struct kobject *kobj, struct attribute *attr, int n)
@@ -192,10 +221,11 @@ static ssize_t units_show(struct device *dev, struct device_attribute *attr, cha
 
 	for (unit = units->unit; unit < end; unit++) {
 		instances |= BIT_ULL(unit->instance);
-		if (unit + 1 < end && unit[1].se == unit->se && unit[1].sh == unit->sh)
+		if (unit + 1 < end && unit[1].xcc == unit->xcc && unit[1].se == unit->se &&
+		    unit[1].sh == unit->sh)
 			continue;
-		length += sysfs_emit_at(buf, length, "0 %u %u 0x%llx\n", unit->se, unit->sh,
-					instances);
+		length += sysfs_emit_at(buf, length, "%u %u %u 0x%llx\n", unit->xcc, unit->se,
+					unit->sh, instances);
 		instances = 0;
 	}
 	return length;
@@ -253,7 +283,7 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 	*sysfs = (struct gpmu_sysfs){
 		.groups = { &top_group, &format_group, &sysfs->events, &topology_group,
 			    &counters_group, &units_group, &health_group },
-		.events = { .name = "events", .attrs = attrs, .is_visible = while_bound },
+		.events = { .name = "events", .attrs = attrs, .is_visible = if_alias_opens },
 	};
 	for (i = 0; i < count; i++) {
 		sysfs->aliases[i] = (struct gpmu_attr){

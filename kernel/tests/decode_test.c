@@ -4,6 +4,7 @@
 
 #define SE(mask)	((u64)(mask) << 24)
 #define SH(mask)	((u64)(mask) << 40)
+#define XCC(mask)	((u64)(mask) << 44)
 
 static const struct decode_case {
 	const char *name;
@@ -24,7 +25,10 @@ static const struct decode_case {
 	{ "the last selector",			0x0b00ff, 0, 16 },
 	{ "past the last selector",		0x0b0100 },
 	{ "a block of later chips",		0x260000 },
-	{ "a block with controls of its own",	0x130000 },
+	{ "a hole in ROCt's list",		0x060000 | 200 },
+	{ "a block with controls of its own",	0x130000, 0, 1 },
+	{ "the data fabric",			0x300000 },
+	{ "a block in the gap of the ids",	0x310000 },
 	{ "a block without an id",		0xff0000 },
 	{ "the reserved bit",			0x0b0014 | BIT_ULL(63) },
 	{ "a die",				0x0b0014 | BIT_ULL(44) },
@@ -90,33 +94,32 @@ static void stages_are_claimed(struct kunit *test)
 	}
 }
 
-/* The written rows agree with the generated ones, and with the arrays sized for them. */
-static void tables_are_consistent(struct kunit *test)
+static void dies_are_an_axis_of_every_block(struct kunit *test)
 {
-	const struct gpmu_chip *chip = gpmu_chip_find(0x090001);
-	const struct gpmu_hw *hw = &((struct fake_gpu *)test->priv)->counters.hw;
-	unsigned int i, id, blocks = 0;
+	struct gpmu_spec spec;
 
-	KUNIT_ASSERT_NOT_NULL(test, chip);
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		const struct gpmu_block *block = &chip->family->blocks[id];
+	fake_gpu_become(test, "mi300x", &fake_two_dies);
+	KUNIT_EXPECT_EQ(test, decode(test, 0x110000 | XCC(0xa), 0, &spec), 0);
+	KUNIT_EXPECT_EQ(test, decode(test, 0x110000 | XCC(0x3), 0, &spec), -EINVAL);
+	KUNIT_EXPECT_EQ(test, decode(test, 0x0a0001 | XCC(0x8), 0x4, &spec), 0);
+	KUNIT_EXPECT_EQ(test, decode(test, 0x0a0001 | XCC(0x2), 0x4, &spec), -EINVAL);
+}
 
-		if (!block->regs)
-			continue;
-		blocks++;
-		KUNIT_EXPECT_LE(test, block->counters, GPMU_MAX_COUNTERS);
-		for (i = 0; i < hw->units[id].count; i++)
-			KUNIT_EXPECT_LE(test, hw->units[id].unit[i].first_set + block->counters,
-					block->regs->nr_sets);
-		KUNIT_EXPECT_EQ(test, block->select_or & (BIT(block->regs->selector_bits) - 1), 0);
-	}
-	KUNIT_EXPECT_EQ(test, blocks, 22);
+static void gfx11_has_four_stages(struct kunit *test)
+{
+	struct gpmu_spec spec;
+
+	fake_gpu_become(test, "navi31", &fake_small);
+	KUNIT_EXPECT_EQ(test, decode(test, 0x060004 | BIT_ULL(57), 0, &spec), -EINVAL);
+	KUNIT_ASSERT_EQ(test, decode(test, 0x400004 | 0x55ULL << 56, 0, &spec), 0);
+	KUNIT_EXPECT_EQ(test, spec.claim.stages, 0x7f);
 }
 
 static struct kunit_case decode_cases[] = {
 	KUNIT_CASE_PARAM(config_chooses_live_units, decode_gen_params),
 	KUNIT_CASE(stages_are_claimed),
-	KUNIT_CASE(tables_are_consistent),
+	KUNIT_CASE(dies_are_an_axis_of_every_block),
+	KUNIT_CASE(gfx11_has_four_stages),
 	{}
 };
 

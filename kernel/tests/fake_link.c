@@ -14,9 +14,10 @@ static u32 *cell(struct gpmu_link *link, u32 index, u32 reg)
 {
 	unsigned int i;
 
-	if (reg == GFX_INDEX)
+	/* The dies of an MI300 share these two. */
+	if (reg % XCC_STRIDE == GFX_INDEX)
 		return &link->index;
-	if (reg == PERFMON_CNTL)
+	if (reg % XCC_STRIDE == PERFMON_CNTL)
 		return &link->perfmon_cntl;
 	if (reg == CLOCK_CNTL)
 		return &link->clock;
@@ -73,8 +74,8 @@ u64 fake_shown(struct gpmu_link *link, u32 index, u32 lo_reg)
 int fake_gpu_init(struct kunit *test)
 {
 	static const struct gpmu_topology topology = {
-		.ses = 4, .shs = 1, .tcc_mask = 0xffff,
-		.cu_masks = { { 0xfffa }, { 0 }, { 0xfffb }, { 0xfffb } },
+		.ses = 4, .shs = 1, .xcc_mask = 1, .tcc_mask = 0xffff, .sdmas = 2,
+		.cu_masks = { { { 0xfffa }, { 0 }, { 0xfffb }, { 0xfffb } } },
 		.rb_masks = { { 0xf }, { 0 }, { 0xf }, { 0x3 } },
 	};
 	struct fake_gpu *gpu = kunit_kzalloc(test, sizeof(*gpu), GFP_KERNEL);
@@ -83,11 +84,36 @@ int fake_gpu_init(struct kunit *test)
 	if (!gpu)
 		return -ENOMEM;
 	gpu->link.index = BROADCAST;
-	err = gpmu_counters_init(&gpu->counters, &gpu->link, &gpmu_gfx9, &topology);
+	err = gpmu_counters_init(&gpu->counters, &gpu->link, gpmu_chip_named("vega10"), &topology);
 	if (!err)
 		test->priv = gpu;
 	return err;
 }
+
+struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
+				const struct gpmu_topology *topology)
+{
+	const struct gpmu_chip *chip = gpmu_chip_named(name);
+	struct fake_gpu *gpu = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, chip);
+	gpmu_counters_destroy(&gpu->counters);
+	memset(&gpu->counters, 0, sizeof(gpu->counters));
+	test->priv = NULL;
+	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->link, chip, topology), 0);
+	test->priv = gpu;
+	return &gpu->counters.hw;
+}
+
+const struct gpmu_topology fake_small = {
+	.ses = 1, .shs = 1, .xcc_mask = 1, .tcc_mask = 0x5, .sdmas = 2,
+	.cu_masks = { { { 0x3f3 } } }, .rb_masks = { { 0x3 } },
+};
+
+const struct gpmu_topology fake_two_dies = {
+	.ses = 1, .shs = 1, .xcc_mask = 0xa, .tcc_mask = 0x3,
+	.cu_masks = { [1] = { { 0x3 } }, [3] = { { 0x6 } } },
+};
 
 void fake_gpu_exit(struct kunit *test)
 {

@@ -16,6 +16,8 @@
 #define TCC0_LO		0x34e00
 #define TCC1_LO		0x34e08
 
+#define XCC_STRIDE	0x40000
+
 #define BROADCAST	0xe0000000
 #define AT_CHANNEL(n)	(0xa0000000 | (n))
 
@@ -51,6 +53,15 @@ struct fake_gpu {
 /* A suite's init and exit: test->priv is a struct fake_gpu. */
 int fake_gpu_init(struct kunit *test);
 void fake_gpu_exit(struct kunit *test);
+
+/* Swap the Vega10 for another GPU. */
+struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
+				const struct gpmu_topology *topology);
+
+/* One array, without CUs 2 and 3 of its ten, and L2 channels 0 and 2. */
+extern const struct gpmu_topology fake_small;
+/* Dies 1 and 3; the first has CUs 0 and 1, the second 1 and 2. */
+extern const struct gpmu_topology fake_two_dies;
 
 /* Make a counter show @value, until the reset state clears it. */
 void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value);

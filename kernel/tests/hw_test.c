@@ -1,75 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The register sequences, access by access. Addresses are from Mesa's database. */
-#include "fake_link.h"
-
-#define R(reg)		{ 'R', reg }
-#define W(reg, value)	{ 'W', reg, value }
-
-/* Check the accesses since the last check. */
-#define EXPECT_ACCESSES(test, ...) do {						\
-	static const struct fake_access __list[] = { __VA_ARGS__ };		\
-	expect_accesses(test, __list, ARRAY_SIZE(__list));			\
-} while (0)
+#include "sequence.h"
 
 /* What comes before and after the selects, whichever they are. */
 #define RESET		R(CLOCK_CNTL), W(CLOCK_CNTL, 1), W(PERFMON_CNTL, 0)
 #define START(stages)	W(PERFMON_CNTL, 0), W(0x36780, 0xffff0000 | (stages)), \
 			W(0x36784, 0xffffffff), W(0x36788, 1), W(PERFMON_CNTL, 1)
-
-/* Leaving an index that has been used. */
-#define MOVE(index)	R(GFX_INDEX), W(GFX_INDEX, index)
-
-static struct gpmu_link *link_of(struct kunit *test)
-{
-	return &((struct fake_gpu *)test->priv)->link;
-}
-
-static void expect_accesses(struct kunit *test, const struct fake_access *list, unsigned int count)
-{
-	struct gpmu_link *link = link_of(test);
-	unsigned int i;
-
-	KUNIT_EXPECT_EQ(test, link->nr_accesses, count);
-	for (i = 0; i < min(count, link->nr_accesses); i++) {
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].kind, list[i].kind, "access %u", i);
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].reg, list[i].reg, "access %u", i);
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].value, list[i].value, "access %u", i);
-	}
-	link->nr_accesses = 0;
-}
-
-static struct gpmu_hw *begin(struct kunit *test)
-{
-	struct gpmu_hw *hw = &((struct fake_gpu *)test->priv)->counters.hw;
-
-	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
-	EXPECT_ACCESSES(test, R(GFX_INDEX));
-	return hw;
-}
-
-/* Program the first @count counters of a block with selectors 4, 5 and so on. */
-static struct gpmu_hw *program(struct kunit *test, unsigned int id, unsigned int count, u8 stages)
-{
-	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
-	struct gpmu_hw *hw = begin(test);
-
-	KUNIT_ASSERT_NOT_NULL(test, p);
-	p->stages = stages;
-	p->used[id] = BIT(count) - 1;
-	while (count--)
-		p->selectors[id][count] = 4 + count;
-	gpmu_hw_program(hw, p);
-	return hw;
-}
-
-static u64 read_unit(struct kunit *test, struct gpmu_hw *hw, unsigned int id, unsigned int counter,
-		     unsigned int unit)
-{
-	u64 value;
-
-	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, id, counter, &hw->units[id].unit[unit], &value), 0);
-	return value;
-}
 
 static void selects_are_written_in_the_reset_state(struct kunit *test)
 {

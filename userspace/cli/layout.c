@@ -14,10 +14,12 @@
 #define KERNEL_BTF	"/sys/kernel/btf/vmlinux"
 #define AMDGPU_BTF	"/sys/kernel/btf/amdgpu"
 
-#define FIELD(name, owner, path, type)	{ #name, #owner, path, type },
+#define REQUIRED(name, owner, path, type)	{ #name, #owner, path, type, false },
+#define OPTIONAL(name, owner, path, type)	{ #name, #owner, path, type, true },
 static const struct field {
 	const char *name, *owner, *path, *type;
-} fields[] = { AMDGPU_LAYOUT(FIELD) };
+	bool optional;
+} fields[] = { AMDGPU_LAYOUT(REQUIRED) AMDGPU_OPTIONAL_LAYOUT(OPTIONAL) };
 
 /* A place within a structure. */
 struct cursor {
@@ -94,12 +96,16 @@ static bool has_type(struct cursor *at, const char *name)
 	if (btf_is_ptr(at->type))
 		return !strcmp(name, "pointer");
 	if (btf_is_int(at->type))
-		return (at->type->size == 4 && !strcmp(name, "int32")) ||
+		return (at->type->size == 2 && !strcmp(name, "int16")) ||
+		       (at->type->size == 4 && !strcmp(name, "int32")) ||
 		       (at->type->size == 8 && !strcmp(name, "int64"));
+	if (btf_is_enum(at->type))
+		return at->type->size == 4 && !strcmp(name, "enum");
 	return btf_is_struct(at->type) && named(at->btf, at->type->name_off, name);
 }
 
-static size_t resolve(const struct btf *btf, const char *source, const struct field *field)
+static void print_field(const struct btf *btf, const char *source, const struct field *field,
+			FILE *out)
 {
 	int id = btf__find_by_name_kind(btf, field->owner, BTF_KIND_STRUCT);
 	struct cursor at = { btf };
@@ -109,14 +115,18 @@ static size_t resolve(const struct btf *btf, const char *source, const struct fi
 		errx(EXIT_FAILURE, "%s has no struct %s: it is not amdgpu's BTF", source,
 		     field->owner);
 	snprintf(path, sizeof(path), "%s", field->path);
-	while (rest)
-		if (!step(&at, strsep(&rest, ".")))
-			errx(EXIT_FAILURE, "%s: unsupported amdgpu: %s has no %s", source,
-			     field->owner, field->path);
+	while (rest) {
+		if (step(&at, strsep(&rest, ".")))
+			continue;
+		if (field->optional)
+			return;
+		errx(EXIT_FAILURE, "%s: unsupported amdgpu: %s has no %s", source, field->owner,
+		     field->path);
+	}
 	if (!has_type(&at, field->type))
 		errx(EXIT_FAILURE, "%s: unsupported amdgpu: %s.%s is not of type %s", source,
 		     field->owner, field->path, field->type);
-	return at.offset;
+	fprintf(out, "at_%s=%zu ", field->name, at.offset);
 }
 
 /* The module makes a direct call, so nothing else would notice a new signature. */
@@ -155,7 +165,7 @@ void layout_print(const char *btf_path, FILE *out)
 		errx(EXIT_FAILURE, "%s holds no BTF that libbpf can read", source);
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		fprintf(out, "at_%s=%zu ", fields[i].name, resolve(btf, source, &fields[i]));
+		print_field(btf, source, &fields[i], out);
 	check_function(btf, source);
 	btf__free(btf);
 	btf__free(kernel);

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The schemes of the memory side. None has a latch. AMD's profilers stop such a
+ * block to read it, which would blind it at every read, so we read it running.
+ */
+#include <linux/bitfield.h>
+
+#include "hw/scheme.h"
+
+/* HI cannot move twice in three reads. */
+static int read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+{
+	const struct gpmu_reg_set *regs = &bank->sets[counter];
+	u32 before = bank_read(bank, regs->hi);
+	u32 lo = bank_read(bank, regs->lo);
+	u32 hi = bank_read(bank, regs->hi);
+
+	return bank_join(bank, hi == before ? lo : bank_read(bank, regs->lo), hi, value);
+}
+
+static void write_selects(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors,
+			  u32 enable)
+{
+	unsigned int counter;
+
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
+		bank_write(bank, bank->sets[counter].select, selectors[counter] | enable);
+}
+
+static int check_enables(const struct gpmu_bank *bank, unsigned int counter, u16 selector,
+			 u32 enable, u32 block_enable)
+{
+	return bank_expect(bank, bank->block->regs->control, block_enable, block_enable) ?:
+	       bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank) | enable,
+			   selector | enable);
+}
+
+static void zero_controls(const struct gpmu_bank *bank, unsigned long used)
+{
+	unsigned int counter;
+
+	bank_write(bank, bank->block->regs->control, 0);
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
+		bank_write(bank, bank->sets[counter].select, 0);
+}
+
+/* PERFCOUNTERn_CFG, and PERFCOUNTER_RSLT_CNTL, whose low bits choose what LO and HI show. */
+#define CFG_ENABLE		BIT(28)
+#define RSLT_ENABLE_ANY		BIT(24)
+#define RSLT_CLEAR_ALL		BIT(25)
+
+static void cfg_program(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors)
+{
+	bank_write(bank, bank->block->regs->control, RSLT_CLEAR_ALL);
+	write_selects(bank, used, selectors, CFG_ENABLE);
+	bank_write(bank, bank->block->regs->control, RSLT_ENABLE_ANY);
+}
+
+static int cfg_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+{
+	return check_enables(bank, counter, selector, CFG_ENABLE, RSLT_ENABLE_ANY);
+}
+
+static int cfg_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+{
+	bank_write(bank, bank->block->regs->control, RSLT_ENABLE_ANY | counter);
+	return read_running(bank, counter, value);
+}
+
+const struct gpmu_scheme_ops gpmu_cfg_ops = {
+	.program	= cfg_program,
+	.check		= cfg_check,
+	.read		= cfg_read,
+	.stop		= zero_controls,
+};
+
+/* UMCCH's PerfMonCtln and PerfMonCtlClk */
+#define UMC_ENABLE		BIT(31)
+#define UMC_RESET_MASK		GENMASK(8, 0)
+#define UMC_RESET		BIT(24)
+#define UMC_MONITOR		BIT(25)
+
+static void umc_program(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors)
+{
+	bank_write(bank, bank->block->regs->control, 0);
+	write_selects(bank, used, selectors, UMC_ENABLE);
+	bank_write(bank, bank->block->regs->control, UMC_RESET | UMC_RESET_MASK);
+	bank_write(bank, bank->block->regs->control, UMC_MONITOR);
+}
+
+static int umc_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+{
+	return check_enables(bank, counter, selector, UMC_ENABLE, UMC_MONITOR);
+}
+
+const struct gpmu_scheme_ops gpmu_umc_ops = {
+	.program	= umc_program,
+	.check		= umc_check,
+	.read		= read_running,
+	.stop		= zero_controls,
+};
+
+/* SDMAn_PERFMON_CNTL has these for one counter, and then for the other. */
+#define PACKED_ENABLE		BIT(0)
+#define PACKED_CLEAR		BIT(1)
+#define PACKED_SELECTOR_SHIFT	2
+
+static u32 pack(const struct gpmu_bank *bank, unsigned int counter, u32 selector, u32 flags)
+{
+	unsigned int bits = PACKED_SELECTOR_SHIFT + bank->block->regs->selector_bits;
+
+	return (selector << PACKED_SELECTOR_SHIFT | flags) << (counter * bits);
+}
+
+static void packed_program(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors)
+{
+	u32 clear = 0, enable = 0;
+	unsigned int counter;
+
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS) {
+		clear |= pack(bank, counter, selectors[counter], PACKED_CLEAR);
+		enable |= pack(bank, counter, selectors[counter], PACKED_ENABLE);
+	}
+	bank_write(bank, bank->block->regs->control, clear);
+	bank_write(bank, bank->block->regs->control, enable);
+}
+
+static int packed_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+{
+	return bank_expect(bank, bank->block->regs->control,
+			   pack(bank, counter, bank_selector_mask(bank), PACKED_ENABLE),
+			   pack(bank, counter, selector, PACKED_ENABLE));
+}
+
+static int packed_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+{
+	*value = bank_read(bank, bank->sets[counter].lo);
+	return 0;
+}
+
+static void packed_stop(const struct gpmu_bank *bank, unsigned long used)
+{
+	bank_write(bank, bank->block->regs->control, 0);
+}
+
+const struct gpmu_scheme_ops gpmu_packed_ops = {
+	.program	= packed_program,
+	.check		= packed_check,
+	.read		= packed_read,
+	.stop		= packed_stop,
+};
+
+/*
+ * A memory tile has two channels of four counters. MC_SEQ_PERF_SEQ_CTL has the
+ * low four bits of all eight selectors, and MC_SEQ_PERF_CNTL_1 the fifth.
+ */
+#define SEQ_LOW(n, selector)	(((selector) & 0xfU) << (4 * (n)))
+#define SEQ_HIGH(n, selector)	((selector) >> 4 << (8 + (n)))
+#define SEQ_PAUSE		BIT(0)		/* in CNTL_1 */
+#define SEQ_COUNT		0		/* in MC_SEQ_PERF_CNTL, as PAL has them */
+#define SEQ_CLEAR		BIT(31)
+#define MCD_READ_TILE		GENMASK(10, 8)	/* in MC_CONFIG_MCD */
+
+/*
+ * Writes reach every tile, and we leave it so: firmware that changes the memory
+ * clock relies on that, and takes no lock of ours.
+ */
+static void sequencer_program(const struct gpmu_bank *bank, unsigned long used,
+			      const u16 *selectors)
+{
+	unsigned int counter, other = bank->block->counters;
+	u32 low = 0, high = 0;
+
+	if (bank->instance)
+		return;
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS) {
+		u32 selector = selectors[counter];
+
+		low |= SEQ_LOW(counter, selector) | SEQ_LOW(other + counter, selector);
+		high |= SEQ_HIGH(counter, selector) | SEQ_HIGH(other + counter, selector);
+	}
+	bank_write(bank, bank->sets->select, low);
+	bank_write(bank, bank->sets->select1, high);
+	bank_write(bank, bank->block->regs->control, SEQ_CLEAR);
+	bank_write(bank, bank->block->regs->control, SEQ_COUNT);
+}
+
+/* Either channel of any tile will do. All ones is a valid SEQ_CTL, but not a CNTL_1. */
+static int sequencer_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+{
+	u32 low = bank_read(bank, bank->sets->select) & SEQ_LOW(counter, U32_MAX);
+
+	return bank_expect(bank, bank->sets->select1, SEQ_HIGH(counter, 0x1f) | SEQ_PAUSE,
+			   SEQ_HIGH(counter, selector)) ?:
+	       low == SEQ_LOW(counter, selector) ? 0 : -ESTALE;
+}
+
+static int sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+{
+	u32 window = bank->block->regs->window, found = bank_read(bank, window);
+
+	if (found == U32_MAX)
+		return -ENODEV;
+	bank_write(bank, window, u32_replace_bits(found, bank->instance / 2, MCD_READ_TILE));
+	*value = bank_read(bank, bank->sets[counter].lo);
+	bank_write(bank, window, found);
+	return 0;
+}
+
+/* PAL leaves them running, too. */
+const struct gpmu_scheme_ops gpmu_sequencer_ops = {
+	.program	= sequencer_program,
+	.check		= sequencer_check,
+	.read		= sequencer_read,
+};

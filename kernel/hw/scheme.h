@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each way of programming a block provides. Only kernel/hw includes this. */
+#ifndef GPMU_SCHEME_H
+#define GPMU_SCHEME_H
+
+#include "hw/hw.h"
+
+/* The registers of a block's counters, as one unit sees them. */
+struct gpmu_bank {
+	struct gpmu_link *link;
+	const struct gpmu_block *block;
+	const struct gpmu_reg_set *sets;	/* one for each counter */
+	u32 offset;				/* to add to every address */
+	u8 instance;
+};
+
+/*
+ * check() and read() run with the unit's index set, and return the errors of
+ * hw.h. The others run under broadcast, once for all units that share a bank.
+ */
+struct gpmu_scheme_ops {
+	/* The counters in @used are to count from zero, at once or when CP starts them. */
+	void (*program)(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors);
+	/* NULL if CP's latch serves, or the results are live. */
+	int (*latch)(const struct gpmu_bank *bank);
+	/* Is the counter still set as we left it? */
+	int (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
+	int (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
+	/* NULL if CP's reset state serves. */
+	void (*stop)(const struct gpmu_bank *bank, unsigned long used);
+};
+
+/* selects.c */
+extern const struct gpmu_scheme_ops gpmu_selects_ops, gpmu_own_state_ops;
+/* memory.c */
+extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequencer_ops, gpmu_umc_ops;
+
+/* CP_PERFMON_CNTL, and the controls that are like it. */
+#define GPMU_PERFMON_STATE	GENMASK(3, 0)
+#define GPMU_PERFMON_RESET	0
+#define GPMU_PERFMON_COUNT	1
+#define GPMU_PERFMON_SAMPLE	BIT(10)
+
+int gpmu_perfmon_latch(struct gpmu_link *link, u32 reg);
+
+static inline u32 bank_read(const struct gpmu_bank *bank, u32 reg)
+{
+	return gpmu_link_read(bank->link, bank->offset + reg);
+}
+
+static inline void bank_write(const struct gpmu_bank *bank, u32 reg, u32 value)
+{
+	gpmu_link_write(bank->link, bank->offset + reg, value);
+}
+
+static inline int bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask, u32 expected)
+{
+	u32 value = bank_read(bank, reg);
+
+	if (value == U32_MAX)
+		return -ENODEV;
+	return (value & mask) == expected ? 0 : -ESTALE;
+}
+
+static inline u32 bank_selector_mask(const struct gpmu_bank *bank)
+{
+	return GENMASK(bank->block->regs->selector_bits - 1, 0);
+}
+
+/* No counter is left running for long enough to fill HI. */
+static inline int bank_join(const struct gpmu_bank *bank, u32 lo, u32 hi, u64 *value)
+{
+	*value = ((u64)hi << 32 | lo) & GENMASK_ULL(bank->block->regs->width - 1, 0);
+	return hi == U32_MAX ? -ENODEV : 0;
+}
+
+#endif

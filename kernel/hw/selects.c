@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Blocks that have a select, and a latched LO and HI, for each counter. Most
+ * obey CP_PERFMON_CNTL. RLC and SRBM each have a control of the same kind.
+ */
+#include "hw/scheme.h"
+
+/* Copy every counter to its LO and HI, at one instant; they keep counting. */
+int gpmu_perfmon_latch(struct gpmu_link *link, u32 reg)
+{
+	/* Look first: our write would restart them, and hide that they had stopped. */
+	u32 cntl = gpmu_link_read(link, reg);
+
+	if ((cntl & GPMU_PERFMON_STATE) != GPMU_PERFMON_COUNT)
+		return cntl == U32_MAX ? -ENODEV : -ESTALE;
+
+	/* Whether the bit acts when written or when it rises is unknown, so do both. */
+	if (cntl & GPMU_PERFMON_SAMPLE)
+		gpmu_link_write(link, reg, GPMU_PERFMON_COUNT);
+	gpmu_link_write(link, reg, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
+	return 0;
+}
+
+static void selects_program(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors)
+{
+	unsigned int counter;
+
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS) {
+		const struct gpmu_reg_set *regs = &bank->sets[counter];
+
+		bank_write(bank, regs->select, selectors[counter] | bank->block->select_or);
+		if (regs->select1)
+			bank_write(bank, regs->select1, 0);
+		if (bank->block->flags & GPMU_ZERO_RESULTS) {
+			bank_write(bank, regs->lo, 0);
+			if (regs->hi)
+				bank_write(bank, regs->hi, 0);
+		}
+	}
+}
+
+static int selects_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+{
+	return bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank), selector);
+}
+
+/* Without HI, all ones may be a full counter. If the GPU is dead, the index shows it. */
+static int selects_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+{
+	const struct gpmu_reg_set *regs = &bank->sets[counter];
+	u32 lo = bank_read(bank, regs->lo);
+
+	return bank_join(bank, lo, regs->hi ? bank_read(bank, regs->hi) : 0, value);
+}
+
+const struct gpmu_scheme_ops gpmu_selects_ops = {
+	.program	= selects_program,
+	.check		= selects_check,
+	.read		= selects_read,
+};
+
+static void own_state_stop(const struct gpmu_bank *bank, unsigned long used)
+{
+	bank_write(bank, bank->block->regs->control, GPMU_PERFMON_RESET);
+}
+
+static void own_state_program(const struct gpmu_bank *bank, unsigned long used,
+			      const u16 *selectors)
+{
+	own_state_stop(bank, used);
+	selects_program(bank, used, selectors);
+	bank_write(bank, bank->block->regs->control, GPMU_PERFMON_COUNT);
+}
+
+static int own_state_latch(const struct gpmu_bank *bank)
+{
+	return gpmu_perfmon_latch(bank->link, bank->offset + bank->block->regs->control);
+}
+
+const struct gpmu_scheme_ops gpmu_own_state_ops = {
+	.program	= own_state_program,
+	.latch		= own_state_latch,
+	.check		= selects_check,
+	.read		= selects_read,
+	.stop		= own_state_stop,
+};

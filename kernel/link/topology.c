@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which units a GPU has. amdgpu read the fuses when it bound, so this needs no register. */
+#include "log.h"
+
+#include <linux/pci.h>
+
+#include "link/internal.h"
+#include "link/layout.h"
+
+#define GC_MAJOR(version)	((version) >> 16)
+
+/* cu_info.bitmap has a square of this side for each die. */
+#define CU_BITMAP_SIDE		4
+
+static bool within(u32 value, u32 max)
+{
+	return value >= 1 && value <= max;
+}
+
+/* amdgpu numbers the live dies from 0. It folds engines from 4 on into the spare columns. */
+static bool read_cus(void *adev, const struct gpmu_model *model, u32 cus,
+		     struct gpmu_topology *topology)
+{
+	unsigned int fold = GC_MAJOR(model->gc_version) >= 11 ? 2 : 1;
+	u32 (*bitmap)[CU_BITMAP_SIDE][CU_BITMAP_SIDE] = adev + gpmu_at.cu_bitmap;
+	unsigned long xccs = topology->xcc_mask;
+	unsigned int xcc, se, sh, total = 0;
+
+	for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS) {
+		for (se = 0; se < topology->ses; se++) {
+			for (sh = 0; sh < topology->shs; sh++) {
+				u32 *row = (*bitmap)[se % CU_BITMAP_SIDE];
+				u32 mask = peek(u32, &row[sh + se / CU_BITMAP_SIDE * fold]);
+
+				topology->cu_masks[xcc][se][sh] = mask & GENMASK(cus - 1, 0);
+				total += hweight32(topology->cu_masks[xcc][se][sh]);
+			}
+		}
+		bitmap++;
+	}
+	return total && total == peek(u32, adev + gpmu_at.cu_total);
+}
+
+/* On CDNA amdgpu leaves the mask empty, and the count per engine means nothing. */
+static bool read_rbs(void *adev, struct gpmu_topology *topology)
+{
+	u32 bitmap = peek(u32, adev + gpmu_at.rb_bitmap), per_se = peek(u32, adev + gpmu_at.rbs);
+	unsigned int se, sh, per_sh = per_se / topology->shs;
+
+	if (hweight32(bitmap) != peek(u32, adev + gpmu_at.rb_total))
+		return false;
+	if (!bitmap)
+		return true;
+	if (!within(per_se, 32 / topology->ses) || !within(per_sh, 16))
+		return false;
+
+	for (se = 0; se < topology->ses; se++)
+		for (sh = 0; sh < topology->shs; sh++, bitmap >>= per_sh)
+			topology->rb_masks[se][sh] = bitmap & GENMASK(per_sh - 1, 0);
+	return true;
+}
+
+/*
+ * A harvested array answers for a neighbour, and amdgpu does not always allow for
+ * that. Linux 6.1, which we tell by its lack of xcc_mask, lists CUs in one on
+ * gfx11, and only the backends show it up. On gfx12 it is the other way round.
+ */
+static void drop_phantoms(const struct gpmu_model *model, struct gpmu_topology *topology)
+{
+	bool by_backends = GC_MAJOR(model->gc_version) == 11 && gpmu_at.xcc_mask == GPMU_UNSET;
+	unsigned int se, sh;
+
+	for (se = 0; se < topology->ses; se++) {
+		for (sh = 0; sh < topology->shs; sh++) {
+			if (by_backends && !topology->rb_masks[se][sh])
+				topology->cu_masks[0][se][sh] = 0;
+			if (!topology->cu_masks[0][se][sh])
+				topology->rb_masks[se][sh] = 0;
+		}
+	}
+}
+
+int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
+			 const struct gpmu_model *model, const struct gpmu_shape *shape,
+			 struct gpmu_topology *topology)
+{
+	void *adev = amdgpu->adev;
+	u32 cus = peek(u32, adev + gpmu_at.cus);
+	u32 tccs = shape->tccs ?: peek(u32, adev + gpmu_at.tccs);
+
+	memset(topology, 0, sizeof(*topology));
+	topology->ses = peek(u32, adev + gpmu_at.ses);
+	topology->shs = peek(u32, adev + gpmu_at.shs);
+	topology->sdmas = peek(u32, adev + gpmu_at.sdmas);
+	if (!within(topology->ses, GPMU_MAX_SES) || !within(topology->shs, GPMU_MAX_SHS) ||
+	    !within(cus, 32) || !within(tccs, 32))
+		return gpmu_layout_mismatch(pdev, "gfx.config");
+
+	topology->tcc_mask = GENMASK(tccs - 1, 0) & ~peek(u64, adev + gpmu_at.tccs_disabled);
+	if (!topology->tcc_mask)
+		return gpmu_layout_mismatch(pdev, "tcc_disabled_mask");
+
+	topology->xcc_mask = 1;
+	if (shape->xcc_stride) {
+		topology->xcc_mask = gpmu_at.xcc_mask == GPMU_UNSET ? 0 :
+				     peek(u16, adev + gpmu_at.xcc_mask);
+		if (!within(topology->xcc_mask, BIT(GPMU_MAX_XCCS) - 1) ||
+		    fls(topology->xcc_mask) * shape->xcc_stride >
+		    pci_resource_len(pdev, GPMU_REGISTER_BAR))
+			return gpmu_layout_mismatch(pdev, "xcc_mask");
+	}
+
+	if (!read_rbs(adev, topology))
+		return gpmu_layout_mismatch(pdev, "backend_enable_mask");
+	if (!read_cus(adev, model, cus, topology))
+		return gpmu_layout_mismatch(pdev, "cu_info");
+	drop_phantoms(model, topology);
+	return 0;
+}
