@@ -111,9 +111,9 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 
 def our_name(block: Block, amd_name: str) -> str:
-    """Lower case, without PERF_ or PERF_SEL_, and with our block's prefix."""
+    """Lower case, without PERF_SEL_ or the like, and with our prefix."""
     name = amd_name.lower()
-    if match := re.fullmatch(r"(?:(\w+?)_)??perf_(?:sel_)?(\w+)", name):
+    if match := re.fullmatch(r"(?:(\w+?)_)??perf(?:_sel|mon_sel)?_(\w+)", name):
         prefix, rest = match.groups()
     else:
         known = "|".join([*block.prefixes, block.name.lower(), *KEPT_PREFIXES])

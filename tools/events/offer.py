@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: MIT
+"""What the module offers on each chip, asked of kernel/chips itself."""
+
+import ctypes
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+AXES = ("se", "sh", "instance", "xcc")      # as the bits of GPMU_AXIS_*
+
+
+@dataclass(frozen=True)
+class Offer:
+    counters: int
+    selectors: int              # the highest valid one, plus one
+    axes: tuple[str, ...]
+    absence: str                # why the block is not offered, if it is not
+
+
+class Module:
+    def __init__(self) -> None:
+        header = (ROOT / "include/amdgpu-perf/config.h").read_text()
+        self.ids = {name: int(number, 0) for number, name in
+                    re.findall(r"B\((0x\w+), (\w+),", header)}
+        with tempfile.TemporaryDirectory() as directory:
+            path = f"{directory}/chips.so"
+            subprocess.run(["cc", "-shared", "-fPIC", "-Ikernel", "-Iinclude",
+                            *ROOT.glob("kernel/chips/*.c"), "-o", path],
+                           cwd=ROOT, check=True)
+            self.c = ctypes.CDLL(path)
+        # A struct gpmu_chip begins with its name.
+        self.c.gpmu_chip_at.restype = ctypes.POINTER(ctypes.c_char_p)
+        self.c.gpmu_block_absence.restype = ctypes.c_char_p
+        self.c.gpmu_selector_valid.restype = ctypes.c_bool
+        self.chips: dict[str, object] = {}
+        index = 0
+        while chip := self.c.gpmu_chip_at(index):
+            self.chips[chip[0].decode()] = chip
+            index += 1
+
+    def offer(self, chip: str, block: str) -> Offer:
+        args = self.chips[chip], self.ids[block]
+        mask = self.c.gpmu_block_axes(*args)
+        axes = [axis for bit, axis in enumerate(AXES) if mask >> bit & 1]
+        if self.c.gpmu_block_stages(*args):
+            axes.append("stage")
+        return Offer(self.c.gpmu_block_counters(*args),
+                     self.c.gpmu_block_selectors(*args), tuple(axes),
+                     (self.c.gpmu_block_absence(*args) or b"").decode())
+
+    def is_valid(self, chip: str, block: str, selector: int) -> bool:
+        return bool(self.c.gpmu_selector_valid(self.chips[chip],
+                                               self.ids[block], selector))
