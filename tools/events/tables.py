@@ -113,13 +113,11 @@ def read_lines(path: Path) -> Iterator[Line]:
 def our_name(block: Block, amd_name: str) -> str:
     """Lower case, without PERF_SEL_ or the like, and with our prefix."""
     name = amd_name.lower()
-    if match := re.fullmatch(r"(?:(\w+?)_)??perf(?:_sel|mon_sel)?_(\w+)", name):
-        prefix, rest = match.groups()
-    else:
-        known = "|".join([*block.prefixes, block.name.lower(), *KEPT_PREFIXES])
-        match = re.fullmatch(rf"(?:({known})_)?(\w+)", name)
-        assert match
-        prefix, rest = match.groups()
+    known = "|".join([*block.prefixes, block.name.lower(), *KEPT_PREFIXES])
+    match = (re.fullmatch(r"(?:(\w+?)_)??perf(?:_sel|mon_sel)?_(\w+)", name) or
+             re.fullmatch(rf"(?:({known})_)?(\w+)", name))
+    assert match
+    prefix, rest = match.groups()
     if prefix not in KEPT_PREFIXES:
         prefix = block.name.lower()
     return f"{prefix}_{rest}"
