@@ -216,6 +216,7 @@ def test_no_name_is_borrowed_from_a_neighbour(chips, chip, name):
     ("mi300x", "sq_level_waves", 184), ("mi350", "sq_level_waves", 200),
     ("navi21", "sqc_icache_inflight_level", 1),
     ("navi31", "sqg_level_waves", 14), ("navi48", "sqg_level_wgp_active", 13),
+    ("vega10", "sq_accum_prev", 1), ("vega10", "sq_accum_prev_hires", 157),
     ("vega10", "sq_waves", None), ("vega10", "tcc_ea_rdreq_level", None),
 ])
 def test_levels_name_their_accumulator(chips, chip, name, accumulator):
@@ -250,7 +251,7 @@ def test_the_module_takes_every_name_of_a_block_that_it_offers(chips, module):
         offered = {block for block in module.ids
                    if not module.offer(name, block).absence}
         assert not [e.name for e in chips[name].events
-                    if (e.block in offered or e.aliases) and
+                    if e.block in offered and
                     not module.is_valid(name, e.block, e.selector)], name
 
 
@@ -330,7 +331,8 @@ def test_an_untidy_table_is_the_same_table(tmp_path, change):
     ("a.events", "also x tcc_level", "on one, no event above is tcc_level"),
     ("a.events", "also x tcc_*", "both names must end in '*', or neither"),
     ("a.events", "also l2_hit tcc_level two", "l2_hit already names TCC"),
-    ("a.events", "levels _level sum", "no TCC event above is sum"),
+    ("a.events", "levels _level tcc_hit two", "tcc_hit is not one of this"),
+    ("a.events", "accumulators sum", "no TCC event above has 'sum' in its"),
     ("a.events", "levels _level tcc_hit", "on one, no TCC event above has"),
     ("aliases.txt", "tcc_hot Typo", "no chip has an event tcc_hot"),
     ("aliases.txt", "tcc_hit Again", "tcc_hit is already an alias"),

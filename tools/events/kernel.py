@@ -27,6 +27,11 @@ def holes(chip: Chip) -> list[str]:
             for hole in chip.holes()]
 
 
+def levels(chip: Chip) -> list[str]:
+    return [f"{{ AMDGPU_PERF_BLOCK_{e.block}, {e.selector}, {e.accumulator} }}"
+            for e in chip.events if e.accumulator is not None]
+
+
 def named(chip: Chip) -> str:
     limits: dict[str, int] = {}
     for event in chip.events:
@@ -38,7 +43,8 @@ def named(chip: Chip) -> str:
 
 
 # The arrays of struct gpmu_events: member, element type, rows.
-MEMBERS = [("aliases", "gpmu_alias", aliases), ("holes", "gpmu_hole", holes)]
+MEMBERS = [("aliases", "gpmu_alias", aliases), ("holes", "gpmu_hole", holes),
+           ("levels", "gpmu_level", levels)]
 
 
 def render(tables: Tables) -> str:

@@ -31,7 +31,8 @@ COLUMNS = """\
 In the tables below, *Counters* is how many events of a block can count at
 once. *Selectors* is the range of their numbers, which may have holes. An event
 without a name is opened by its number. *Axes* are the masks that an event may
-have. A row without *Chips* holds for all the chips of its family.
+have. A row without *Chips* holds for all the chips of its family. RDNA's L2
+is the block gl2c, whose events are also named ``tcc_*``.
 """
 
 Row = tuple[str, ...]
@@ -62,12 +63,12 @@ def driver(chip: Chip) -> str:
 
 
 def summary(module: Module, chip: Chip) -> Row:
-    names = Counter(event.block for event in chip.events)
     offered = [block for block in module.ids
                if not module.offer(chip.name, block).absence]
+    events = [event for event in chip.events if event.block in offered]
     return (chip.name, f"`{chip.family}`_", str(len(offered)),
-            str(sum(names[block] for block in offered)),
-            str(len(chip.aliases())), driver(chip))
+            str(len(events)), str(sum(len(e.aliases) for e in events)),
+            driver(chip))
 
 
 def which(some: list[str], chips: list[Chip]) -> str:

@@ -34,7 +34,8 @@ class Event:
     spellings: list[str] = field(default_factory=list)  # others; lower case
     aliases: list[str] = field(default_factory=list)    # its files in sysfs
     description: str = ""
-    # For a level, the selector that sums it from the next counter.
+    # For a level, the selector that sums it from the next counter. For such
+    # an accumulator, its own selector.
     accumulator: int | None = None
 
 
@@ -153,7 +154,8 @@ class FamilyReader:
     def read(self, path: Path) -> None:
         keywords = {"chips": self.add_chips, "set": self.add_set,
                     "block": self.start_block, "valid": self.add_valid,
-                    "also": self.add_spelling, "levels": self.add_levels}
+                    "also": self.add_spelling, "levels": self.add_levels,
+                    "accumulators": self.add_accumulators}
         for line in read_lines(path):
             keyword = line.words[0].lower()
             if keyword != "chips" and not self.chips:
@@ -261,22 +263,30 @@ class FamilyReader:
                     self.claim(line, chip, spelling, event)
                     event.spellings.append(spelling)
 
+    def containing(self, line: Line, chip: Chip, part: str) -> list[Event]:
+        block = self.current_block(line).name
+        return [event for event in chip.events
+                if event.block == block and part.lower() in event.name] or \
+            line.fail(f"on {chip.name}, no {block} event above has '{part}' "
+                      "in its name")
+
+    def add_accumulators(self, line: Line) -> None:
+        (_, part), chips = self.split(line, "accumulators PART")
+        for chip in chips:
+            for event in self.containing(line, chip, part):
+                event.accumulator = event.selector
+
     def add_levels(self, line: Line) -> None:
-        block = self.current_block(line)
         (_, part, name), chips = self.split(line, "levels PART ACCUMULATOR")
         for chip in chips:
-            accumulator = chip.by_name.get(name.lower())
-            if not accumulator or accumulator.block != block.name:
-                line.fail(f"on {chip.name}, no {block.name} event above is "
-                          f"{name}")
-            levels = [event for event in chip.events
-                      if event.block == block.name
-                      and part.lower() in event.name]
-            if not levels:
-                line.fail(f"on {chip.name}, no {block.name} event above has "
-                          f"'{part}' in its name")
+            levels = self.containing(line, chip, part)
+            other = chip.by_name.get(name.lower())
+            if not other or other.block != levels[0].block or \
+                    other.accumulator != other.selector:
+                line.fail(f"on {chip.name}, {name} is not one of this block's "
+                          "accumulators")
             for event in levels:
-                event.accumulator = accumulator.selector
+                event.accumulator = other.selector
 
 
 def read_aliases(path: Path, chips: dict[str, Chip]) -> None:
