@@ -295,6 +295,22 @@ def test_a_small_table(tmp_path):
     assert not two.holes()
 
 
+def test_the_header_of_a_small_table(tmp_path):
+    events = SMALL["a.events"] + "accumulators hit\nlevels _level l2_hit two\n"
+    header = kernel.render(
+        tables.load(write(tmp_path, {**SMALL, "a.events": events})))
+    text = " ".join(header.replace("AMDGPU_PERF_BLOCK_", "").split())
+    for expected in [
+            'one_aliases[] = { { "l2_hit", TCC, 4 }, { "tcc_hit", TCC, 4 }, }',
+            "one_holes[] = { { TCC, 0, 0 }, { TCC, 5, 8 }, "
+            "{ TCC, 10, 0xffff }, }",
+            "two_levels[] = { { TCC, 4, 4 }, { TCC, 7, 4 }, }",
+            "two_events = { .aliases = one_aliases, .nr_aliases = 2, "
+            ".levels = two_levels, .nr_levels = 2, .named = { [TCC] = 8, }, }",
+            "#define GPMU_EVENTS_two (&two_events)"]:
+        assert expected in text
+
+
 @pytest.mark.parametrize("change", [
     lambda text: text.replace("\n", "\r\n"),
     lambda text: "\ufeff\n" + text.replace("\n", " \n\n  # note\n\t"),

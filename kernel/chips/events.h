@@ -2790,7 +2790,7 @@ static const struct gpmu_events carrizo_events = {
 		[AMDGPU_PERF_BLOCK_CPF] = 20,
 		[AMDGPU_PERF_BLOCK_CPG] = 49,
 		[AMDGPU_PERF_BLOCK_DB] = 257,
-		[AMDGPU_PERF_BLOCK_DMA] = 94,
+		[AMDGPU_PERF_BLOCK_DMA] = 62,
 		[AMDGPU_PERF_BLOCK_GRBM] = 34,
 		[AMDGPU_PERF_BLOCK_GRBMSE] = 15,
 		[AMDGPU_PERF_BLOCK_IA] = 24,
@@ -2820,7 +2820,7 @@ static const struct gpmu_events stoney_events = {
 		[AMDGPU_PERF_BLOCK_CPF] = 20,
 		[AMDGPU_PERF_BLOCK_CPG] = 49,
 		[AMDGPU_PERF_BLOCK_DB] = 266,
-		[AMDGPU_PERF_BLOCK_DMA] = 94,
+		[AMDGPU_PERF_BLOCK_DMA] = 62,
 		[AMDGPU_PERF_BLOCK_GRBM] = 34,
 		[AMDGPU_PERF_BLOCK_GRBMSE] = 15,
 		[AMDGPU_PERF_BLOCK_IA] = 24,
@@ -2872,38 +2872,6 @@ static const struct gpmu_events iceland_events = {
 static const struct gpmu_events tonga_events = {
 	.aliases = carrizo_aliases,
 	.nr_aliases = 208,
-	.levels = carrizo_levels,
-	.nr_levels = 33,
-	.named = {
-		[AMDGPU_PERF_BLOCK_CB] = 396,
-		[AMDGPU_PERF_BLOCK_CPC] = 25,
-		[AMDGPU_PERF_BLOCK_CPF] = 20,
-		[AMDGPU_PERF_BLOCK_CPG] = 49,
-		[AMDGPU_PERF_BLOCK_DB] = 257,
-		[AMDGPU_PERF_BLOCK_DMA] = 62,
-		[AMDGPU_PERF_BLOCK_GRBM] = 34,
-		[AMDGPU_PERF_BLOCK_GRBMSE] = 15,
-		[AMDGPU_PERF_BLOCK_IA] = 24,
-		[AMDGPU_PERF_BLOCK_PA_SC] = 397,
-		[AMDGPU_PERF_BLOCK_PA_SU] = 153,
-		[AMDGPU_PERF_BLOCK_SPI] = 197,
-		[AMDGPU_PERF_BLOCK_SQ] = 299,
-		[AMDGPU_PERF_BLOCK_SRBM] = 28,
-		[AMDGPU_PERF_BLOCK_TA] = 119,
-		[AMDGPU_PERF_BLOCK_TCA] = 35,
-		[AMDGPU_PERF_BLOCK_TCC] = 256,
-		[AMDGPU_PERF_BLOCK_TCP] = 183,
-		[AMDGPU_PERF_BLOCK_TD] = 55,
-		[AMDGPU_PERF_BLOCK_VGT] = 146,
-		[AMDGPU_PERF_BLOCK_WD] = 37,
-	},
-};
-
-static const struct gpmu_events fiji_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
-	.holes = carrizo_holes,
-	.nr_holes = 24,
 	.levels = carrizo_levels,
 	.nr_levels = 33,
 	.named = {
@@ -5377,7 +5345,7 @@ static const struct gpmu_events mi350_events = {
 #define GPMU_EVENTS_stoney (&stoney_events)
 #define GPMU_EVENTS_iceland (&iceland_events)
 #define GPMU_EVENTS_tonga (&tonga_events)
-#define GPMU_EVENTS_fiji (&fiji_events)
+#define GPMU_EVENTS_fiji (&carrizo_events)
 #define GPMU_EVENTS_polaris10 (&polaris10_events)
 #define GPMU_EVENTS_polaris11 (&polaris10_events)
 #define GPMU_EVENTS_polaris12 (&tonga_events)
