@@ -67,7 +67,6 @@ static const struct platform gfx8 = {
 /* gfx9 and CDNA */
 
 #define SOC15_ANSWERS								\
-	{ 0x0000f, 0 },		/* PCIE_DATA2: all beyond the BAR */		\
 	{ 0x00053, POSTED },							\
 	{ 0x00de3, VRAM_MIB },	/* RCC_CONFIG_MEMSIZE */			\
 	{ 0x16061, BIT(31) },	/* MP0_SMN_C2PMSG_33: discovery is ready */	\
@@ -255,6 +254,7 @@ static const struct platform gfx10_3 = {
 
 #define GFX11_ANSWERS								\
 	SOC15_ANSWERS,								\
+	{ 0x00015, 0 },		/* RSMU_DATA: all that lies beyond the BAR */	\
 	{ 0x0320b, 0 },		/* CP_HQD_ACTIVE */				\
 	/* CP_{PFP,ME,CPC}_IC_OP_CNTL: the cache is invalidated and primed */	\
 	{ 0x0f843, 0x22 }, { 0x0f847, 0x22 }, { 0x0c97a, 0x22 },		\

@@ -135,12 +135,10 @@ static uint32_t cp_packet(struct gpu *gpu, const uint32_t *p, struct stream *cal
 		return 1;
 	if (opcode == CP_SET_UCONFIG_REG && UCONFIG_START + p[1] == SCRATCH_REG0)
 		call->registers[SCRATCH_REG0] = p[2];
-	else if (opcode == CP_WRITE_DATA && (p[1] >> 8 & 0xf))
+	else if ((opcode == CP_WRITE_DATA && (p[1] >> 8 & 0xf)) || opcode == CP_EVENT_WRITE_EOP)
 		store(gpu, p[2], p[3], p[4]);
 	else if (opcode == CP_WRITE_DATA && p[2] == SCRATCH_REG0)
 		call->registers[SCRATCH_REG0] = p[4];
-	else if (opcode == CP_EVENT_WRITE_EOP)
-		store(gpu, p[2], p[3], p[4]);
 	else if (opcode == CP_RELEASE_MEM)
 		store(gpu, p[3], p[4], p[5]);
 	else if (opcode == CP_INDIRECT_BUFFER)
