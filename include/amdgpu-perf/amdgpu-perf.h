@@ -26,6 +26,7 @@ extern "C" {
 
 struct amdgpu_perf_event;
 struct amdgpu_perf_gpu;
+struct amdgpu_perf_health;
 struct amdgpu_perf_region;
 struct perf_event_attr;
 
@@ -48,6 +49,10 @@ unsigned int amdgpu_perf_gpu_number(const struct amdgpu_perf_gpu *gpu);
 const char *amdgpu_perf_gpu_chip(const struct amdgpu_perf_gpu *gpu);
 /* Such as "0000:03:00.0"; "" for an assumed GPU. */
 const char *amdgpu_perf_gpu_pci_address(const struct amdgpu_perf_gpu *gpu);
+/* Its PMU's directory in sysfs; "" for an assumed GPU. */
+const char *amdgpu_perf_gpu_path(const struct amdgpu_perf_gpu *gpu);
+/* 1 if amdgpu is bound to it now; else 0. */
+int amdgpu_perf_gpu_is_bound(const struct amdgpu_perf_gpu *gpu);
 
 /* The known chips, from @index 0 until NULL. */
 const char *amdgpu_perf_chip_name(unsigned int index);
@@ -55,6 +60,22 @@ const char *amdgpu_perf_chip_name(unsigned int index);
 const char *amdgpu_perf_block_name(unsigned int block);
 /* How many different selectors a block counts at once; 0 if the chip does not offer it. */
 unsigned int amdgpu_perf_block_counters(const struct amdgpu_perf_gpu *gpu, unsigned int block);
+
+/* One copy of a block, by the numbers that modifiers take; -1 on an axis that the block lacks. */
+struct amdgpu_perf_unit {
+	int xcc, se, sh, instance;
+};
+
+struct amdgpu_perf_partition {
+	unsigned int xcc_mask;
+	int render_node;	/* 128 for /dev/dri/renderD128; -1 if it has none */
+};
+
+/* These return how many there are now, and store at most @max. An assumed GPU's are unknown. */
+int amdgpu_perf_block_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
+			    struct amdgpu_perf_unit *units, size_t max);
+int amdgpu_perf_gpu_partitions(const struct amdgpu_perf_gpu *gpu,
+			       struct amdgpu_perf_partition *partitions, size_t max);
 
 /*
  * A GPU's named events, by block and selector. They and their strings last for ever.
@@ -89,6 +110,21 @@ int amdgpu_perf_named_gpu(const char *name, unsigned int *number);
 /* Fails with -ENOSPC if the events can never count at once, as a group's must. */
 int amdgpu_perf_check_group(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			    size_t count);
+
+/*
+ * For those who read and schedule events themselves.
+ */
+
+/* perf_event_open() for all tasks, on the GPU's CPU. Returns a descriptor that closes on exec. */
+int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
+		     int group_fd);
+/* The numbers in the PMU's health/. They do not need @gpu to stay open. */
+int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_health **health);
+/* From @index 0 until NULL. */
+const char *amdgpu_perf_health_name(const struct amdgpu_perf_health *health, unsigned int index);
+int amdgpu_perf_health_read(const struct amdgpu_perf_health *health, unsigned int index,
+			    uint64_t *value);
+void amdgpu_perf_health_close(struct amdgpu_perf_health *health);
 
 /*
  * Regions: events that count together and all of the time, or fail.

@@ -60,26 +60,12 @@ static int check_modifiers(const struct gpmu_chip *chip, const char *name,
 	return 0;
 }
 
-/* Takes a line of units/, "XCC SE SH INSTANCES", as a mask for each axis. */
-static bool next_place(char **text, uint64_t place[APERF_NR_AXES])
-{
-	for (int i = 0; i < APERF_NR_AXES; i++) {
-		const char *start = *text;
-		uint64_t n = strtoull(start, text, 0);
-
-		if (*text == start)
-			return false;
-		place[i] = i == APERF_INSTANCE ? n : 1ULL << n % 64;
-	}
-	return true;
-}
-
 /* What lives on @axis, among the units that the first @depth of @spec's masks choose. */
 static uint64_t live(char *units, const struct aperf_spec *spec, int depth, int axis)
 {
 	uint64_t place[APERF_NR_AXES], found = 0;
 
-	while (next_place(&units, place)) {
+	while (aperf_next_place(&units, place)) {
 		bool chosen = true;
 
 		for (int i = 0; i < depth; i++)
@@ -95,13 +81,13 @@ static int check_units(const struct amdgpu_perf_gpu *gpu, const char *name,
 		       const struct aperf_spec *spec)
 {
 	const char *block = amdgpu_perf_block_name(spec->block);
-	char units[4096];
+	char units[APERF_UNITS_SIZE];
+	int error = aperf_read_units(gpu, spec->block, units);
 
-	errno = -aperf_read(units, sizeof(units), "%s/units/%s", gpu->path, block);
-	if (errno == ENOENT)
+	if (error)
+		return error;
+	if (!*units)
 		return aperf_fail(ENOENT, "%s: GPU %u has no live %s", name, gpu->number, block);
-	if (errno)
-		return aperf_fail_errno(gpu->path);
 
 	for (int depth = 0; depth < APERF_NR_AXES; depth++) {
 		for (int axis = depth; axis >= 0; axis--) {

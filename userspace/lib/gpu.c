@@ -78,9 +78,16 @@ static int absent(unsigned int number)
 	return aperf_fail(ENODEV, "there is no GPU %u: they are numbered 0 to %d", number, count - 1);
 }
 
+static bool is_bound(const char *path)
+{
+	char format[32];
+
+	return aperf_read(format, sizeof(format), "%s/format/selector", path) != -ENOENT;
+}
+
 int amdgpu_perf_gpu_open(unsigned int number, struct amdgpu_perf_gpu **gpu)
 {
-	char path[PATH_MAX], type[16], name[32], address[sizeof((*gpu)->pci_address)], format[32];
+	char path[PATH_MAX], type[16], name[32], address[sizeof((*gpu)->pci_address)];
 	const struct gpmu_chip *chip;
 	int error;
 
@@ -95,7 +102,7 @@ int amdgpu_perf_gpu_open(unsigned int number, struct amdgpu_perf_gpu **gpu)
 		errno = -error;
 		return aperf_fail_errno(path);
 	}
-	if (aperf_read(format, sizeof(format), "%s/format/selector", path) == -ENOENT)
+	if (!is_bound(path))
 		return aperf_fail(ENXIO, "amdgpu is not bound to GPU %u (%s)", number, address);
 	chip = gpmu_chip_named(name);
 	if (!chip)
@@ -142,6 +149,23 @@ const char *amdgpu_perf_gpu_chip(const struct amdgpu_perf_gpu *gpu)
 const char *amdgpu_perf_gpu_pci_address(const struct amdgpu_perf_gpu *gpu)
 {
 	return gpu->pci_address;
+}
+
+const char *amdgpu_perf_gpu_path(const struct amdgpu_perf_gpu *gpu)
+{
+	return gpu->path;
+}
+
+int amdgpu_perf_gpu_is_bound(const struct amdgpu_perf_gpu *gpu)
+{
+	return *gpu->path && is_bound(gpu->path);
+}
+
+int aperf_real(const struct amdgpu_perf_gpu *gpu)
+{
+	if (!*gpu->path)
+		return aperf_fail(ENODEV, "GPU %u is only assumed, and cannot count", gpu->number);
+	return 0;
 }
 
 const char *amdgpu_perf_chip_name(unsigned int index)

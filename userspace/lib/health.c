@@ -20,7 +20,7 @@ struct file {
 	uint64_t before_previous, before, after;	/* readings of the counters */
 };
 
-struct aperf_health {
+struct amdgpu_perf_health {
 	int count;
 	struct file files[];
 };
@@ -30,8 +30,8 @@ static int visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static int open_files(struct aperf_health *health, const char *directory, struct dirent **entries,
-		      int count)
+static int open_files(struct amdgpu_perf_health *health, const char *directory,
+		      struct dirent **entries, int count)
 {
 	char path[PATH_MAX + NAME_MAX + 16];
 
@@ -47,14 +47,16 @@ static int open_files(struct aperf_health *health, const char *directory, struct
 	return 0;
 }
 
-/* Close @health even after a failure. */
-int aperf_health_open(const char *pmu_path, struct aperf_health **health)
+int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_health **health)
 {
 	char directory[PATH_MAX + 8];
 	struct dirent **entries;
-	int count, error;
+	int count, error = aperf_real(gpu);
 
-	snprintf(directory, sizeof(directory), "%s/health", pmu_path);
+	*health = NULL;
+	if (error)
+		return error;
+	snprintf(directory, sizeof(directory), "%s/health", gpu->path);
 	count = scandir(directory, &entries, visible, alphasort);
 	if (count < 0)
 		return aperf_fail_errno(directory);
@@ -64,10 +66,14 @@ int aperf_health_open(const char *pmu_path, struct aperf_health **health)
 	while (count)
 		free(entries[--count]);
 	free(entries);
+	if (error) {
+		amdgpu_perf_health_close(*health);
+		*health = NULL;
+	}
 	return error;
 }
 
-void aperf_health_close(struct aperf_health *health)
+void amdgpu_perf_health_close(struct amdgpu_perf_health *health)
 {
 	for (int i = 0; health && i < health->count; i++)
 		close(health->files[i].fd);
@@ -84,7 +90,20 @@ static int read_file(const struct file *file, uint64_t *value)
 	return 0;
 }
 
-int aperf_health_before(struct aperf_health *health)
+const char *amdgpu_perf_health_name(const struct amdgpu_perf_health *health, unsigned int index)
+{
+	return index < (unsigned int)health->count ? health->files[index].name : NULL;
+}
+
+int amdgpu_perf_health_read(const struct amdgpu_perf_health *health, unsigned int index,
+			    uint64_t *value)
+{
+	if (!amdgpu_perf_health_name(health, index))
+		return aperf_fail(EINVAL, "health/ has no file number %u", index);
+	return read_file(&health->files[index], value);
+}
+
+int aperf_health_before(struct amdgpu_perf_health *health)
 {
 	int error = 0;
 
@@ -95,7 +114,7 @@ int aperf_health_before(struct aperf_health *health)
 	return error;
 }
 
-int aperf_health_after(struct aperf_health *health)
+int aperf_health_after(struct amdgpu_perf_health *health)
 {
 	int error = 0, moved = 0;
 
@@ -106,7 +125,7 @@ int aperf_health_after(struct aperf_health *health)
 	return error ?: moved;
 }
 
-void aperf_health_add_moved(const struct aperf_health *health)
+void aperf_health_add_moved(const struct amdgpu_perf_health *health)
 {
 	for (const struct file *f = health->files; f < health->files + health->count; f++)
 		if (f->after != f->before_previous)

@@ -57,6 +57,8 @@ void aperf_add_numbers(uint64_t mask);
 
 /* gpu.c. Reads a small file whole, less its last newline; returns 0 or -errno, silently. */
 int aperf_read(char *text, size_t size, const char *path_format, ...) APERF_PRINTF(3);
+/* Fails unless the GPU is really there. */
+int aperf_real(const struct amdgpu_perf_gpu *gpu);
 
 /* events.c. Spellings are in lower case. */
 uint64_t aperf_variant(const struct gpmu_chip *chip);
@@ -84,13 +86,17 @@ int aperf_unknown(const struct amdgpu_perf_gpu *gpu, const char *word);
 int aperf_check(const struct amdgpu_perf_gpu *gpu, const char *name,
 		const struct aperf_spec *spec);
 
+/* units.c. A block's file in units/; "" if it has no live unit. */
+#define APERF_UNITS_SIZE	4096
+int aperf_read_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
+		     char text[APERF_UNITS_SIZE]);
+/* Takes a line of it, "XCC SE SH INSTANCES", as a mask for each axis. */
+bool aperf_next_place(char **text, uint64_t place[APERF_NR_AXES]);
+
 /* health.c: a PMU's health/, watched across readings of the counters. */
-struct aperf_health;
-int aperf_health_open(const char *pmu_path, struct aperf_health **health);
-void aperf_health_close(struct aperf_health *health);
-int aperf_health_before(struct aperf_health *health);
+int aperf_health_before(struct amdgpu_perf_health *health);
 /* Returns how many files moved since before the previous reading, or an error. */
-int aperf_health_after(struct aperf_health *health);
-void aperf_health_add_moved(const struct aperf_health *health);
+int aperf_health_after(struct amdgpu_perf_health *health);
+void aperf_health_add_moved(const struct amdgpu_perf_health *health);
 
 #endif

@@ -6,12 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "internal.h"
-
-#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 
 struct reading {
 	uint64_t members, ns, totals[];
@@ -21,7 +18,7 @@ struct amdgpu_perf_region {
 	unsigned int gpu;
 	bool started;
 	bool blocks[GPMU_NR_BLOCKS];
-	struct aperf_health *health;
+	struct amdgpu_perf_health *health;
 	struct reading *previous, *latest;
 	size_t count;
 	int fds[];		/* the leader first */
@@ -32,44 +29,9 @@ static size_t reading_size(size_t count)
 	return sizeof(struct reading) + count * sizeof(uint64_t);
 }
 
-static int no_privilege(int error)
-{
-	char text[16];
-	long level = aperf_read(text, sizeof(text), PARANOID) ? 0 : strtol(text, NULL, 10);
-
-	if (level <= 0)
-		return aperf_fail(error,
-				  "no permission to count, though kernel.perf_event_paranoid allows it: a container or a security module may forbid perf_event_open");
-	/* Debian's kernels add a level, at which CAP_PERFMON is not enough. */
-	return aperf_fail(error,
-			  "no permission to count: with kernel.perf_event_paranoid at %ld that needs %s; run as root, or set it to 0 with sysctl",
-			  level, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
-}
-
-static int refused(const struct amdgpu_perf_gpu *gpu, const char *name)
-{
-	int error = errno;
-
-	if (error == EACCES || error == EPERM)
-		return no_privilege(error);
-	if (error == ENODEV)
-		return aperf_fail(ENXIO, "amdgpu is not bound to GPU %u (%s)", gpu->number,
-				  gpu->pci_address);
-	if (error == ENOENT)
-		return aperf_fail(ENODEV, "GPU %u is gone: the module amdgpu_perf was unloaded",
-				  gpu->number);
-	return aperf_fail(error, "%s: cannot open it on GPU %u: %m", name, gpu->number);
-}
-
 static int open_events(struct amdgpu_perf_region *region, const struct amdgpu_perf_gpu *gpu,
 		       const char *const *names, size_t count)
 {
-	char cpu[16];
-
-	errno = -aperf_read(cpu, sizeof(cpu), "%s/cpumask", gpu->path);
-	if (errno)
-		return refused(gpu, gpu->path);
-
 	for (; region->count < count; region->count++) {
 		const char *name = names[region->count];
 		bool leader = !region->count;
@@ -79,16 +41,12 @@ static int open_events(struct amdgpu_perf_region *region, const struct amdgpu_pe
 			.disabled	= leader,
 			.pinned		= leader,
 		};
-		int error = amdgpu_perf_encode(gpu, name, &attr);
-		long fd;
+		int fd = amdgpu_perf_encode(gpu, name, &attr) ?:
+			 amdgpu_perf_open(gpu, &attr, leader ? -1 : region->fds[0]);
 
-		if (error)
-			return error;
-		fd = syscall(SYS_perf_event_open, &attr, -1, (int)strtol(cpu, NULL, 10),
-			     leader ? -1 : region->fds[0], PERF_FLAG_FD_CLOEXEC);
 		if (fd < 0)
-			return refused(gpu, name);
-		region->fds[region->count] = (int)fd;
+			return fd;
+		region->fds[region->count] = fd;
 		region->blocks[APERF_GET(AMDGPU_PERF_BLOCK, attr.config)] = true;
 	}
 	return 0;
@@ -108,9 +66,7 @@ int amdgpu_perf_region_open(const struct amdgpu_perf_gpu *gpu, const char *const
 	int error;
 
 	*result = NULL;
-	if (!*gpu->path)
-		return aperf_fail(ENODEV, "GPU %u is only assumed, and cannot count", gpu->number);
-	error = amdgpu_perf_check_group(gpu, names, count);
+	error = aperf_real(gpu) ?: amdgpu_perf_check_group(gpu, names, count);
 	if (error)
 		return error;
 	region = calloc(1, sizeof(*region) + count * sizeof(*region->fds));
@@ -127,7 +83,7 @@ int amdgpu_perf_region_open(const struct amdgpu_perf_gpu *gpu, const char *const
 	 * selectors, so if it is done here, a start inside another region is harmless.
 	 */
 	error = error ?: open_events(region, gpu, names, count) ?:
-		aperf_health_open(gpu->path, &region->health) ?: enable(region) ?:
+		amdgpu_perf_health_open(gpu, &region->health) ?: enable(region) ?:
 		amdgpu_perf_region_stop(region);
 	if (error)
 		amdgpu_perf_region_close(region);
@@ -217,7 +173,7 @@ void amdgpu_perf_region_close(struct amdgpu_perf_region *region)
 	/* Members that outlived their leader would start to count on their own. */
 	while (region->count)
 		close(region->fds[--region->count]);
-	aperf_health_close(region->health);
+	amdgpu_perf_health_close(region->health);
 	free(region->previous);
 	free(region->latest);
 	free(region);
