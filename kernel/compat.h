@@ -21,17 +21,20 @@
 #define TASK_CONTEXT			perf_hw_context
 #define lacks_software_context(task)	false
 
+/* In the middle of the stable series it became a pointer, with a reference of the PMU's. */
+#define CONTEXT_IS_POINTER	(sizeof_field(struct pmu, cpu_pmu_context[0]) == sizeof(void *))
+
 static inline struct perf_cpu_pmu_context *pmu_context(struct pmu *pmu, int cpu)
 {
 	void *at = per_cpu_ptr((void __percpu __force *)pmu->cpu_pmu_context, cpu);
 
-	/* It became a pointer in the middle of the stable series, so go by its size. */
-	return sizeof(*pmu->cpu_pmu_context) == sizeof(void *) ? *(void **)at : at;
+	return CONTEXT_IS_POINTER ? *(void **)at : at;
 }
 
+/* Not nr_events: that leaves out those whose CPU has gone offline. */
 static inline bool pmu_has_events(struct pmu *pmu, int cpu)
 {
-	return READ_ONCE(pmu_context(pmu, cpu)->epc.nr_events);
+	return atomic_read(&pmu_context(pmu, cpu)->epc.refcount) > CONTEXT_IS_POINTER;
 }
 
 /* The context that lists the PMU's events on @cpu; NULL if it has none. */

@@ -34,6 +34,7 @@ def test_case_on_debians_kernels(guest, program, case):
     print(guest.run(f"{program} {case}"))
 
 
+@pytest.mark.kernels("6.1", "6.12")
 def test_eight_perf_processes_agree_and_one_may_die(guest):
     """Between them they use all of TCC's counters."""
     output = guest.run("""
@@ -63,6 +64,23 @@ def test_perf_record_reads_the_gpu_at_each_sample(guest):
     assert re.findall(r"(\d+) +amdgpu0", samples) == ["16", "160"]
 
 
+@pytest.mark.kernels("6.1", "6.12")
+@pytest.mark.parametrize("options, count", [
+    ("-a", 176), ("", 16), ("-C 0-1", 352)])
+def test_perf_stat_beside_a_cpu_event(guest, options, count):
+    """The manual's warnings. The work that the task sleeps on is not its own.
+
+    All is on CPU 0, so the task is off it while the other process works.
+    """
+    assert guest.run(f"""
+        taskset -p 1 $(exec sh -c 'echo $PPID') >/dev/null
+        cd $(mktemp -d); mkfifo submit done
+        (read line <submit; gpusim add TCC 20 10; echo >done) &
+        perf stat {options} -x, -e amdgpu0/tcc_hit/,task-clock -- sh -c \\
+            'gpusim add TCC 20 1; echo >submit; read line <done' 2>&1 |
+            grep amdgpu | cut -d, -f1""") == f"{count}\n"
+
+
 def test_a_task_outlives_the_module(guest):
     """It sleeps from before its first event until the module has gone."""
     assert guest.run(f"""
@@ -74,14 +92,18 @@ def test_a_task_outlives_the_module(guest):
 
 
 @pytest.mark.kernels("6.12", "debug")
-def test_unloading_waits_for_a_tasks_software_sibling(guest):
-    """The core leaves it in our PMU's part of the task's context."""
+@pytest.mark.parametrize("target", ["pid=0 cpu=-1", "cpu=1"])
+def test_unloading_waits_for_a_software_leader(guest, target):
+    """The core leaves it in our part of a task's or an offline CPU's context.
+    """
+    online = "/sys/devices/system/cpu/cpu1/online"
     output = guest.events(
-        f"open amdgpu0 {TCC_HIT} pid=0 cpu=-1",
-        "open software 1 pid=0 cpu=-1 group=0", "close 0",
+        f"open software 0 {target}",
+        f"open amdgpu0 {TCC_HIT} {target} group=0",
+        f"sh echo 0 >{online}; echo 1 >{online}", "close 1",
         "sh dmesg -c >/dev/null; rmmod amdgpu_perf & "
         "until dmesg | grep -q 'waiting for the other'; do sleep 0.1; done",
-        "read 1", "close 1",
+        "read 0", "close 0",
         "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done; "
         "modprobe amdgpu_perf >/dev/null 2>&1")
     assert output[0] > 0

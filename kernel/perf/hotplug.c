@@ -23,7 +23,7 @@ static unsigned int pick_cpu(const struct gpmu *gpmu, unsigned int leaving)
 	return cpu == leaving ? cpumask_local_spread(1, gpmu->numa_node) : cpu;
 }
 
-static void list_disabled(struct pmu *pmu, unsigned int cpu, struct list_head *events)
+static void park_disabled(struct pmu *pmu, unsigned int cpu, struct list_head *events)
 {
 	struct perf_event_context *ctx = pmu_cpu_events(pmu, cpu);
 	struct perf_event *event;
@@ -37,10 +37,10 @@ static void list_disabled(struct pmu *pmu, unsigned int cpu, struct list_head *e
 	raw_spin_unlock_irq(&ctx->lock);
 }
 
-/* Before an event is freed: it may have been closed while on that list. */
+/* Before an event is freed: it may have been closed while parked. */
 void gpmu_hotplug_forget(struct perf_event *event)
 {
-	if (!list_empty_careful(&event->active_entry)) {
+	if (gpmu_hotplug_parked(event)) {
 		cpus_read_lock();
 		cpus_read_unlock();
 	}
@@ -63,7 +63,7 @@ static int gpmu_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	if (pmu_has_events(&gpmu->pmu, cpu))
 		atomic64_inc(&gpmu->counters.health.interruptions);
 	WRITE_ONCE(gpmu->cpu, target);
-	list_disabled(&gpmu->pmu, cpu, &disabled);
+	park_disabled(&gpmu->pmu, cpu, &disabled);
 	perf_pmu_migrate_context(&gpmu->pmu, cpu, target);
 	list_for_each_entry_safe(event, next, &disabled, active_entry) {
 		perf_event_disable(event);

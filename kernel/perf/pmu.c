@@ -78,6 +78,8 @@ static u64 tenant_of(const struct perf_event *event)
 
 int gpmu_add(struct perf_event *event, int flags)
 {
+	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
+		return 0;
 	return gpmu_tap_add(&to_gpmu(event->pmu)->counters, &this_gpmu_cpu(event->pmu)->batch,
 			    tap_of(event), tenant_of(event));
 }

@@ -72,6 +72,12 @@ int gpmu_hotplug_register(struct gpmu *gpmu);
 void gpmu_hotplug_remove(struct gpmu *gpmu);
 void gpmu_hotplug_forget(struct perf_event *event);
 
+/* The event was disabled, and is enabled only because the core is moving it to another CPU. */
+static inline bool gpmu_hotplug_parked(struct perf_event *event)
+{
+	return !list_empty_careful(&event->active_entry);
+}
+
 /* pmu.c */
 void gpmu_disable(struct pmu *pmu);
 void gpmu_enable(struct pmu *pmu);

@@ -187,6 +187,37 @@ CASE(threads_do_not_exclude_each_other)
 	count_threads(2, true);
 }
 
+static void *spin(void *unused)
+{
+	move_to(1);
+	crowd.turn = 1;
+	while (crowd.turn)
+		continue;
+	return NULL;
+}
+
+/* Were one thread to run nothing while the other counts for both, perf would double the count. */
+CASE(threads_run_the_same_groups)
+{
+	const int fds[] = { OPEN(SELF, SQ_WAVES | STAGE_CS, .inherit = 1),
+			    OPEN(SELF, SQ_WAVES | STAGE_PS, .inherit = 1) };
+	uint64_t enabled = 0, running = 0;
+	pthread_t thread;
+
+	move_to(0);
+	CHECK(pthread_create(&thread, NULL, spin, NULL), ==, 0);
+	AWAIT(crowd.turn);
+	AWAIT(reading_of(fds[0]).enabled > 2000000000);
+	crowd.turn = 0;
+	pthread_join(thread, NULL);
+
+	for (int i = 0; i < 2; i++) {
+		enabled = reading_of(fds[i]).enabled;
+		running += reading_of(fds[i]).running;
+	}
+	CHECK(running, >, enabled / 10 * 9);
+}
+
 CASE(a_context_switch_writes_no_select)
 {
 	struct target other = { start_outsider(), -1 };
