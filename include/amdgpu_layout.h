@@ -5,8 +5,9 @@
  *
  * A row is: name, structure, path, type. In a path, an array at the end stands
  * for its first element, and a step into one is ROW/ROWS, both enumerators: BTF
- * flattens arrays, so it does not tell how long a row is. A type is "pointer",
- * "enum", "int16", "int32" or "int64", or the name of a structure.
+ * flattens arrays, so it does not tell how long a row is. An empty path gives
+ * the structure's size. A type is "pointer", "enum", "int8" to "int64", or the
+ * name of a structure.
  */
 #ifndef AMDGPU_LAYOUT_H
 #define AMDGPU_LAYOUT_H
@@ -35,15 +36,31 @@
 	F(window_lock,	amdgpu_device, "pcie_idx_lock",				"spinlock")	\
 	F(srbm_mutex,	amdgpu_device, "srbm_mutex",				"mutex")	\
 	F(grbm_mutex,	amdgpu_device, "grbm_idx_mutex",			"mutex")	\
+	F(level_mutex,	amdgpu_device, "pm.stable_pstate_ctx_lock",		"mutex")	\
+	F(pm_mutex,	amdgpu_device, "pm.mutex",				"mutex")	\
+	F(power_level,	amdgpu_device, "pm.dpm.forced_level",			"enum")		\
+	F(in_safe_mode,	amdgpu_device, "gfx.rlc.in_safe_mode",			"int8")		\
 	F(resets,	amdgpu_device, "gpu_reset_counter.counter",		"int32")	\
 	F(reset_domain,	amdgpu_device, "reset_domain",				"pointer")	\
 	F(reset_sem,	amdgpu_reset_domain, "sem",				"rw_semaphore")
 
 /* Fields that Linux 6.1's amdgpu lacks, along with the chips that need them. */
 #define AMDGPU_OPTIONAL_LAYOUT(F)								\
-	F(xcc_mask,	amdgpu_device, "gfx.xcc_mask",				"int16")
+	F(xcc_mask,	amdgpu_device, "gfx.xcc_mask",				"int16")	\
+	F(xcp_mgr,	amdgpu_device, "xcp_mgr",				"pointer")	\
+	F(xcp_lock,	amdgpu_xcp_mgr, "xcp_lock",				"mutex")	\
+	F(xcps,		amdgpu_xcp_mgr, "xcp",					"amdgpu_xcp")	\
+	F(xcp_size,	amdgpu_xcp, "",						"amdgpu_xcp")	\
+	F(xcp_valid,	amdgpu_xcp, "valid",					"int8")		\
+	F(xcp_xccs,	amdgpu_xcp, "ip.AMDGPU_XCP_GFX/AMDGPU_XCP_MAX_BLOCKS.inst_mask", "int32") \
+	F(xcp_ddev,	amdgpu_xcp, "ddev",					"pointer")	\
+	F(render,	drm_device, "render",					"pointer")	\
+	F(minor,	drm_minor, "index",					"int32")
 
-/* The one function that it calls, with a device and a bool. */
+/* The functions that it calls: with a device and a bool, */
 #define AMDGPU_GFX_OFF_CTRL	"amdgpu_gfx_off_ctrl"
+/* and with a device and a die, which Linux 6.1's leave out. */
+#define AMDGPU_ENTER_SAFE_MODE	"amdgpu_gfx_rlc_enter_safe_mode"
+#define AMDGPU_EXIT_SAFE_MODE	"amdgpu_gfx_rlc_exit_safe_mode"
 
 #endif

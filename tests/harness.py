@@ -34,7 +34,7 @@ def run_vm(*words, **options):
 
 
 class Guest:
-    def __init__(self, kernel, gpus):
+    def __init__(self, kernel, gpus, *options):
         self.kernel = kernel
         self.nr_gpus = len(gpus)
         self.errors = tempfile.TemporaryFile("w+")
@@ -42,7 +42,7 @@ class Guest:
                     *(BUILD / "tests" / source.stem
                       for source in (TOP / "tests/guest").glob("*.c"))]
         self.process = subprocess.Popen(
-            [RUN_VM, f"--kernel={kernel}", "--timeout=1200",
+            [RUN_VM, f"--kernel={kernel}", "--timeout=3000", *options,
              *(f"--gpu={gpu}" for gpu in gpus),
              *(f"--copy={program}" for program in programs)],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors,

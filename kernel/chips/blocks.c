@@ -105,6 +105,18 @@ unsigned int gpmu_selector_counters(const struct gpmu_chip *chip, unsigned int i
 	return block && block->odd_selectors && selector >= block->odd_selectors ? even : all;
 }
 
+unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned int id,
+				       unsigned int selector)
+{
+	const struct gpmu_events *events = chip->events;
+	unsigned int i;
+
+	for (i = 0; i < events->nr_levels; i++)
+		if (events->levels[i].block == id && events->levels[i].selector == selector)
+			return events->levels[i].accumulator;
+	return 0;
+}
+
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 {
 	const struct gpmu_block *block = gpmu_block(chip, id);

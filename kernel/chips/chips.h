@@ -99,6 +99,7 @@ struct gpmu_block {
 struct gpmu_controls {
 	u32 gfx_index, perfmon_cntl;
 	u32 clock_cntl;		/* 0 if there is none, or it is amdgpu's to set */
+	u32 gate_cntl, gate_bit;	/* the clock, where amdgpu sets it by the power level */
 	u32 stage_cntls[2];
 	u32 stage_or;
 	u8 stages;		/* those that exist */
@@ -178,6 +179,9 @@ bool gpmu_selector_valid(const struct gpmu_chip *chip, unsigned int id, unsigned
 /* A bit for each counter that can take a valid selector. */
 unsigned int gpmu_selector_counters(const struct gpmu_chip *chip, unsigned int id,
 				    unsigned int selector);
+/* Not 0 if the event is a level: it takes an even counter, and the next for this selector. */
+unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned int id,
+				       unsigned int selector);
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
 /* The instances in the block's scope, unless the GPU's topology decides that. */
 unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id);

@@ -68,23 +68,37 @@ void gpmu_counters_fault(struct gpmu_counters *c, int err)
 static void await_residents(struct gpmu_counters *c)
 {
 	const struct gpmu_count *count;
+	struct gpmu_slot *slot;
+	unsigned int id;
 
-	memset(c->wanted.awaited, 0, sizeof(c->wanted.awaited));
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		for_each_slot(slot, &c->wanted.blocks[id])
+			slot->awaited = false;
 	c->filter_awaited = false;
+
 	list_for_each_entry(count, &c->residents, resident) {
 		const struct gpmu_claim *claim = &count->spec.claim;
-		int counter = gpmu_claim_counter(&c->programmed, claim);
 
-		if (counter >= 0)
-			c->wanted.awaited[claim->block] |= BIT(counter);
+		slot = gpmu_slots_find(&c->wanted, claim);
+		if (slot)
+			slot->awaited = true;
 		c->filter_awaited |= claim->stages && claim->stages == c->programmed.stages;
 	}
+}
+
+/* The filter may reach more blocks than is known, so it lasts only while asked for. */
+static u8 wanted_stages(const struct gpmu_counters *c)
+{
+	if (c->wanted.stage_users)
+		return c->wanted.stages;
+	return c->filter_awaited ? c->programmed.stages : GPMU_ALL_STAGES;
 }
 
 /* The reset state clears all counters: bank them first. We are blind from that latch on. */
 static void reprogram(struct gpmu_counters *c)
 {
 	struct gpmu_sweep sweep = {};
+	u8 stages = wanted_stages(c);
 	struct gpmu_count *count;
 	u64 now;
 	int err;
@@ -102,7 +116,8 @@ static void reprogram(struct gpmu_counters *c)
 
 	lose(c);
 	c->half_full = false;
-	c->programmed = c->wanted.program;
+	gpmu_slots_lay_out(&c->wanted, &c->programmed);
+	c->programmed.stages = stages;
 	gpmu_readings_clear(c);
 	err = gpmu_hw_begin(&c->hw);
 	if (!err) {
@@ -126,36 +141,17 @@ static void reprogram(struct gpmu_counters *c)
 
 static bool needs_programming(const struct gpmu_counters *c)
 {
-	const struct gpmu_program *wanted = &c->wanted.program, *is = &c->programmed;
-	unsigned int id, counter;
-
 	if (!c->wanted.all_users)
 		return c->running && c->half_full;
-	if (!c->running || c->half_full || wanted->stages != is->stages)
-		return true;
-	for_each_counter(id, counter, wanted)
-		if (c->wanted.users[id][counter] &&
-		    (!(is->used[id] & BIT(counter)) ||
-		     is->selectors[id][counter] != wanted->selectors[id][counter]))
-			return true;
-	return false;
+	return !c->running || c->half_full || wanted_stages(c) != c->programmed.stages ||
+	       !gpmu_slots_served(&c->wanted, &c->programmed);
 }
 
 /* Returns whether the hardware was behind. It still is, if there is no lease. */
 bool gpmu_counters_catch_up(struct gpmu_counters *c)
 {
-	struct gpmu_program *wanted = &c->wanted.program;
-
-	/* The filter may reach more blocks than is known, so it lasts only while asked for. */
-	if (!c->wanted.stage_users)
-		wanted->stages = c->filter_awaited ? c->programmed.stages : GPMU_ALL_STAGES;
-
-	if (!needs_programming(c)) {
-		/* Undo what a group wrote into idle counters before it failed to fit. */
-		if (c->running)
-			*wanted = c->programmed;
+	if (!needs_programming(c))
 		return false;
-	}
 	if (c->leased)
 		reprogram(c);
 	return true;
@@ -173,7 +169,7 @@ void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool res
 
 	flags = gpmu_counters_enter(c);
 	list_add(&count->resident, &c->residents);
-	if (gpmu_slots_take(&c->wanted, &count->spec.claim, 0) >= 0) {
+	if (!gpmu_slots_take(&c->wanted, &count->spec.claim, 0)) {
 		gpmu_counters_catch_up(c);
 		gpmu_slots_drop(&c->wanted, &count->spec.claim);
 	}
@@ -243,6 +239,13 @@ static void lease_reset(void *data)
 	gpmu_counters_leave(c, flags);
 }
 
+static void lease_clock_lost(void *data)
+{
+	struct gpmu_counters *c = data;
+
+	atomic64_inc(&c->health.clock_losses);
+}
+
 static void lease_stopped(void *data, bool in_use)
 {
 	struct gpmu_counters *c = data;
@@ -263,6 +266,7 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 	.tick		= lease_tick,
 	.end		= lease_end,
 	.reset		= lease_reset,
+	.clock_lost	= lease_clock_lost,
 	.stopped	= lease_stopped,
 };
 

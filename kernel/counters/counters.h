@@ -18,6 +18,7 @@
 	H(blind_ns)		\
 	H(resets)		\
 	H(interruptions)	\
+	H(clock_losses)		\
 	H(foreign_writes)	\
 	H(dead_reads)		\
 	H(possible_wraps)

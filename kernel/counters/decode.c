@@ -9,6 +9,19 @@
 #define VALID_BITS	(AMDGPU_PERF_SELECTOR | AMDGPU_PERF_BLOCK | AMDGPU_PERF_SE_MASK | \
 			 AMDGPU_PERF_SH_MASK | AMDGPU_PERF_XCC_MASK | AMDGPU_PERF_STAGES)
 
+static struct gpmu_source source_of(const struct gpmu_chip *chip, unsigned int id, u16 selector)
+{
+	u16 accumulator = gpmu_selector_accumulator(chip, id, selector);
+
+	/* An accumulator would sum whatever came before it, so give it "none". */
+	return (struct gpmu_source){
+		.selector	= selector == accumulator ? 0 : selector,
+		.accumulator	= accumulator,
+		.even		= gpmu_selector_counters(chip, id, selector) !=
+				  BIT(gpmu_block_counters(chip, id)) - 1 || accumulator,
+	};
+}
+
 int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_spec *spec)
 {
 	unsigned int id = FIELD_GET(AMDGPU_PERF_BLOCK, config);
@@ -32,7 +45,7 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 	if (gpmu_block_windowed(chip, id) && (!stages || stages == hw->controls->stages))
 		stages = GPMU_ALL_STAGES;
 	*spec = (struct gpmu_spec){
-		.claim		= { id, hw->blocks[id]->counters, selector, stages },
+		.claim		= { id, hw->blocks[id]->counters, source_of(chip, id, selector), stages },
 		.xcc_mask	= xccs ?: U64_MAX,
 		.se_mask	= ses ?: U64_MAX,
 		.sh_mask	= shs ?: U64_MAX,

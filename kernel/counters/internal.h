@@ -5,9 +5,11 @@
 
 #include "counters/counters.h"
 
-#define for_each_counter(id, counter, program)				\
-	for ((id) = 0; (id) < GPMU_NR_BLOCKS; (id)++)			\
-		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)
+/* The counters that hold a count. */
+#define for_each_counter(id, counter, program)						\
+	for ((id) = 0; (id) < GPMU_NR_BLOCKS; (id)++)					\
+		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)	\
+			if ((program)->used[id] & ~(program)->levels[id] & BIT(counter))
 
 /* One latch, and the units that are read under it. All zero to begin with. */
 struct gpmu_sweep {

@@ -1,75 +1,143 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reprogramming blinds every user of the GPU for a moment, so a counter keeps
- * its selector after its last user leaves, and is taken from it last.
+ * Reprogramming blinds every user of the GPU for a moment, so a source keeps its
+ * slot after its last user leaves, until another needs the room. It also clears
+ * every counter, so sources are given their places anew each time: whether a set
+ * of them fits depends neither on their order nor on what went before.
  */
 #include <linux/errno.h>
+#include <linux/string.h>
 
 #include "counters/slots.h"
 
-int gpmu_claim_counter(const struct gpmu_program *program, const struct gpmu_claim *claim)
-{
-	int counter;
+#define EVEN_COUNTERS	0x5555
 
-	for (counter = 0; program->used[claim->block] >> counter; counter++)
-		if (program->selectors[claim->block][counter] == claim->selector)
-			return counter;
-	return -ENOENT;
+static unsigned int width_of(const struct gpmu_source *source)
+{
+	return source->accumulator ? 2 : 1;
 }
 
-enum price { UNUSED, IDLE, AWAITED, BUSY };
-
-static enum price price_of(const struct gpmu_slots *slots, unsigned int block, unsigned int counter)
+/* Beside the slots that have users, or beside them all. */
+static bool has_room(const struct gpmu_block_slots *block, const struct gpmu_claim *claim, bool all)
 {
-	if (slots->users[block][counter])
-		return BUSY;
-	if (slots->awaited[block] & BIT(counter))
-		return AWAITED;
-	return slots->program.used[block] & BIT(counter) ? IDLE : UNUSED;
-}
+	unsigned int width = width_of(&claim->source), evens = claim->source.even;
+	const struct gpmu_slot *slot;
 
-/* The first of the cheapest, so counters come into use in register order. */
-static int choose(const struct gpmu_slots *slots, const struct gpmu_claim *claim)
-{
-	enum price price, lowest = BUSY;
-	int counter, best = -EBUSY;
-
-	for (counter = 0; counter < claim->counters; counter++) {
-		price = price_of(slots, claim->block, counter);
-		if (price < lowest) {
-			lowest = price;
-			best = counter;
+	for_each_slot(slot, block) {
+		if (all || slot->users) {
+			width += width_of(&slot->source);
+			evens += slot->source.even;
 		}
 	}
-	return best;
+	return width <= claim->counters && 2 * evens <= claim->counters + 1;
 }
 
-/* Returns the counter, or -EBUSY and changes nothing. */
+/* There is an idle slot. */
+static void evict(struct gpmu_block_slots *block)
+{
+	struct gpmu_slot *slot, *victim = NULL;
+
+	for_each_slot(slot, block)
+		if (!slot->users && (!victim || slot->awaited < victim->awaited))
+			victim = slot;
+	block->count--;
+	memmove(victim, victim + 1, (block->slot + block->count - victim) * sizeof(*victim));
+}
+
+struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim)
+{
+	struct gpmu_slot *slot;
+
+	for_each_slot(slot, &slots->blocks[claim->block])
+		if (slot->source.selector == claim->source.selector &&
+		    slot->source.accumulator == claim->source.accumulator)
+			return slot;
+	return NULL;
+}
+
+/* Returns 0, or -EBUSY and changes nothing. */
 int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim, u64 tenant)
 {
-	struct gpmu_program *program = &slots->program;
-	int counter = gpmu_claim_counter(program, claim);
+	struct gpmu_block_slots *block = &slots->blocks[claim->block];
+	struct gpmu_slot *slot = gpmu_slots_find(slots, claim);
 
-	if (counter < 0)
-		counter = choose(slots, claim);
-	if (counter < 0 || (slots->all_users && tenant != slots->tenant) ||
-	    (claim->stages && slots->stage_users && claim->stages != program->stages))
+	if ((!slot && !has_room(block, claim, false)) ||
+	    (slots->all_users && tenant != slots->tenant) ||
+	    (claim->stages && slots->stage_users && claim->stages != slots->stages))
 		return -EBUSY;
 
-	slots->tenant = tenant;
+	if (!slot) {
+		while (!has_room(block, claim, true))
+			evict(block);
+		slot = &block->slot[block->count++];
+		*slot = (struct gpmu_slot){ claim->source };
+	}
+	slot->users++;
 	slots->all_users++;
 	slots->stage_users += !!claim->stages;
-	slots->users[claim->block][counter]++;
-
-	program->stages = claim->stages ?: program->stages;
-	program->used[claim->block] |= BIT(counter);
-	program->selectors[claim->block][counter] = claim->selector;
-	return counter;
+	slots->stages = claim->stages ?: slots->stages;
+	slots->tenant = tenant;
+	return 0;
 }
 
 void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim)
 {
+	gpmu_slots_find(slots, claim)->users--;
 	slots->all_users--;
 	slots->stage_users -= !!claim->stages;
-	slots->users[claim->block][gpmu_claim_counter(&slots->program, claim)]--;
+}
+
+static void place(struct gpmu_program *program, unsigned int id, const struct gpmu_source *source)
+{
+	unsigned int counter = __ffs(~program->used[id] & (source->even ? EVEN_COUNTERS : ~0));
+
+	program->used[id] |= GENMASK(counter + width_of(source) - 1, counter);
+	program->selectors[id][counter] = source->selector;
+	if (source->accumulator) {
+		program->levels[id] |= BIT(counter);
+		program->selectors[id][counter + 1] = source->accumulator;
+	}
+}
+
+/* The hardest to place go first, and the others fill the gaps, in register order. */
+void gpmu_slots_lay_out(const struct gpmu_slots *slots, struct gpmu_program *program)
+{
+	const struct gpmu_slot *slot;
+	unsigned int id, difficulty;
+
+	memset(program, 0, sizeof(*program));
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		for (difficulty = 3; difficulty; difficulty--)
+			for_each_slot(slot, &slots->blocks[id])
+				if (width_of(&slot->source) + slot->source.even == difficulty)
+					place(program, id, &slot->source);
+}
+
+int gpmu_source_counter(const struct gpmu_program *program, unsigned int block,
+			const struct gpmu_source *source)
+{
+	const u16 *selectors = program->selectors[block];
+	unsigned long levels = program->levels[block];
+	unsigned long starts = source->accumulator ? levels :
+						     program->used[block] & ~(levels | levels << 1);
+	unsigned int counter;
+
+	for_each_set_bit(counter, &starts, GPMU_MAX_COUNTERS)
+		if (selectors[counter] == source->selector &&
+		    (!source->accumulator || selectors[counter + 1] == source->accumulator))
+			return counter + width_of(source) - 1;
+	return -ENOENT;
+}
+
+/* Does @program count every source that has a user? */
+bool gpmu_slots_served(const struct gpmu_slots *slots, const struct gpmu_program *program)
+{
+	const struct gpmu_slot *slot;
+	unsigned int id;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		for_each_slot(slot, &slots->blocks[id])
+			if (slot->users && gpmu_source_counter(program, id, &slot->source) < 0)
+				return false;
+	return true;
 }

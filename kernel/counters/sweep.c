@@ -34,7 +34,7 @@ static int counter_for(const struct gpmu_counters *c, const struct gpmu_claim *c
 {
 	if (claim->stages && claim->stages != c->programmed.stages)
 		return -ENOENT;
-	return gpmu_claim_counter(&c->programmed, claim);
+	return gpmu_source_counter(&c->programmed, claim->block, &claim->source);
 }
 
 /* 0 for as long as no counter counts it. */
@@ -66,7 +66,11 @@ static int sweep_latch(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 
 	sweep->begun = !err;
 	sweep->latched_ns = ktime_get_mono_fast_ns();
-	return err ?: gpmu_hw_latch(&c->hw);
+	err = err ?: gpmu_hw_latch(&c->hw);
+	/* What was counted before it stopped is still good. */
+	if (!err && !gpmu_link_clock_runs(c->hw.link))
+		atomic64_inc(&c->health.clock_losses);
+	return err;
 }
 
 static int sweep_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,

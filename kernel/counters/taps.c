@@ -44,7 +44,7 @@ static void release_removed(struct gpmu_counters *c, struct gpmu_batch *batch)
 
 static bool take(struct gpmu_counters *c, struct gpmu_tap *tap)
 {
-	tap->holds = gpmu_slots_take(&c->wanted, &tap->count->spec.claim, tap->tenant) >= 0;
+	tap->holds = !gpmu_slots_take(&c->wanted, &tap->count->spec.claim, tap->tenant);
 	return tap->holds;
 }
 

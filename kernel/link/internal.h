@@ -21,6 +21,18 @@ struct gpmu_amdgpu {
 	struct mutex *srbm_mutex, *grbm_mutex;
 	spinlock_t *window_lock;	/* guards the index/data pair */
 	atomic_t *resets;
+	struct mutex *level_mutex, *pm_mutex;
+	const u32 *power_level;
+	const bool *in_safe_mode;
+};
+
+/* The perfmon clock, and what things were like when we last made sure of it. */
+struct gpmu_clock {
+	bool held;
+	bool doubted;		/* a sweep has found it stopped */
+	bool ours;		/* it was stopped until we started it */
+	int resets;
+	u32 power_level;
 };
 
 struct gpmu_link {
@@ -35,6 +47,7 @@ struct gpmu_link {
 	bool suspended;
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
+	struct gpmu_shape shape;
 	void __iomem *mmio;
 	resource_size_t mmio_size;
 	struct task_struct *thread;
@@ -45,6 +58,7 @@ struct gpmu_link {
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool leased;
 	int resets_seen;
+	struct gpmu_clock clock;
 };
 
 /* layout.c: amdgpu's private structures and functions */
@@ -52,6 +66,13 @@ int gpmu_layout_init(void);
 int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model);
 int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu);
 void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow);
+void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe);
+bool gpmu_is_mutex(struct mutex *mutex);
+
+/* clock.c. The thread calls the last two without the lease; they fail if amdgpu is busy. */
+bool gpmu_clock_is_stale(const struct gpmu_link *link);
+bool gpmu_clock_hold(struct gpmu_link *link);
+bool gpmu_clock_release(struct gpmu_link *link);
 
 /* topology.c */
 int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,

@@ -33,22 +33,44 @@ AMDGPU_OPTIONAL_LAYOUT(PARAMETER)
 #define ADDRESS(name, owner, path, type)	&gpmu_at.name,
 static const unsigned int *const offsets[] __initconst = { AMDGPU_LAYOUT(ADDRESS) };
 
-/* With IBT the function is sealed against indirect calls, so patch in a direct one. */
+/* With IBT the functions are sealed against indirect calls, so patch in direct ones. */
 typedef void gfx_off_ctrl_t(void *adev, bool allow);
+typedef void safe_mode_t(void *adev, int xcc);
 DEFINE_STATIC_CALL_NULL(gpmu_gfx_off_ctrl, gfx_off_ctrl_t);
+DEFINE_STATIC_CALL_NULL(gpmu_enter_safe_mode, safe_mode_t);
+DEFINE_STATIC_CALL_NULL(gpmu_exit_safe_mode, safe_mode_t);
 
 void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow)
 {
 	static_call_cond(gpmu_gfx_off_ctrl)(amdgpu->adev, allow);
 }
 
+void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe)
+{
+	if (safe)
+		static_call_cond(gpmu_enter_safe_mode)(amdgpu->adev, 0);
+	else
+		static_call_cond(gpmu_exit_safe_mode)(amdgpu->adev, 0);
+}
+
 /* The caller has pinned amdgpu, so the address stays good. */
+static int __init find_function(const char *name, void **address)
+{
+	struct kprobe probe = { .symbol_name = name, .flags = KPROBE_FLAG_DISABLED };
+	int err = register_kprobe(&probe);
+
+	if (err) {
+		pr_err("kprobes cannot find %s (%pe)\n", name, ERR_PTR(err));
+		return err;
+	}
+	*address = probe.addr;
+	unregister_kprobe(&probe);
+	return 0;
+}
+
 int __init gpmu_layout_init(void)
 {
-	struct kprobe probe = {
-		.symbol_name	= AMDGPU_GFX_OFF_CTRL,
-		.flags		= KPROBE_FLAG_DISABLED,
-	};
+	void *gfx_off_ctrl, *enter, *leave;
 	unsigned int i;
 	int err;
 
@@ -59,13 +81,14 @@ int __init gpmu_layout_init(void)
 		}
 	}
 
-	err = register_kprobe(&probe);
-	if (err) {
-		pr_err("kprobes cannot find " AMDGPU_GFX_OFF_CTRL " (%pe)\n", ERR_PTR(err));
+	err = find_function(AMDGPU_GFX_OFF_CTRL, &gfx_off_ctrl) ?:
+	      find_function(AMDGPU_ENTER_SAFE_MODE, &enter) ?:
+	      find_function(AMDGPU_EXIT_SAFE_MODE, &leave);
+	if (err)
 		return err;
-	}
-	static_call_update(gpmu_gfx_off_ctrl, (gfx_off_ctrl_t *)probe.addr);
-	unregister_kprobe(&probe);
+	static_call_update(gpmu_gfx_off_ctrl, (gfx_off_ctrl_t *)gfx_off_ctrl);
+	static_call_update(gpmu_enter_safe_mode, (safe_mode_t *)enter);
+	static_call_update(gpmu_exit_safe_mode, (safe_mode_t *)leave);
 	return 0;
 }
 
@@ -84,6 +107,11 @@ static bool is_list(struct list_head *head)
 	return false;
 }
 
+bool gpmu_is_mutex(struct mutex *mutex)
+{
+	return is_list(lock_waiters(mutex));
+}
+
 /* Returns the name of the first field that is not what it should be. */
 static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu)
 {
@@ -93,12 +121,14 @@ static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *a
 		return "rmmio_base";
 	if (peek(u64, adev + gpmu_at.rmmio_size) != pci_resource_len(pdev, GPMU_REGISTER_BAR))
 		return "rmmio_size";
-	if (!is_list(lock_waiters(amdgpu->srbm_mutex)))
+	if (!gpmu_is_mutex(amdgpu->srbm_mutex))
 		return "srbm_mutex";
-	if (!is_list(lock_waiters(amdgpu->grbm_mutex)) || amdgpu->grbm_mutex == amdgpu->srbm_mutex)
+	if (!gpmu_is_mutex(amdgpu->grbm_mutex) || amdgpu->grbm_mutex == amdgpu->srbm_mutex)
 		return "grbm_idx_mutex";
 	if (!is_list(lock_waiters(amdgpu->reset_sem)))
 		return "reset_domain";
+	if (!gpmu_is_mutex(amdgpu->level_mutex) || !gpmu_is_mutex(amdgpu->pm_mutex))
+		return "pm";
 	return NULL;
 }
 
@@ -149,6 +179,10 @@ int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 		.grbm_mutex	= adev + gpmu_at.grbm_mutex,
 		.window_lock	= adev + gpmu_at.window_lock,
 		.resets		= adev + gpmu_at.resets,
+		.level_mutex	= adev + gpmu_at.level_mutex,
+		.pm_mutex	= adev + gpmu_at.pm_mutex,
+		.power_level	= adev + gpmu_at.power_level,
+		.in_safe_mode	= adev + gpmu_at.in_safe_mode,
 	};
 	field = cross_check(pdev, amdgpu);
 	if (field)

@@ -56,7 +56,7 @@ static void notice_resets(struct gpmu_link *link)
 
 static bool acquire(struct gpmu_link *link)
 {
-	if (wanted(&link->amdgpu) || !try_lock_all(&link->amdgpu))
+	if (wanted(&link->amdgpu) || !gpmu_clock_hold(link) || !try_lock_all(&link->amdgpu))
 		return false;
 	link->leased = true;
 	notice_resets(link);
@@ -88,7 +88,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct gpmu_link *link = container_of(timer, struct gpmu_link, timer);
 
-	if (wanted(&link->amdgpu)) {
+	if (wanted(&link->amdgpu) || gpmu_clock_is_stale(link)) {
 		wake_up_process(xchg(&link->sleeper, NULL));
 		return HRTIMER_NORESTART;
 	}
@@ -98,7 +98,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/* Sleep until somebody wants the locks, or the thread is to stop. */
+/* Sleep until somebody wants the locks, the clock needs seeing to, or the thread is to stop. */
 static void hold(struct gpmu_link *link)
 {
 	link->sleeper = current;
@@ -135,6 +135,9 @@ static int lease_thread(void *data)
 		if (time_after(jiffies, deadline))
 			return -ETIMEDOUT;
 	release(link, true);
+	for (; !gpmu_clock_release(link); sleep_a_tick())
+		if (time_after(jiffies, deadline))
+			return -ETIMEDOUT;
 	return 0;
 }
 
@@ -175,6 +178,7 @@ int gpmu_lease_start(struct gpmu_link *link)
 	if (err)
 		return err;
 	link->resets_seen = atomic_read(link->amdgpu.resets);
+	link->clock = (struct gpmu_clock){};
 	init_completion(&link->first_lease);
 	hrtimer_init(&link->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	link->timer.function = tick;
@@ -195,7 +199,7 @@ void gpmu_lease_stop(struct gpmu_link *link)
 	lockdep_assert_held(&link->lock);
 
 	if (kthread_stop(link->thread) == -ETIMEDOUT)
-		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters were left running\n",
+		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters or their clock were left running\n",
 				    pci_name(link->pdev));
 	link->thread = NULL;
 	if (link->users)

@@ -101,15 +101,14 @@ static struct gpmu_link *new_link(struct pci_dev *pdev)
 	return link;
 }
 
-static int identify(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, struct gpmu_identity *id)
+static int identify(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, struct gpmu_shape *shape,
+		    struct gpmu_identity *id)
 {
-	struct gpmu_shape shape;
-
 	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
 	return gpmu_layout_model(pdev, &id->model) ?:
-	       link_ops->recognise(pdev, &id->model, &shape) ?:
+	       link_ops->recognise(pdev, &id->model, shape) ?:
 	       gpmu_layout_locate(pdev, amdgpu) ?:
-	       gpmu_layout_topology(pdev, amdgpu, &id->model, &shape, &id->topology);
+	       gpmu_layout_topology(pdev, amdgpu, &id->model, shape, &id->topology);
 }
 
 /* @pdev is locked and fully bound. Nothing here touches a register. */
@@ -118,12 +117,13 @@ static int attach(struct pci_dev *pdev)
 	struct gpmu_link *link = find_link(pdev) ?: new_link(pdev);
 	struct gpmu_identity identity;
 	struct gpmu_amdgpu amdgpu;
+	struct gpmu_shape shape;
 	void __iomem *mmio;
 	int err;
 
 	if (link && link->pdev)
 		return 0;
-	err = identify(pdev, &amdgpu, &identity);
+	err = identify(pdev, &amdgpu, &shape, &identity);
 	if (err)
 		return err;
 
@@ -142,6 +142,7 @@ static int attach(struct pci_dev *pdev)
 	mutex_lock(&link->lock);
 	link->pdev = pdev;
 	link->amdgpu = amdgpu;
+	link->shape = shape;
 	link->mmio = mmio;
 	link->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
 	reconcile_or_warn(link);

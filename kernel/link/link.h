@@ -22,10 +22,11 @@ struct gpmu_model {
 	u32 asic_type;
 };
 
-/* What the link must be told of a chip to read its topology. */
+/* What the link must be told of a chip. */
 struct gpmu_shape {
 	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
 	u32 tccs;		/* if not 0, overrides amdgpu's count */
+	u32 clock_reg, clock_bit;	/* a perfmon clock that amdgpu gates; 0 if none */
 };
 
 /* As harvested. Masks name physical units; an absent array or die has no CUs. */
@@ -69,6 +70,8 @@ struct gpmu_lease_ops {
 	void (*end)(void *data, bool last);
 	/* amdgpu has reset the GPU or a queue. May come just before begin(). */
 	void (*reset)(void *data);
+	/* amdgpu had stopped the perfmon clock. Comes between two leases. */
+	void (*clock_lost)(void *data);
 	/* No thread runs: the GPU has gone or is asleep, or else nobody uses it any more. */
 	void (*stopped)(void *data, bool in_use);
 };
@@ -81,6 +84,18 @@ void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *o
 /* While it has users, a GPU is kept awake and leased whenever amdgpu can spare it. */
 int gpmu_link_get(struct gpmu_link *link);
 void gpmu_link_put(struct gpmu_link *link);
+
+/* A compute partition of a GPU with several dies. */
+struct gpmu_partition {
+	u32 xcc_mask;		/* physical dies */
+	int render_minor;	/* negative if it has no render node */
+};
+
+/* Returns how many there are at this moment, at most GPMU_MAX_XCCS, or an error. May sleep. */
+int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitions);
+
+/* Under the lease, with the index broadcast. If not, the link starts it again within a tick. */
+bool gpmu_link_clock_runs(struct gpmu_link *link);
 
 /* Only under the lease. @reg is a byte address. */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg);

@@ -44,7 +44,7 @@ static bool member_fits(struct gpmu_slots *trial, struct perf_event *member, str
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
 	return to_gpmu(member->pmu) == gpmu &&
-	       gpmu_slots_take(trial, &tap_of(member)->count->spec.claim, 0) >= 0;
+	       !gpmu_slots_take(trial, &tap_of(member)->count->spec.claim, 0);
 }
 
 /* Would the group fit if it had the GPU to itself? */
@@ -57,15 +57,15 @@ static int validate_group(struct perf_event *event, const struct gpmu_claim *cla
 
 	if (leader == event)
 		return 0;
-	trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	trial = kvzalloc(sizeof(*trial), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;
 
 	fits = member_fits(trial, leader, gpmu);
 	for_each_sibling_event(sibling, leader)
 		fits = fits && member_fits(trial, sibling, gpmu);
-	fits = fits && gpmu_slots_take(trial, claim, 0) >= 0;
-	kfree(trial);
+	fits = fits && !gpmu_slots_take(trial, claim, 0);
+	kvfree(trial);
 	return fits ? 0 : -EINVAL;
 }
 
@@ -155,5 +155,14 @@ int gpmu_task_event_init(struct perf_event *event)
 	/* Opened directly, and so past the checks. */
 	if (event->pmu_private != to_gpmu(event->pmu))
 		return -EINVAL;
+
+	/*
+	 * The core gives up at the first group that does not fit, unless the rest
+	 * are software. A thread must go on to those that other threads hold, or
+	 * they would count all of the work for part of the family's time. Under a
+	 * foreign leader this would keep the group from moving to our context.
+	 */
+	if (event->group_leader->pmu == event->pmu)
+		event->event_caps |= PERF_EV_CAP_SOFTWARE;
 	return gpmu_soft_prepare(event->hw.target) ?: open_event(event);
 }

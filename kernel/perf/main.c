@@ -30,7 +30,7 @@ static const struct gpmu_chip *chip_of(struct pci_dev *pdev, const struct gpmu_m
 static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 		    const struct gpmu_identity *identity)
 {
-	struct gpmu *gpmu = kzalloc(sizeof(*gpmu), GFP_KERNEL);
+	struct gpmu *gpmu = kvzalloc(sizeof(*gpmu), GFP_KERNEL);
 	int err;
 
 	if (!gpmu)
@@ -59,7 +59,7 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 destroy:
 	gpmu_counters_destroy(&gpmu->counters);
 free:
-	kfree(gpmu);
+	kvfree(gpmu);
 	return err;
 }
 
@@ -69,7 +69,10 @@ static int recognise(struct pci_dev *pdev, const struct gpmu_model *model, struc
 	const char *gfx6 = model->gc_version ? NULL : gpmu_gfx6_name(model->asic_type);
 
 	if (chip) {
-		*shape = (struct gpmu_shape){ chip->family->controls->xcc_stride, chip->tccs };
+		const struct gpmu_controls *controls = chip->family->controls;
+
+		*shape = (struct gpmu_shape){ controls->xcc_stride, chip->tccs, controls->gate_cntl,
+					      controls->gate_bit };
 		return 0;
 	}
 	if (gfx6)
@@ -123,7 +126,7 @@ static void remove_gpmus(void)
 	list_for_each_entry_safe(gpmu, next, &gpmus, node) {
 		gpmu_unregister(gpmu);
 		gpmu_counters_destroy(&gpmu->counters);
-		kfree(gpmu);
+		kvfree(gpmu);
 	}
 	gpmu_hotplug_exit();
 }

@@ -170,6 +170,31 @@ static ssize_t rb_masks_show(struct device *dev, struct device_attribute *attr, 
 	return length + sysfs_emit_at(buf, length, "\n");
 }
 
+static ssize_t partitions_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct gpmu_partition partitions[GPMU_MAX_XCCS];
+	int i, length = 0, count = gpmu_link_partitions(dev_to_gpmu(dev)->link, partitions);
+
+	for (i = 0; i < count; i++) {
+		const struct gpmu_partition *p = &partitions[i];
+
+		if (p->render_minor < 0)
+			length += sysfs_emit_at(buf, length, "0x%x none\n", p->xcc_mask);
+		else
+			length += sysfs_emit_at(buf, length, "0x%x renderD%d\n", p->xcc_mask,
+						p->render_minor);
+	}
+	return count < 0 ? count : length;
+}
+static DEVICE_ATTR_RO(partitions);
+
+static umode_t if_partitioned(struct kobject *kobj, struct attribute *attr, int n)
+{
+	const struct gpmu_chip *chip = dev_to_gpmu(kobj_to_dev(kobj))->chip;
+
+	return attr != &dev_attr_partitions.attr || chip->family->controls->xcc_stride ? attr->mode : 0;
+}
+
 static struct attribute *topology_attrs[] = {
 	GPMU_ATTR(shader_engines, number_show, offsetof(struct gpmu_topology, ses)),
 	GPMU_ATTR(arrays_per_engine, number_show, offsetof(struct gpmu_topology, shs)),
@@ -177,12 +202,14 @@ static struct attribute *topology_attrs[] = {
 	GPMU_ATTR(xcc_mask, mask_show, offsetof(struct gpmu_topology, xcc_mask)),
 	GPMU_ATTR(cu_masks, cu_masks_show, 0),
 	GPMU_ATTR(rb_masks, rb_masks_show, 0),
+	&dev_attr_partitions.attr,
 	NULL
 };
 
 static const struct attribute_group topology_group = {
-	.name	= "topology",
-	.attrs	= topology_attrs,
+	.name		= "topology",
+	.attrs		= topology_attrs,
+	.is_visible	= if_partitioned,
 };
 
 static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)

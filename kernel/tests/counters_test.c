@@ -122,8 +122,9 @@ static void a_reassigned_counter_starts_afresh(struct kunit *test)
 	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
 	show(f, 5000);
 	claim(test, f, &f->others[3], 22);
-	KUNIT_ASSERT_EQ(test, f->link->tcc_selects[0], 22);
-	show(f, 3);
+	show(f, 7);
+	fake_show(f->link, AT_CHANNEL(0), TCC0_LO + 3 * 8, 3);
+	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), 7);
 	KUNIT_EXPECT_EQ(test, total(f, &f->others[3]), 3);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 5100);
 }

@@ -53,6 +53,11 @@ void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 		link->nr_results = 0;
 }
 
+bool gpmu_link_clock_runs(struct gpmu_link *link)
+{
+	return true;
+}
+
 void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value)
 {
 	u32 reg;

@@ -2,13 +2,24 @@
 /* Counter allocation, which needs no hardware at all. */
 #include "fake_link.h"
 
-/* Two blocks of two counters; the stage filter reaches only SQ. */
-#define TCC(selector)		(&(struct gpmu_claim){ 0x0b, 2, selector })
-#define SQ(selector, stages)	(&(struct gpmu_claim){ 0x06, 2, selector, stages })
+#define TCC_ID			0x0b
+#define SQ_ID			0x06
+#define ACCUMULATOR		99
+
+/* Blocks of two and of six counters; the stage filter reaches only SQ. */
+#define TCC(selector)		(&(struct gpmu_claim){ TCC_ID, 2, { selector } })
+#define SQ(stages, ...)		(&(struct gpmu_claim){ SQ_ID, 6, { __VA_ARGS__ }, stages })
+#define EVEN(selector)		selector, 0, true
+#define LEVEL(selector)		selector, ACCUMULATOR, true
+
+struct fixture {
+	struct gpmu_slots slots;
+	struct gpmu_program program;
+};
 
 static int slots_init(struct kunit *test)
 {
-	test->priv = kunit_kzalloc(test, sizeof(struct gpmu_slots), GFP_KERNEL);
+	test->priv = kunit_kzalloc(test, sizeof(struct fixture), GFP_KERNEL);
 	return test->priv ? 0 : -ENOMEM;
 }
 
@@ -17,134 +28,192 @@ static int take(struct kunit *test, const struct gpmu_claim *claim)
 	return gpmu_slots_take(test->priv, claim, 0);
 }
 
+static void visit(struct kunit *test, const struct gpmu_claim *claim)
+{
+	KUNIT_ASSERT_EQ(test, take(test, claim), 0);
+	gpmu_slots_drop(test->priv, claim);
+}
+
+static void expect_layout(struct kunit *test, unsigned int id, u16 used, const u16 *selectors)
+{
+	struct fixture *f = test->priv;
+
+	gpmu_slots_lay_out(&f->slots, &f->program);
+	KUNIT_EXPECT_EQ(test, f->program.used[id], used);
+	KUNIT_EXPECT_MEMEQ(test, f->program.selectors[id], selectors, fls(used) * sizeof(u16));
+}
+
+#define EXPECT_LAYOUT(id, used, ...)	expect_layout(test, id, used, (u16[]){ __VA_ARGS__ })
+
 static void counters_go_in_register_order(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(0)), 1);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(0)), 0);
 	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(22, 0x7f)), 0);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 22)), 0);
+	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 0);
+	EXPECT_LAYOUT(SQ_ID, 0x1, 22);
 }
 
 static void a_shared_counter_is_held_until_its_last_user_leaves(struct kunit *test)
 {
 	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), 1);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), 1);
-	gpmu_slots_drop(test->priv, TCC(22));
+	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), 0);
+	visit(test, TCC(22));
 	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), -EBUSY);
 	gpmu_slots_drop(test->priv, TCC(22));
-	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 1);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 0);
 }
 
-static void an_idle_counter_keeps_its_selector(struct kunit *test)
+static void an_idle_source_stays_until_its_room_is_needed(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), 0);
-	gpmu_slots_drop(test->priv, TCC(20));
-	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), 1);
-	gpmu_slots_drop(test->priv, TCC(22));
-	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), 1);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), 0);
+	visit(test, TCC(20));
+	visit(test, TCC(22));
+	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 22);
+	visit(test, TCC(3));
+	EXPECT_LAYOUT(TCC_ID, 0x3, 22, 3);
+}
+
+static void an_awaited_source_goes_last(struct kunit *test)
+{
+	visit(test, TCC(20));
+	visit(test, TCC(22));
+	gpmu_slots_find(test->priv, TCC(20))->awaited = true;
+	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 0);
+	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 3);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(4)), 0);
 }
 
 static void there_is_one_stage_filter(struct kunit *test)
 {
-	struct gpmu_slots *slots = test->priv;
-
-	KUNIT_ASSERT_EQ(test, take(test, SQ(4, 0x40)), 0);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(4, 0x01)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(26, 0x7f)), -EBUSY);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x40, 4)), 0);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 26)), -EBUSY);
 	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_EXPECT_EQ(test, slots->program.stages, 0x40);
-
-	gpmu_slots_drop(slots, SQ(4, 0x40));
-	KUNIT_EXPECT_EQ(test, take(test, SQ(4, 0x01)), 0);
-	KUNIT_EXPECT_EQ(test, slots->program.stages, 0x01);
+	gpmu_slots_drop(test->priv, SQ(0x40, 4));
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), 0);
 }
 
-static void an_awaited_counter_is_taken_last(struct kunit *test)
+static void pairs_and_even_sources_find_room_whatever_came_first(struct kunit *test)
 {
-	struct gpmu_slots *slots = test->priv;
-
-	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), 1);
-	gpmu_slots_drop(slots, TCC(20));
-	gpmu_slots_drop(slots, TCC(22));
-	slots->awaited[0x0b] = BIT(0);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 1);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(4)), 0);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, 4)), 0);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(500))), 0);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, LEVEL(7))), 0);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(501))), 0);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, EVEN(502))), -EBUSY);
+	EXPECT_LAYOUT(SQ_ID, 0x1f, 7, ACCUMULATOR, 500, 4, 501);
 }
 
 struct holder {
 	struct gpmu_claim claim;
 	u64 tenant;
-	int counter;		/* negative: holds nothing */
+	bool holds;
 };
 
-/* The definition of fitting, worked out from the holders alone. */
-static bool fits(const struct holder *holders, unsigned int count, const struct holder *new)
-{
-	const struct gpmu_claim *claim = &new->claim;
-	unsigned long selectors = BIT(claim->selector);
-	const struct holder *h;
+#define HOLDERS		12
+#define SELECTORS	9
 
-	for (h = holders; h < holders + count; h++) {
-		if (h->counter < 0)
-			continue;
-		if (h->tenant != new->tenant)
-			return false;
-		if (h->claim.stages && claim->stages && h->claim.stages != claim->stages)
-			return false;
-		if (h->claim.block == claim->block)
-			selectors |= BIT(h->claim.selector);
-	}
-	return hweight_long(selectors) <= claim->counters;
+/* In SQ, selectors 0 and 1 are levels, and 2 and 3 need an even counter. */
+static struct gpmu_source source_for(unsigned int block, u16 selector)
+{
+	bool sq = block == SQ_ID;
+
+	return (struct gpmu_source){ selector, sq && selector < 2 ? ACCUMULATOR : 0,
+				     sq && selector < 4 };
 }
 
-/* A claim is granted exactly if it fits, and never disturbs another's counter. */
+/* Try every way of putting @selectors into the @free counters. */
+static bool can_place(unsigned int block, unsigned long selectors, unsigned int free)
+{
+	struct gpmu_source source;
+	unsigned int counter;
+
+	if (!selectors)
+		return true;
+	source = source_for(block, __ffs(selectors));
+	for (counter = 0; free >> counter; counter += 1 + source.even) {
+		unsigned int needs = (source.accumulator ? 3 : 1) << counter;
+
+		if (!(needs & ~free) && can_place(block, selectors & (selectors - 1), free & ~needs))
+			return true;
+	}
+	return false;
+}
+
+/* The definition of fitting, worked out from the holders alone. */
+static bool fits(const struct holder *holders, const struct holder *new)
+{
+	const struct gpmu_claim *claim = &new->claim;
+	unsigned long selectors = BIT(claim->source.selector);
+	const struct holder *h;
+
+	for (h = holders; h < holders + HOLDERS; h++) {
+		if (!h->holds)
+			continue;
+		if (h->tenant != new->tenant ||
+		    (h->claim.stages && claim->stages && h->claim.stages != claim->stages))
+			return false;
+		if (h->claim.block == claim->block)
+			selectors |= BIT(h->claim.source.selector);
+	}
+	return can_place(claim->block, selectors, BIT(claim->counters) - 1);
+}
+
+static void check_place(struct kunit *test, const struct gpmu_claim *claim)
+{
+	struct fixture *f = test->priv;
+	const struct gpmu_source *source = &claim->source;
+	const u16 *selectors = f->program.selectors[claim->block];
+	int counter = gpmu_source_counter(&f->program, claim->block, source);
+	int first = counter - !!source->accumulator;
+
+	KUNIT_ASSERT_TRUE(test, first >= 0 && counter < claim->counters);
+	KUNIT_ASSERT_FALSE(test, source->even && first % 2);
+	KUNIT_ASSERT_EQ(test, selectors[first], source->selector);
+	KUNIT_ASSERT_EQ(test, selectors[counter], source->accumulator ?: source->selector);
+	KUNIT_ASSERT_EQ(test, f->slots.stages, claim->stages ?: f->slots.stages);
+}
+
+/* A claim is granted exactly if it fits, and all that are granted get a proper place. */
 static void random_claims_agree_with_the_definition(struct kunit *test)
 {
-	struct gpmu_slots *slots = test->priv;
-	struct holder holders[10], *h;
+	struct holder holders[HOLDERS] = {}, *h;
+	struct fixture *f = test->priv;
 	struct rnd_state state;
 	unsigned int step;
 
 	seed_dice(test, &state);
-	memset(holders, -1, sizeof(holders));
+	for (step = 0; step < 5000; step++) {
+		u32 dice = prandom_u32_state(&state);
+		bool expected;
 
-	for (step = 0; step < 20000; step++) {
-		u32 dice = prandom_u32_state(&state), selector = (dice >> 8) % 4;
-
-		h = &holders[(dice >> 16) % ARRAY_SIZE(holders)];
-		if (h->counter >= 0) {
-			gpmu_slots_drop(slots, &h->claim);
-			h->counter = -1;
-		} else {
-			bool expected;
-
-			h->claim = dice & 1 ? *TCC(selector) : *SQ(selector, dice & 2 ? 0x40 : 0x7f);
-			h->tenant = dice & 0x1c ? 0 : 1 + (dice >> 31);
-			expected = fits(holders, ARRAY_SIZE(holders), h);
-			h->counter = gpmu_slots_take(slots, &h->claim, h->tenant);
-			KUNIT_ASSERT_EQ_MSG(test, h->counter >= 0, expected, "step %u", step);
+		h = &holders[(dice >> 16) % HOLDERS];
+		if (h->holds) {
+			gpmu_slots_drop(&f->slots, &h->claim);
+			h->holds = false;
+			continue;
 		}
+		h->claim = dice & 3 ? *SQ(dice & 0x1c ? 0x7f : 0x40) : *TCC(0);
+		h->claim.source = source_for(h->claim.block, (dice >> 8 & 0xff) % SELECTORS);
+		h->tenant = dice & 0xe0 ? 0 : 1 + (dice >> 31);
+		expected = fits(holders, h);
+		h->holds = !gpmu_slots_take(&f->slots, &h->claim, h->tenant);
+		KUNIT_ASSERT_EQ_MSG(test, h->holds, expected, "step %u", step);
 
-		for (h = holders; h < holders + ARRAY_SIZE(holders); h++) {
-			if (h->counter < 0)
-				continue;
-			KUNIT_ASSERT_EQ(test, slots->program.selectors[h->claim.block][h->counter],
-					h->claim.selector);
-			KUNIT_ASSERT_EQ(test, slots->program.stages,
-					h->claim.stages ?: slots->program.stages);
-		}
+		gpmu_slots_lay_out(&f->slots, &f->program);
+		for (h = holders; h < holders + HOLDERS; h++)
+			if (h->holds)
+				check_place(test, &h->claim);
 	}
 }
 
 static struct kunit_case slots_cases[] = {
 	KUNIT_CASE(counters_go_in_register_order),
 	KUNIT_CASE(a_shared_counter_is_held_until_its_last_user_leaves),
-	KUNIT_CASE(an_idle_counter_keeps_its_selector),
+	KUNIT_CASE(an_idle_source_stays_until_its_room_is_needed),
+	KUNIT_CASE(an_awaited_source_goes_last),
 	KUNIT_CASE(there_is_one_stage_filter),
-	KUNIT_CASE(an_awaited_counter_is_taken_last),
+	KUNIT_CASE(pairs_and_even_sources_find_room_whatever_came_first),
 	KUNIT_CASE(random_claims_agree_with_the_definition),
 	{}
 };

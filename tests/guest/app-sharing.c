@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Many events on one GPU: sharing, taking turns, and refusing to. */
+#include <signal.h>
 #include <sys/resource.h>
 
 #include "app.h"
@@ -17,6 +18,58 @@ CASE(sixteen_channels_use_one_counter)
 		gpusim("add TCC 20 %u --instance %u", 100 + i, i);
 	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
 		CHECK(count_of(fds[i]), ==, i < CHANNELS ? 100 + i : 0);
+}
+
+static void count_until_told(int selector, int started, int finish)
+{
+	int hits = OPEN(DEVICE, TCC_HIT), own = OPEN(DEVICE, TCC(selector));
+	char byte = 0;
+
+	MUST(write(started, &byte, 1));
+	MUST(read(finish, &byte, 1));
+	CHECK(count_of(hits), ==, CHANNELS * 11);
+	CHECK(count_of(own), ==, CHANNELS * selector);
+	_exit(0);
+}
+
+CASE(eight_processes_agree_and_one_may_die)
+{
+	int started[2], finish[2], status, pid = 0;
+	char bytes[8] = "";
+
+	MUST(pipe(started));
+	MUST(pipe(finish));
+	for (int i = 0; i < 8; i++) {
+		pid = MUST(fork());
+		if (!pid)
+			count_until_told(1 + i % 3, started[1], finish[0]);
+		MUST(read(started[0], bytes, 1));
+	}
+	gpusim("add TCC 20 1 + add TCC 1 1 + add TCC 2 2 + add TCC 3 3");
+	MUST(kill(pid, SIGKILL));
+	MUST(wait(NULL));
+	add_hits(10);
+	MUST(write(finish[1], bytes, 7));
+	for (int i = 0; i < 7; i++) {
+		MUST(wait(&status));
+		CHECK(status, ==, 0);
+	}
+}
+
+/* SQ_LEVEL_WAVES_CU stands for level-cycles in the model, which only an accumulator sums. */
+CASE(a_level_event_takes_an_accumulator_with_it)
+{
+	int leader = LEAD(DEVICE, SQ_WAVES), level = JOIN(DEVICE, leader, 0x060000 | 12);
+	int lone_accumulator = JOIN(DEVICE, leader, 0x060000 | 157);
+
+	for (int selector = 26; selector < 29; selector++)
+		JOIN(DEVICE, leader, 0x060000 | selector);
+	CHECK(error_of(TRY_ON("amdgpu0", DEVICE, leader, 0x060000 | 29)), ==, EINVAL);
+	enable(leader);
+	gpusim("add SQ 12 1000 + add SQ 4 7");
+	CHECK(count_of(level), ==, ENGINES * 1000);
+	CHECK(count_of(lone_accumulator), ==, 0);
+	CHECK(group_of(leader).counts[0], ==, ENGINES * 7);
 }
 
 /* A hit every nanosecond, in one channel. */
@@ -64,7 +117,7 @@ CASE(forty_events_scale_to_the_truth)
 		{ "TCC", 0x0b0000, 1, 1 }, { "SQ", 0x01060000, 0, 1 }, { "GDS", 0x0f0000, 0, 1 },
 		{ "TCA", 0x0c0000, 0, 2 }, { "SPI", 0x02050000, 0, 1 },
 	};
-	static const unsigned int selectors[] = { 2, 3, 4, 5, 6, 7, 13, 14 };
+	static const unsigned int selectors[] = { 2, 3, 4, 15, 16, 20, 22, 26 };
 	double worst = 0;
 	int fds[40];
 
@@ -279,11 +332,11 @@ static void count_on_a_thousand(int size)
 	for (int i = 0; i < 1000; i++)
 		CHECK(count_of(fds[i]), ==, 100 + i % CHANNELS);
 
-	/* With the core's share, which is about 2 KiB. Slabs may also shrink meanwhile. */
+	/* With the core's share, under 2 KiB but for KASAN. Slabs may also shrink meanwhile. */
 	printf("%" PRId64 " bytes an event, then %" PRId64 "\n",
 	       (int64_t)(slab[1] - slab[0]) / 500, (int64_t)(slab[2] - slab[1]) / 500);
-	CHECK(slab[1], <, slab[0] + 500 * 5000ULL);
-	CHECK(slab[2], <, slab[1] + 500 * 5000ULL);
+	CHECK(slab[1], <, slab[0] + 500 * 8000ULL);
+	CHECK(slab[2], <, slab[1] + 500 * 8000ULL);
 }
 
 CASE(a_thousand_events_one_by_one)

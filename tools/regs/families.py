@@ -51,8 +51,7 @@ INDEX: Controls = {"GRBM_GFX_INDEX": []}
 PERFMON: Controls = {**INDEX, "CP_PERFMON_CNTL": []}
 PERFMON_1: Controls = {**INDEX, "CP_PERFMON_CNTL_1": []}
 CLOCK = {"RLC_PERFMON_CLK_CNTL": ["PERFMON_CLOCK_STATE"]}
-SAFE_MODE = {"RLC_SAFE_MODE": ["CMD", "MESSAGE"]}
-OVERRIDE = {"RLC_CGTT_MGCG_OVERRIDE": ["PERFMON_CLOCK_STATE"], **SAFE_MODE}
+OVERRIDE = {"RLC_CGTT_MGCG_OVERRIDE": ["PERFMON_CLOCK_STATE"]}
 SQ: Controls = {
     "SQ_PERFCOUNTER_CTRL": [],
     "SQ_PERFCOUNTER_CTRL2": ["FORCE_EN"],
@@ -130,7 +129,7 @@ FAMILIES = {
               blocks(selects, f"{RDNA} CHCG GDS GE PA_PH RMI SQ") + GRBM_SE +
               RLC + sdma(selects, 2) +
               blocks(cfg, "GC_ATC_L2 GCEA GCMC_VM_L2 GUS"),
-              PERFMON | CLOCK | SAFE_MODE | SQ | RMI |
+              PERFMON | CLOCK | SQ | RMI |
               {"SQ_PERFCOUNTER0_SELECT": ["SQC_BANK_MASK"]}),
         Group("gfx101", athub("navi10", "2_0_0"), blocks(cfg, "ATC RPB")),
     ],
@@ -139,7 +138,7 @@ FAMILIES = {
               blocks(selects, f"{RDNA} {GE2} CHCG GDS PA_PH RMI SQ") +
               GRBM_SE + RLC + sdma(selects, 4) +
               blocks(cfg, "GCEA GCMC_VM_L2 GCUTCL2 GUS"),
-              PERFMON | CLOCK | SAFE_MODE | SQ | RMI),
+              PERFMON | CLOCK | SQ | RMI),
         Group("gfx103", athub(NAVI, "2_1_0"), blocks(cfg, "ATC RPB")),
     ],
     "gfx11": [

@@ -96,9 +96,7 @@ static bool has_type(struct cursor *at, const char *name)
 	if (btf_is_ptr(at->type))
 		return !strcmp(name, "pointer");
 	if (btf_is_int(at->type))
-		return (at->type->size == 2 && !strcmp(name, "int16")) ||
-		       (at->type->size == 4 && !strcmp(name, "int32")) ||
-		       (at->type->size == 8 && !strcmp(name, "int64"));
+		return !strncmp(name, "int", 3) && strtoul(name + 3, NULL, 10) == 8UL * at->type->size;
 	if (btf_is_enum(at->type))
 		return at->type->size == 4 && !strcmp(name, "enum");
 	return btf_is_struct(at->type) && named(at->btf, at->type->name_off, name);
@@ -111,11 +109,15 @@ static void print_field(const struct btf *btf, const char *source, const struct 
 	struct cursor at = { btf };
 	char path[128], *rest = path;
 
+	if (id < 0 && field->optional)
+		return;
 	if (id < 0 || !enter(&at, id, 0))
 		errx(EXIT_FAILURE, "%s has no struct %s: it is not amdgpu's BTF", source,
 		     field->owner);
+	if (!*field->path)
+		at.offset = at.type->size;
 	snprintf(path, sizeof(path), "%s", field->path);
-	while (rest) {
+	while (rest && *rest) {
 		if (step(&at, strsep(&rest, ".")))
 			continue;
 		if (field->optional)
@@ -129,18 +131,28 @@ static void print_field(const struct btf *btf, const char *source, const struct 
 	fprintf(out, "at_%s=%zu ", field->name, at.offset);
 }
 
-/* The module makes a direct call, so nothing else would notice a new signature. */
-static void check_function(const struct btf *btf, const char *source)
+static const struct function {
+	const char *name, *parameters;
+	int least;		/* parameters; the second is the last */
+	long second_size;
+} functions[] = {
+	{ AMDGPU_GFX_OFF_CTRL, "adev, bool", 2, sizeof(bool) },
+	{ AMDGPU_ENTER_SAFE_MODE, "adev[, int]", 1, sizeof(int) },
+	{ AMDGPU_EXIT_SAFE_MODE, "adev[, int]", 1, sizeof(int) },
+};
+
+/* The module makes direct calls, so nothing else would notice a new signature. */
+static void check_function(const struct btf *btf, const char *source, const struct function *f)
 {
 	const struct btf_type *type =
-		btf__type_by_id(btf, btf__find_by_name_kind(btf, AMDGPU_GFX_OFF_CTRL,
-							    BTF_KIND_FUNC));
+		btf__type_by_id(btf, btf__find_by_name_kind(btf, f->name, BTF_KIND_FUNC));
 
 	type = type ? btf__type_by_id(btf, type->type) : NULL;
-	if (!type || !btf_is_func_proto(type) || btf_vlen(type) != 2 ||
-	    btf__resolve_size(btf, btf_params(type)[1].type) != sizeof(bool))
-		errx(EXIT_FAILURE, "%s: unsupported amdgpu: it has no %s(adev, bool)", source,
-		     AMDGPU_GFX_OFF_CTRL);
+	if (!type || !btf_is_func_proto(type) || btf_vlen(type) < f->least || btf_vlen(type) > 2 ||
+	    (btf_vlen(type) == 2 &&
+	     btf__resolve_size(btf, btf_params(type)[1].type) != f->second_size))
+		errx(EXIT_FAILURE, "%s: unsupported amdgpu: it has no %s(%s)", source, f->name,
+		     f->parameters);
 }
 
 void layout_print(const char *btf_path, FILE *out)
@@ -166,7 +178,8 @@ void layout_print(const char *btf_path, FILE *out)
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		print_field(btf, source, &fields[i], out);
-	check_function(btf, source);
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		check_function(btf, source, &functions[i]);
 	btf__free(btf);
 	btf__free(kernel);
 }

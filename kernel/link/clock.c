@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * RDNA's perfmon clock. amdgpu runs it only at a profiling power level, which
+ * also pins the frequencies; at any other, most counters stand still. So we set
+ * the bit ourselves, and again after amdgpu may have cleared it. Whether that
+ * is enough without the rest of such a level is unknown.
+ */
+#include <linux/io.h>
+
+#include "link/internal.h"
+
+#define PROFILING_LEVELS	0xf0	/* AMD_DPM_FORCED_LEVEL_PROFILE_* */
+
+/*
+ * amdgpu changes the register, and enters and leaves safe mode, under no lock of
+ * their own. But it does so only in a reset, or in a change of power level.
+ */
+static bool try_lock_power(const struct gpmu_amdgpu *amdgpu)
+{
+	if (!down_read_trylock(amdgpu->reset_sem))
+		return false;
+	if (mutex_trylock(amdgpu->level_mutex)) {
+		if (mutex_trylock(amdgpu->pm_mutex))
+			return true;
+		mutex_unlock(amdgpu->level_mutex);
+	}
+	up_read(amdgpu->reset_sem);
+	return false;
+}
+
+static void unlock_power(const struct gpmu_amdgpu *amdgpu)
+{
+	mutex_unlock(amdgpu->pm_mutex);
+	mutex_unlock(amdgpu->level_mutex);
+	up_read(amdgpu->reset_sem);
+}
+
+/* Returns whether that was a change. A dead GPU reads as all ones, and is left alone. */
+static bool set_clock(struct gpmu_link *link, bool on)
+{
+	void __iomem *reg = link->mmio + link->shape.clock_reg;
+	u32 bit = link->shape.clock_bit, value = readl(reg);
+	/* Safe mode does not nest, and amdgpu stays in it at a profiling level. */
+	bool enter = !*link->amdgpu.in_safe_mode;
+
+	if (value == U32_MAX || !!(value & bit) == on)
+		return false;
+	if (enter)
+		gpmu_set_safe_mode(&link->amdgpu, true);
+	value = readl(reg);
+	writel(on ? value | bit : value & ~bit, reg);
+	if (enter)
+		gpmu_set_safe_mode(&link->amdgpu, false);
+	return true;
+}
+
+bool gpmu_link_clock_runs(struct gpmu_link *link)
+{
+	if (!link->shape.clock_reg ||
+	    (gpmu_link_read(link, link->shape.clock_reg) & link->shape.clock_bit))
+		return true;
+	WRITE_ONCE(link->clock.doubted, true);
+	return false;
+}
+
+bool gpmu_clock_is_stale(const struct gpmu_link *link)
+{
+	const struct gpmu_clock *clock = &link->clock;
+
+	return link->shape.clock_reg &&
+	       (!clock->held || READ_ONCE(clock->doubted) ||
+		clock->resets != atomic_read(link->amdgpu.resets) ||
+		clock->power_level != READ_ONCE(*link->amdgpu.power_level));
+}
+
+bool gpmu_clock_hold(struct gpmu_link *link)
+{
+	const struct gpmu_amdgpu *amdgpu = &link->amdgpu;
+	struct gpmu_clock *clock = &link->clock;
+	bool ours;
+
+	if (!gpmu_clock_is_stale(link))
+		return true;
+	if (!try_lock_power(amdgpu))
+		return false;
+
+	/* On leaving a profiling level amdgpu sets the bit as it wants it. */
+	ours = clock->ours &&
+	       (!(clock->power_level & PROFILING_LEVELS) || (*amdgpu->power_level & PROFILING_LEVELS));
+	if (set_clock(link, true)) {
+		ours = true;
+		if (clock->held)
+			link->ops->clock_lost(link->data);
+	}
+	*clock = (struct gpmu_clock){
+		.held		= true,
+		.ours		= ours,
+		.resets		= atomic_read(amdgpu->resets),
+		.power_level	= *amdgpu->power_level,
+	};
+	unlock_power(amdgpu);
+	return true;
+}
+
+/* At a profiling level, whoever chose it is counting on the clock. */
+bool gpmu_clock_release(struct gpmu_link *link)
+{
+	if (!link->clock.ours)
+		return true;
+	if (!try_lock_power(&link->amdgpu))
+		return false;
+	if (!(*link->amdgpu.power_level & PROFILING_LEVELS))
+		set_clock(link, false);
+	unlock_power(&link->amdgpu);
+	return true;
+}

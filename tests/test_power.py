@@ -1,0 +1,176 @@
+# SPDX-License-Identifier: MIT
+"""RDNA's perfmon clock and GFXOFF, and MI300's partitions.
+
+Only the stand-in has power levels and powers down.
+"""
+
+import pytest
+
+from harness import PMUS, Guest
+
+L2_HIT = {"navi21": 42, "navi31": 42, "navi48": 41}     # from PAL
+GPUS = {
+    "6.1": ["navi21", "navi31"],
+    "6.12": ["navi21", "navi31", "navi48", "navi31,clock_on=1",
+             "navi31,clock_needs_profile=1", "mi300x",
+             "mi300x,absent_xccs=0x12"],
+    "debug": ["navi31", "mi300x"],
+}
+
+
+@pytest.fixture(scope="module")
+def machine(kernel):
+    guest = Guest(kernel, GPUS[kernel], "--driver=standin")
+    yield guest
+    guest.close()
+
+
+class Gpu:
+    def __init__(self, guest, spec):
+        self.guest, self.number = guest, GPUS[guest.kernel].index(spec)
+        self.pmu = f"{PMUS}/amdgpu{self.number}"
+        address = guest.run(f"cat {self.pmu}/pci_address").strip()
+        self.device = f"/sys/bus/pci/devices/{address}"
+        self.gpusim = f"gpusim -g {self.number}"
+        self.hit = L2_HIT.get(spec.split(",")[0], 17)
+        self.open = f"open amdgpu{self.number} {0x260000 | self.hit} config1=1"
+        self.bit = f"sh {self.gpusim} power | sed -n 's/^clock_bit //p'"
+        self.losses = f"sh cat {self.pmu}/health/clock_losses"
+
+    def add(self, count):
+        return f"sh {self.gpusim} add TCC {self.hit} {count}"
+
+    def level(self, name):
+        return f"echo {name} >{self.device}/power_dpm_force_performance_level"
+
+    def settle(self):
+        return (f"sh until {self.gpusim} power | grep -q 'clock_bit 1'; do :; "
+                "done; sleep 0.2")
+
+    def power(self):
+        words = self.guest.run(f"{self.gpusim} power").split()
+        return dict(zip(words[::2], map(int, words[1::2])))
+
+
+@pytest.mark.kernels("6.12")
+@pytest.mark.parametrize("chip", ["navi21", "navi31", "navi48"])
+def test_a_gated_clock_runs_while_events_are_open(guest, chip):
+    rdna = Gpu(guest, chip)
+    pmu = f"amdgpu{rdna.number}"
+    guest.run(f"until {rdna.gpusim} power | grep -q 'gfxoff 1'; do :; done")
+    assert not rdna.power()["clock_bit"]
+    counts = guest.perf_stat(
+        [f"{pmu}/tcc_hit/", f"{pmu}/sq_insts_valu/", f"{pmu}/grbm_count/"],
+        f"{rdna.gpusim} run reuse >/tmp/truth")
+    truth = dict(map(str.split, guest.run("cat /tmp/truth").splitlines()))
+    assert counts == [int(truth[name]) for name in
+                      ("tcc_hit", "sq_insts_valu", "grbm_count")]
+    assert all(counts)
+
+    guest.run(f"until {rdna.gpusim} power | grep -q 'gfxoff 1'; do :; done")
+    after = rdna.power()
+    assert (after["clock_bit"], after["safe_mode"], after["ungated"]) == \
+        (0, 0, 0)
+
+
+def test_the_clock_is_held_through_changes_of_level(guest):
+    gpu = Gpu(guest, "navi31")
+    before, *rest = guest.events(
+        gpu.losses, gpu.open, gpu.add(1),
+        f"sh {gpu.level('profile_standard')}", gpu.settle(), gpu.add(10),
+        gpu.losses, f"sh {gpu.level('auto')}", gpu.settle(), gpu.add(100),
+        "read 0", gpu.losses, "close 0", gpu.bit)
+    assert rest[:2] == [before, 111] and rest[2] > before and rest[3] == 0
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_gfx10_clears_the_bit_at_a_profiling_level(guest):
+    """And sets it on the way back, so then it is not ours to clear."""
+    gpu = Gpu(guest, "navi21")
+    assert guest.events(
+        gpu.open, f"sh {gpu.level('profile_peak')}", gpu.settle(), gpu.add(1),
+        f"sh {gpu.level('auto')}", gpu.settle(), gpu.add(10), "read 0",
+        "close 0", gpu.bit) == [11, 1]
+
+
+@pytest.mark.parametrize("first", ["level", "event"])
+def test_a_profiling_level_keeps_its_clock_and_safe_mode(guest, first):
+    gpu = Gpu(guest, "navi31")
+    steps = [f"sh {gpu.level('profile_standard')}", gpu.open]
+    try:
+        assert guest.events(*steps[::1 if first == "level" else -1],
+                            gpu.settle(), gpu.add(1), "read 0") == [1]
+        state = gpu.power()
+        assert (state["clock_bit"], state["safe_mode"]) == (1, 1)
+    finally:
+        guest.run(gpu.level("auto"))
+
+
+@pytest.mark.kernels("6.12", "debug")
+@pytest.mark.parametrize("cause", ["reset", "resume"])
+def test_the_clock_is_started_again(guest, cause):
+    gpu = Gpu(guest, "navi31")
+    command = {
+        "reset": f"cat /sys/kernel/debug/dri/{gpu.number}/amdgpu_gpu_recover",
+        "resume": "echo 0 >/sys/module/suspend/parameters/pm_test_delay; "
+                  "echo devices >/sys/power/pm_test; "
+                  "echo freeze >/sys/power/state"}[cause]
+    assert guest.events(
+        gpu.open, gpu.add(1), "read 0", f"sh ({command}) >/dev/null",
+        gpu.settle(), gpu.add(10), "read 0", "close 0", gpu.bit) == [1, 11, 0]
+
+
+@pytest.mark.kernels("6.12")
+def test_a_clock_that_another_profiler_stops_is_reported_and_started(guest):
+    """Mesa does so at the end of a query on gfx10."""
+    gpu = Gpu(guest, "navi21")
+    bar = int(guest.run(f"sed -n 6p {gpu.device}/resource").split()[0], 16)
+    before, *rest = guest.events(
+        gpu.losses, gpu.open, gpu.add(1), f"sh devmem {bar + 0x37390} 32 0",
+        "read 0", gpu.losses, gpu.settle(), gpu.add(10), "read 0")
+    assert rest[0] == 1 and rest[1] > before and rest[2] == 11
+
+
+@pytest.mark.kernels("6.12")
+def test_a_clock_that_was_running_is_left_alone(guest):
+    gpu = Gpu(guest, "navi31,clock_on=1")
+    entries = gpu.power()["safe_mode_entries"]
+    assert guest.events(gpu.open, gpu.add(1), "read 0", "close 0",
+                        gpu.bit) == [1, 1]
+    assert gpu.power()["safe_mode_entries"] == entries
+
+
+@pytest.mark.kernels("6.12")
+def test_where_the_bit_is_not_enough_a_profiling_level_is(guest):
+    gpu = Gpu(guest, "navi31,clock_needs_profile=1")
+    guest.run(gpu.level("profile_standard"))
+    assert guest.events(gpu.open, gpu.add(1), "read 0") == [1]
+
+
+@pytest.mark.kernels("6.12", "debug")
+def test_partitions_follow_amdgpu_and_count_apart(guest):
+    gpu = Gpu(guest, "mi300x")
+
+    def partitions(mode):
+        return [line.split() for line in guest.run(
+            f"echo {mode} >{gpu.device}/current_compute_partition; "
+            f"cat {gpu.pmu}/topology/partitions").splitlines()]
+
+    # DRM gives each GPU before it one node, and it eight.
+    nodes = [f"renderD{128 + gpu.number + n}" for n in range(8)]
+    assert partitions("SPX") == [["0xff", nodes[0]]]
+    assert partitions("CPX") == [[hex(1 << n), nodes[n]] for n in range(8)]
+    masks = [int(mask, 16) for mask, _ in partitions("QPX")]
+    assert masks == [0x3, 0xc, 0x30, 0xc0]
+    assert guest.events(
+        *(f"open amdgpu{gpu.number} {0x0b0011 | m << 44}" for m in masks),
+        f"sh {gpu.gpusim} add TCC 17 1 --xcc 4 + add TCC 17 10 --xcc 5",
+        *(f"read {n}" for n in range(4))) == [0, 0, 176, 0]
+
+
+@pytest.mark.kernels("6.12")
+def test_partitions_name_physical_dies(guest):
+    gpu = Gpu(guest, "mi300x,absent_xccs=0x12")
+    assert guest.run(f"echo TPX >{gpu.device}/current_compute_partition; "
+                     f"cut -d' ' -f1 {gpu.pmu}/topology/partitions"
+                     ).split() == ["0x5", "0x28", "0xc0"]
