@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, FIRST, PMUS, TCC_HIT
+from harness import BUILD, FIRST, PMUS, TCC_HIT, Guest
 
 PARAMETERS = "/sys/module/amdgpu_perf/parameters"
 DRIVER = "/sys/bus/pci/drivers/amdgpu"
@@ -18,6 +18,16 @@ def unloaded(guest):
     guest.run("rmmod amdgpu_perf")
     yield offsets
     guest.run("modprobe amdgpu_perf")
+
+
+@pytest.fixture(scope="module", params=["amdgpu", "standin"])
+def mixed(kernel, request):
+    """Two generations. Only the stand-in binds to the GPUs to be refused."""
+    unfit = ["tahiti", "navi21,gc_version=10.9.0"]
+    guest = Guest(kernel, ["vega20", "polaris10",
+                           *unfit * (request.param == "standin")])
+    yield guest
+    guest.close()
 
 
 def load(guest, words=""):
@@ -41,6 +51,41 @@ def test_unfit_gpus_are_refused_in_one_line_each(guest, unloaded):
                         "counters")
     assert (status, sorted(output.splitlines())) == (0, sorted(expected))
     assert_untouched(guest)
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_each_generation_gets_its_own_selector(mixed):
+    """amdgpu's own PMU matches perf's prefix too, and has no such event."""
+    assert mixed.files(f"{PMUS}/amdgpu_0/format") == {
+        "event": "config:0-7", "instance": "config:8-15",
+        "umask": "config:16-23", "type": "config:56-63"}
+    assert mixed.files(f"{PMUS}/amdgpu_0/events") == {
+        f"xgmi_link{n}_data_outbound":
+            f"event=0x7,instance={0x46 + n:#x},umask=0x2,type=0x2"
+        for n in range(2)}
+
+    work = ("gpusim -g 0 add TCC 20 1 + add TCC 18 10 + "
+            "-g 1 add TCC 20 100 + add TCC 18 1000")
+    assert sorted(mixed.perf_stat(["amdgpu/tcc_hit/"], work, "--no-merge")) \
+        == [16 * 1, 8 * 1000]
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_unsupported_chips_leave_the_others_working(mixed):
+    mixed.run("rmmod amdgpu_perf")
+    mixed.check_model()
+    status, output = load(mixed)
+    expected = [
+        "0000:00:04.0: vega20 is amdgpu0",
+        "0000:00:05.0: polaris10 is amdgpu1",
+        "amdgpu-perf: 0000:00:06.0: skipped: unsupported chip: tahiti is "
+        "gfx6, and support begins with gfx7",
+        "amdgpu-perf: 0000:00:07.0: skipped: unsupported chip (device 73bf, "
+        "graphics IP 10.9.0)"][:mixed.nr_gpus]
+    assert (status, sorted(output.splitlines())) == (0, expected)
+    assert_untouched(mixed)
+    assert mixed.perf_stat(["amdgpu1/tcc_hit/"],
+                           "gpusim -g 1 add TCC 18 1") == [8]
 
 
 def test_wrong_layout_is_refused(guest, unloaded):

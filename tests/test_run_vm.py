@@ -26,16 +26,19 @@ def test_demo():
 def test_runs_side_by_side(tmp_path):
     script, trace = tmp_path / "greet me", tmp_path / "trace"
     script.write_text("#!/bin/sh\nread -r name; echo hello $name\n")
-    command = f"'greet me'; uname -r; nproc; {STAT}; sleep 999 & exit 7"
+    command = (f"'greet me'; uname -r; nproc; modinfo -d amdgpu; {STAT}; "
+               "sleep 999 & exit 7")
     with ThreadPoolExecutor() as pool:
         old, new = pool.map(
             lambda words: run_vm("--copy", script, *words, "--", command,
                                  input="world\n"),
-            [["--kernel", "6.1", "--cpus", "1"], ["--trace", trace]])
+            [["--kernel", "6.1", "--cpus", "1", "--driver", "standin"],
+             ["--trace", trace]])
 
-    for done, release, cpus in (old, r"6\.1\.", 1), (new, r"6\.12\.", 2):
+    for done, release, cpus, driver in [(old, r"6\.1\.", 1, "A stand-in.*"),
+                                        (new, r"6\.12\.", 2, "AMD GPU")]:
         assert done.returncode == 7, done.stderr
-        assert re.fullmatch(rf"hello world\n{release}\S+\n{cpus}\n",
+        assert re.fullmatch(rf"hello world\n{release}\S+\n{cpus}\n{driver}\n",
                             done.stdout)
         assert re.search(r"^ +16000 +amdgpu/tcc_hit/", done.stderr, re.M)
 
@@ -64,8 +67,10 @@ def test_a_slow_reader_loses_nothing():
     (["--", "echo '<4>WARNING: CPU: 0' >/dev/kmsg"], "the kernel warned"),
     (["--", "echo c >/proc/sysrq-trigger"], "Kernel panic"),
     (["--timeout", "2", "--", "sleep 999"], "timed out after 2 s"),
-    (["--gpu", "tahiti", "--", "true"], "skipped"),
-], ids=["violation", "warning", "panic", "timeout", "load"])
+    (["--gpu", "tahiti", "--", "true"], "tahiti is gfx6"),
+    (["--gpu", "mi300x", "--", "true"],
+     "Linux 6.1's amdgpu cannot drive graphics IP 9.4.3"),
+], ids=["violation", "warning", "panic", "timeout", "load", "bind"])
 def test_failure_of_the_machine(words, message):
     done = run_vm("--kernel", "6.1", *words)
     assert done.returncode == 125 and message in done.stderr, done.stderr
@@ -76,6 +81,7 @@ def test_failure_of_the_machine(words, message):
     (["--gpu", "vega10,cus=1"], 125, "no option 'cus'"),
     (["--gpu", "vega10,absent_cus=0x10000"], 125, "from 0 to 0xffff"),
     (["--gpu", "vega10,absent_ses=0xf"], 125, "leaves no compute unit"),
+    (["--gpu=vega10"] * 17, 125, "room for 16 GPUs"),
     (["--trace", "/no/such/file"], 125, "/no/such/file"),
     (["--copy", "/no/such/file"], 2, "is not a file"),
     (["--kernel", "5.4"], 2, "invalid choice"),
