@@ -21,14 +21,12 @@
 #define IP_VERSION(major, minor, revision)	((major) << 16 | (minor) << 8 | (revision))
 #define HWIP_MAX_INSTANCE			11
 #define PER_XCC(field, xcc)			(field)
-#define XCC_PARAMETER
-#define XCC_0
+#define WITH_XCC(adev, xcc)			adev
 #else
 #define IP_VERSION(major, minor, revision)	((major) << 24 | (minor) << 16 | (revision) << 8)
 #define HWIP_MAX_INSTANCE			44
 #define PER_XCC(field, xcc)			(field)[xcc]
-#define XCC_PARAMETER				, int xcc_id
-#define XCC_0					, 0
+#define WITH_XCC(adev, xcc)			adev, xcc
 #endif
 
 #define MAX_XCCS			8
@@ -94,11 +92,20 @@ struct amdgpu_gfx_config {
 
 struct amdgpu_cu_info {
 	u32 number;
-	u32 PER_XCC(bitmap, MAX_XCCS)[4][4];
+#if LINUX_6_1
+	u32 bitmap[4][4];
+#else
+	u32 bitmap[MAX_XCCS][4][4];	/* by logical number */
+#endif
 };
 
+/* No lock guards this. */
 struct amdgpu_rlc {
-	bool PER_XCC(in_safe_mode, MAX_XCCS);	/* under no lock */
+#if LINUX_6_1
+	bool in_safe_mode;
+#else
+	bool in_safe_mode[MAX_XCCS];
+#endif
 };
 
 struct amdgpu_gfx {
@@ -212,8 +219,8 @@ extern const struct attribute_group standin_power_group;
 void standin_power_init(struct amdgpu_device *adev);
 void standin_gate(struct amdgpu_device *adev, bool gate);
 void amdgpu_gfx_off_ctrl(struct amdgpu_device *adev, bool enable);
-void amdgpu_gfx_rlc_enter_safe_mode(struct amdgpu_device *adev XCC_PARAMETER);
-void amdgpu_gfx_rlc_exit_safe_mode(struct amdgpu_device *adev XCC_PARAMETER);
+void amdgpu_gfx_rlc_enter_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id));
+void amdgpu_gfx_rlc_exit_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id));
 enum amd_dpm_forced_level amdgpu_dpm_get_performance_level(struct amdgpu_device *adev);
 
 /* xcp.c. What these and the following add to a device goes when it is unbound. */

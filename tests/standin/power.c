@@ -82,12 +82,12 @@ static void set_safe_mode(struct amdgpu_device *adev, bool *in_safe_mode, bool e
 	*in_safe_mode = enter;
 }
 
-void amdgpu_gfx_rlc_enter_safe_mode(struct amdgpu_device *adev XCC_PARAMETER)
+void amdgpu_gfx_rlc_enter_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id))
 {
 	set_safe_mode(adev, &PER_XCC(adev->gfx.rlc.in_safe_mode, xcc_id), true);
 }
 
-void amdgpu_gfx_rlc_exit_safe_mode(struct amdgpu_device *adev XCC_PARAMETER)
+void amdgpu_gfx_rlc_exit_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id))
 {
 	set_safe_mode(adev, &PER_XCC(adev->gfx.rlc.in_safe_mode, xcc_id), false);
 }
@@ -112,10 +112,10 @@ static void set_clockgating(struct amdgpu_device *adev, bool gate)
 {
 	if (!is_rdna(adev))
 		return;
-	amdgpu_gfx_rlc_enter_safe_mode(adev XCC_0);
+	amdgpu_gfx_rlc_enter_safe_mode(WITH_XCC(adev, 0));
 	board_write(adev, BOARD_UNGATED, !gate);
 	update_perf_clk(adev, gate);
-	amdgpu_gfx_rlc_exit_safe_mode(adev XCC_0);
+	amdgpu_gfx_rlc_exit_safe_mode(WITH_XCC(adev, 0));
 }
 
 static void set_gating(struct amdgpu_device *adev, bool gate)
@@ -145,9 +145,9 @@ static void update_umd_stable_pstate(struct amdgpu_device *adev, bool enter)
 	if (!is_rdna(adev))
 		return;
 	if (enter)
-		amdgpu_gfx_rlc_enter_safe_mode(adev XCC_0);
+		amdgpu_gfx_rlc_enter_safe_mode(WITH_XCC(adev, 0));
 	else
-		amdgpu_gfx_rlc_exit_safe_mode(adev XCC_0);
+		amdgpu_gfx_rlc_exit_safe_mode(WITH_XCC(adev, 0));
 	update_perfmon_mgcg(adev, !enter);
 }
 
