@@ -23,9 +23,10 @@ def unloaded(guest):
 @pytest.fixture(scope="module", params=["amdgpu", "standin"])
 def mixed(kernel, request):
     """Two generations. Only the stand-in binds to the GPUs to be refused."""
-    unfit = ["tahiti", "navi21,gc_version=10.9.0"]
-    guest = Guest(kernel, ["vega20", "polaris10",
-                           *unfit * (request.param == "standin")])
+    gpus = ["vega20", "polaris10"]
+    if request.param == "standin":
+        gpus += ["tahiti", "navi21,gc_version=10.9.0"]
+    guest = Guest(kernel, gpus, f"--driver={request.param}")
     yield guest
     guest.close()
 

@@ -19,7 +19,7 @@ DRI = "/sys/kernel/debug/dri"
 
 @pytest.fixture(scope="module")
 def standin():
-    guest = Guest("6.12", GPUS)
+    guest = Guest("6.12", GPUS, "--driver=standin")
     guest.run("rmmod amdgpu_perf")
     yield guest
     guest.close()
