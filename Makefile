@@ -69,7 +69,7 @@ build/amdgpu-perf.pc: userspace/lib/amdgpu-perf.pc.in Makefile | $(LIBRARY)
 	sed 's|@INCLUDEDIR@|$(CURDIR)/include|; s|@LIBDIR@|$(CURDIR)/build|; s|@VERSION@|$(VERSION)|' \
 		$< >$@
 
-build/amdgpu-perf: $(wildcard userspace/cli/*.[ch]) $(HEADERS) | $(LIBRARY)
+build/amdgpu-perf: $(wildcard userspace/cli/*.[ch] userspace/metrics/*) $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY) -lbpf -lkmod -ljansson
 
 include userspace/libpfm4/rules.mk

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* amdgpu-perf list: the events of each chip. */
+/* amdgpu-perf list: the events or metrics of each chip. */
 #include <err.h>
 #include <fnmatch.h>
 #include <getopt.h>
@@ -9,18 +9,24 @@
 #include <string.h>
 
 #include "cli.h"
+#include "metric.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf list [PATTERN] [--chip CHIP] [--all] [--json]\n"
+	"                        [--metrics] [--metrics-file FILE]...\n"
 	"\n"
 	"  PATTERN      a part of a name, or a whole name with the wildcards * ? [ ]\n"
 	"  --chip CHIP  list CHIP's events, which needs no GPU\n"
 	"  --all        also list the events that perf does not know by name\n"
-	"  --json       print an array of objects\n";
+	"  --json       print an array of objects\n"
+	"  --metrics    list the metrics and their sets instead of the events\n"
+	"  --metrics-file FILE\n"
+	"               the same, with those that FILE defines\n";
 
 struct listing {
 	const char *pattern;
 	bool all;
+	struct metrics *metrics;	/* NULL for events */
 	json_t *json;		/* NULL for text */
 	unsigned int shown, left_out;
 };
@@ -76,7 +82,7 @@ static json_t *event_json(const struct amdgpu_perf_gpu *gpu, const struct amdgpu
 			 "description", *description ? description : NULL);
 }
 
-static void list_chip(struct listing *listing, const struct gpus *gpus, size_t first)
+static void list_events(struct listing *listing, const struct gpus *gpus, size_t first)
 {
 	const struct amdgpu_perf_gpu *gpu = gpus->gpu[first];
 	const struct amdgpu_perf_event *event = NULL;
@@ -101,6 +107,47 @@ static void list_chip(struct listing *listing, const struct gpus *gpus, size_t f
 	}
 }
 
+static const char *text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+static void print_metric(const json_t *metric)
+{
+	const json_t *members = json_object_get(metric, "metrics");
+
+	printf("  %-32s %-17s %s%s\n", text_of(metric, "name"),
+	       members ? "(set)" : text_of(metric, "unit"), text_of(metric, "description"),
+	       json_is_true(json_object_get(metric, "unverified")) ? " (unverified)" : "");
+	for (size_t i = 0; i < json_array_size(members); i++)
+		printf("%*s%s%s", i ? 1 : 6, "", json_string_value(json_array_get(members, i)),
+		       i + 1 == json_array_size(members) ? "\n" : "");
+}
+
+static void list_metrics(struct listing *listing, const struct gpus *gpus, size_t first)
+{
+	unsigned int before = listing->shown;
+	json_t *all, *metric;
+	size_t i;
+
+	if (metrics_describe(listing->metrics, gpus->gpu[first], &all))
+		errx(EXIT_FAILURE, "%s", metric_error());
+	json_array_foreach(all, i, metric) {
+		if (!matches(listing->pattern, text_of(metric, "name")))
+			continue;
+		if (listing->json) {
+			if (json_array_append(listing->json, metric))
+				errx(EXIT_FAILURE, "out of memory");
+		} else {
+			if (listing->shown == before)
+				print_heading(gpus, first);
+			print_metric(metric);
+		}
+		listing->shown++;
+	}
+	json_decref(all);
+}
+
 static void list(struct listing *listing, const char *chip)
 {
 	struct gpus gpus;
@@ -112,7 +159,7 @@ static void list(struct listing *listing, const char *chip)
 		while (!same_chip(&gpus, first, i))
 			first++;
 		if (first == i)
-			list_chip(listing, &gpus, i);
+			(listing->metrics ? list_metrics : list_events)(listing, &gpus, i);
 	}
 	gpus_close(&gpus);
 
@@ -124,7 +171,7 @@ static void list(struct listing *listing, const char *chip)
 		fflush(stdout);
 		warnx("%u more with --all", listing->left_out);
 	} else if (!listing->shown) {
-		warnx("no event matches");
+		warnx("no %s matches", listing->metrics ? "metric" : "event");
 	}
 }
 
@@ -134,6 +181,8 @@ int list_main(int argc, char **argv)
 		{ "chip", required_argument, NULL, 'c' },
 		{ "all", no_argument, NULL, 'a' },
 		{ "json", no_argument, NULL, 'j' },
+		{ "metrics", no_argument, NULL, 'm' },
+		{ "metrics-file", required_argument, NULL, 'f' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -153,6 +202,12 @@ int list_main(int argc, char **argv)
 		case 'j':
 			json = true;
 			break;
+		case 'm':
+		case 'f':
+			listing.metrics = listing.metrics ?: metrics_new();
+			if (option == 'f' && metrics_load(listing.metrics, optarg))
+				errx(EXIT_FAILURE, "%s", metric_error());
+			break;
 		case 'h':
 			fputs(usage, stdout);
 			return EXIT_SUCCESS;
@@ -167,5 +222,6 @@ int list_main(int argc, char **argv)
 	listing.json = json ? allocated(json_array()) : NULL;
 	list(&listing, chip);
 	json_decref(listing.json);
+	metrics_free(listing.metrics);
 	return EXIT_SUCCESS;
 }

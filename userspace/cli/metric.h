@@ -9,6 +9,7 @@
 #ifndef AMDGPU_PERF_METRIC_H
 #define AMDGPU_PERF_METRIC_H
 
+#include <jansson.h>
 #include <stdbool.h>
 
 #include <amdgpu-perf/amdgpu-perf.h>
@@ -86,5 +87,8 @@ void metric_close(struct metric *metric);
  * no value: a count that was not taken, or as the result also a division by zero.
  */
 double metric_value(const struct metric *metric, const double *counts, double seconds);
+
+/* An array of the sets and metrics of @gpu's chip, as list prints it. */
+int metrics_describe(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, json_t **array);
 
 #endif
