@@ -3,6 +3,7 @@
 #ifndef GPMU_COMPAT_H
 #define GPMU_COMPAT_H
 
+#include <linux/kmemleak.h>
 #include <linux/perf_event.h>
 #include <linux/version.h>
 
@@ -58,6 +59,22 @@ static inline bool task_uses_pmu(struct task_struct *task, struct pmu *pmu)
 	raw_spin_unlock_irq(&ctx->lock);
 	return found;
 }
+
+static inline bool shares_pmu_context(struct perf_event *event)
+{
+	return event->pmu_ctx && atomic_read(&event->pmu_ctx->refcount) > 1;
+}
+
+/*
+ * To close an event that was in an unregistered PMU's part of a dead context,
+ * the core reads this pointer, and through it, though it uses neither.
+ */
+static inline void pmu_leave_behind(struct pmu *pmu)
+{
+	pmu->cpu_pmu_context = __alloc_percpu(sizeof(void *), sizeof(void *)) ?:
+			       pmu->cpu_pmu_context;
+	kmemleak_not_leak(pmu);
+}
 #else
 #define TASK_CONTEXT			perf_sw_context
 #define lacks_software_context(task)	(!READ_ONCE((task)->perf_event_ctxp[perf_sw_context]))
@@ -80,6 +97,15 @@ static inline struct perf_event_context *pmu_cpu_events(struct pmu *pmu, int cpu
 static inline bool task_uses_pmu(struct task_struct *task, struct pmu *pmu)
 {
 	return false;
+}
+
+static inline bool shares_pmu_context(struct perf_event *event)
+{
+	return false;
+}
+
+static inline void pmu_leave_behind(struct pmu *pmu)
+{
 }
 #endif
 

@@ -91,6 +91,18 @@ def test_a_task_outlives_the_module(guest):
         modprobe amdgpu_perf >/dev/null 2>&1""").split() == ["ok", "awake"]
 
 
+@pytest.mark.kernels("debug")
+def test_a_dead_tasks_software_leader_outlives_the_module(guest):
+    """KASAN is the judge."""
+    assert guest.run(f"""
+        sleep 600 &
+        events "open software 1 pid=$! cpu=-1" \\
+            "open amdgpu0 {TCC_HIT} pid=$! cpu=-1 group=0" \\
+            "sh kill $!; while [ -e /proc/$!/exe ]; do :; done; sleep 0.5" \\
+            "close 1" "sh rmmod amdgpu_perf" "close 0"
+        modprobe amdgpu_perf >/dev/null 2>&1""").split()[:2] == ["ok", "ok"]
+
+
 @pytest.mark.kernels("6.12", "debug")
 @pytest.mark.parametrize("target", ["pid=0 cpu=-1", "cpu=1"])
 def test_unloading_waits_for_a_software_leader(guest, target):

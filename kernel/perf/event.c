@@ -89,6 +89,8 @@ static void close_event(struct perf_event *event)
 	struct gpmu_count *count = tap_of(event)->count;
 	struct gpmu *gpmu = to_gpmu(event->pmu);
 
+	if (is_task_bound(event) && shares_pmu_context(event))
+		WRITE_ONCE(gpmu->task->had_company, true);
 	gpmu_hotplug_forget(event);
 	gpmu_count_close(&gpmu->counters, count);
 	gpmu_link_put(gpmu->link);
@@ -131,7 +133,7 @@ int gpmu_event_init(struct perf_event *event)
 
 	/* The core tries again, with the new type. */
 	if (is_task_bound(event)) {
-		event->attr.type = gpmu->task_pmu.type;
+		event->attr.type = gpmu->task->pmu.type;
 		event->pmu_private = gpmu;
 		return -ENOENT;
 	}

@@ -109,18 +109,25 @@ static const struct pmu uncore_pmu = {
 
 static int register_task_pmu(struct gpmu *gpmu)
 {
-	struct pmu *pmu = &gpmu->task_pmu;
+	struct gpmu_task_pmu *task = kmalloc(sizeof(*task), GFP_KERNEL);
+	int err;
 
-	*pmu = uncore_pmu;
-	pmu->task_ctx_nr = TASK_CONTEXT;
-	pmu->event_init = gpmu_task_event_init;
-	if (pmu->task_ctx_nr == perf_sw_context) {
-		pmu->add = gpmu_soft_add;
-		pmu->del = gpmu_soft_del;
+	if (!task)
+		return -ENOMEM;
+	*task = (struct gpmu_task_pmu){ uncore_pmu, gpmu };
+	task->pmu.task_ctx_nr = TASK_CONTEXT;
+	task->pmu.event_init = gpmu_task_event_init;
+	if (task->pmu.task_ctx_nr == perf_sw_context) {
+		task->pmu.add = gpmu_soft_add;
+		task->pmu.del = gpmu_soft_del;
 	}
 	/* Not amdgpuN with a suffix, which perf would match along with the GPUs. */
-	snprintf(gpmu->task_name, sizeof(gpmu->task_name), "gputask%u", gpmu->number);
-	return perf_pmu_register(pmu, gpmu->task_name, -1);
+	snprintf(task->name, sizeof(task->name), "gputask%u", gpmu->number);
+	gpmu->task = task;
+	err = perf_pmu_register(&task->pmu, task->name, -1);
+	if (err)
+		kfree(task);
+	return err;
 }
 
 int gpmu_register(struct gpmu *gpmu)
@@ -150,7 +157,8 @@ int gpmu_register(struct gpmu *gpmu)
 	return 0;
 
 unregister_task_pmu:
-	perf_pmu_unregister(&gpmu->task_pmu);
+	perf_pmu_unregister(&gpmu->task->pmu);
+	kfree(gpmu->task);
 destroy_sysfs:
 	gpmu_sysfs_destroy(gpmu);
 free_cpus:
@@ -199,7 +207,12 @@ void gpmu_unregister(struct gpmu *gpmu)
 {
 	gpmu_hotplug_remove(gpmu);
 	drain_and_unregister(&gpmu->pmu);
-	drain_and_unregister(&gpmu->task_pmu);
+	drain_and_unregister(&gpmu->task->pmu);
+	/* Those of a task that has exited cannot be found, so not waited for. */
+	if (gpmu->task->had_company)
+		pmu_leave_behind(&gpmu->task->pmu);
+	else
+		kfree(gpmu->task);
 	gpmu_sysfs_destroy(gpmu);
 	free_percpu(gpmu->cpus);
 }

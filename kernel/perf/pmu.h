@@ -20,14 +20,23 @@ struct gpmu_cpu {
 	unsigned int joined;		/* members of a software group that is half added */
 };
 
+/* Allocated by itself, as it may have to outlast the module. */
+struct gpmu_task_pmu {
+	struct pmu pmu;
+	struct gpmu *gpmu;
+	char name[20];
+	bool had_company;	/* an event was closed with others still in its part of a context */
+};
+
 /*
  * A PMU stays registered until the module goes, even if its GPU goes first:
  * the core cannot unregister one that has events.
  */
 struct gpmu {
-	struct pmu pmu, task_pmu;
+	struct pmu pmu;
+	struct gpmu_task_pmu *task;
 	unsigned int number;
-	char name[20], task_name[20];
+	char name[20];
 	char pci_address[20];
 	struct gpmu_link *link;
 	const struct gpmu_chip *chip;
@@ -48,7 +57,7 @@ static inline struct gpmu *to_gpmu(struct pmu *pmu)
 {
 	if (pmu->task_ctx_nr == perf_invalid_context)
 		return container_of(pmu, struct gpmu, pmu);
-	return container_of(pmu, struct gpmu, task_pmu);
+	return container_of(pmu, struct gpmu_task_pmu, pmu)->gpmu;
 }
 
 static inline struct gpmu_cpu *this_gpmu_cpu(struct pmu *pmu)
