@@ -56,6 +56,7 @@ def _add_product(root: Root, kernel: Kernel, driver: Driver) -> None:
     root.add(f"{modules}/amdgpu_perf.ko", built / "kernel/amdgpu_perf.ko")
     if not driver.real:
         root.add(f"{modules}/amdgpu.ko", built / "standin/amdgpu.ko")
+        root.add(f"{modules}/iommu.ko", built / "standin/iommu.ko")
         root.add(STANDIN_BTF, built / "standin/amdgpu.btf")
     if kernel.debug:
         root.add(f"{modules}/amdgpu_perf_kunit.ko",
