@@ -70,7 +70,7 @@ build/amdgpu-perf.pc: userspace/lib/amdgpu-perf.pc.in Makefile | $(LIBRARY)
 		$< >$@
 
 build/amdgpu-perf: $(wildcard userspace/cli/*.[ch] userspace/metrics/*) $(HEADERS) | $(LIBRARY)
-	$(LINK) $(USE_LIBRARY) -lbpf -lkmod -ljansson
+	$(LINK) $(USE_LIBRARY) -lbpf -lkmod -ljansson -lm
 
 include userspace/libpfm4/rules.mk
 
@@ -118,6 +118,9 @@ build/tests/replay: tests/replay.c $(filter-out %/host.c,$(MODEL))
 build/tests/names: tests/names.c $(LIB_SOURCES) $(LIB_HEADERS)
 	$(LINK) $(LIB_FLAGS) $(SANITIZE) -O1
 
+build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
+	$(LINK) -Iinclude -shared -fPIC
+
 build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
@@ -143,7 +146,7 @@ demo:
 test:
 	@tools/install-deps build vm debug test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
-		$(EXAMPLES) $(PROBES) build/tests/replay build/tests/names
+		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names
 	$(PYTHON) -m pytest tests $(TESTS)
 
 bench:

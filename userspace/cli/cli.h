@@ -14,10 +14,19 @@
 int load_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int encode_main(int argc, char **argv);
+int stat_main(int argc, char **argv);
+int record_main(int argc, char **argv);
 
 /* main.c. These return their argument, unless it is a failure: of the library, or to allocate. */
 int must(int result);
 void *allocated(void *memory);
+/* Puts '?' for all but printable ASCII, so that users' text in a message leaves it one line. */
+char *printable(char *text);
+
+/* Lengthens an array, which starts as NULL, by one member, and returns a pointer to that. */
+#define APPEND(array, count) \
+	((array) = grown(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
+void *grown(void *array, size_t count, size_t size);
 
 /* gpus.c: the GPUs that a command is about. */
 struct gpus {

@@ -21,12 +21,14 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
 #define NS_PER_MS	1000000ULL
 #define NS_PER_S	1000000000ULL
 #define NEVER		UINT64_MAX
+#define MIN_TURN_NS	NS_PER_MS
 
 struct metrics;
 
@@ -44,6 +46,7 @@ struct item {
 	const char *name;
 	bool metric;		/* a metric or a set of them; else an event */
 	enum per per;
+	unsigned int braces;	/* neighbours with the same number, if not 0, are one group */
 };
 
 /* It, and all that it points to, must last as long as the collector. */
@@ -78,7 +81,7 @@ struct value {
 };
 
 struct row {
-	const char *name;	/* as the metric or the event is properly spelled */
+	const char *name;	/* a metric's as it is defined; an event's as it was asked for */
 	const char *unit;	/* "" for an event */
 	const char *description;
 	size_t item;		/* in the request; a set gives many rows */
@@ -127,6 +130,8 @@ uint64_t monotonic_ns(void);
 /* Plans, and opens the events. Nothing counts yet. */
 struct collector *collector_open(const struct request *request);
 void collector_close(struct collector *c);
+/* Only plans, and prints each GPU's passes. */
+void collector_explain(const struct request *request, FILE *out);
 
 /* Begins an interval. */
 void collector_start(struct collector *c);

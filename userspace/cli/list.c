@@ -10,6 +10,7 @@
 
 #include "cli.h"
 #include "metric.h"
+#include "system.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf list [PATTERN] [--chip CHIP] [--all] [--json]\n"
@@ -60,26 +61,48 @@ static void print_heading(const struct gpus *gpus, size_t first)
 	putchar('\n');
 }
 
-static void print_event(const struct amdgpu_perf_event *event)
-{
-	const char *description = amdgpu_perf_event_description(event);
+struct entry {
+	const char *name, *block, *description;
+	unsigned int selector;
+	bool alias;
+};
 
-	printf("  %-40s %-6s %4u%s%s\n", amdgpu_perf_event_name(event),
-	       amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
-	       amdgpu_perf_event_selector(event), *description ? "  " : "", description);
+static void print_entry(const struct entry *entry)
+{
+	printf("  %-40s %-6s %4u%s%s\n", entry->name, entry->block, entry->selector,
+	       *entry->description ? "  " : "", entry->description);
 }
 
-static json_t *event_json(const struct amdgpu_perf_gpu *gpu, const struct amdgpu_perf_event *event)
+static json_t *entry_json(const struct amdgpu_perf_gpu *gpu, const struct entry *entry)
 {
-	const char *description = amdgpu_perf_event_description(event);
-
 	return json_pack("{ss ss si ss sb ss?}",
-			 "name", amdgpu_perf_event_name(event),
-			 "block", amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
-			 "selector", amdgpu_perf_event_selector(event),
+			 "name", entry->name,
+			 "block", entry->block,
+			 "selector", entry->selector,
 			 "chip", amdgpu_perf_gpu_chip(gpu),
-			 "alias", amdgpu_perf_event_is_alias(event),
-			 "description", *description ? description : NULL);
+			 "alias", entry->alias,
+			 "description", *entry->description ? entry->description : NULL);
+}
+
+/* @before is how many had been shown when this chip's turn came. */
+static void list_entry(struct listing *listing, const struct gpus *gpus, size_t first,
+		       unsigned int before, const struct entry *entry)
+{
+	if (!matches(listing->pattern, entry->name))
+		return;
+	if (!listing->all && !entry->alias) {
+		listing->left_out++;
+		return;
+	}
+	if (listing->json) {
+		if (json_array_append_new(listing->json, entry_json(gpus->gpu[first], entry)))
+			errx(EXIT_FAILURE, "out of memory");
+	} else {
+		if (listing->shown == before)
+			print_heading(gpus, first);
+		print_entry(entry);
+	}
+	listing->shown++;
 }
 
 static void list_events(struct listing *listing, const struct gpus *gpus, size_t first)
@@ -87,24 +110,21 @@ static void list_events(struct listing *listing, const struct gpus *gpus, size_t
 	const struct amdgpu_perf_gpu *gpu = gpus->gpu[first];
 	const struct amdgpu_perf_event *event = NULL;
 	unsigned int before = listing->shown;
+	struct system_event *others;
+	size_t nr_others = system_list(gpu, &others);
 
-	while ((event = amdgpu_perf_event_next(gpu, event))) {
-		if (!matches(listing->pattern, amdgpu_perf_event_name(event)))
-			continue;
-		if (!listing->all && !amdgpu_perf_event_is_alias(event)) {
-			listing->left_out++;
-			continue;
-		}
-		if (listing->json) {
-			if (json_array_append_new(listing->json, event_json(gpu, event)))
-				errx(EXIT_FAILURE, "out of memory");
-		} else {
-			if (listing->shown == before)
-				print_heading(gpus, first);
-			print_event(event);
-		}
-		listing->shown++;
-	}
+	while ((event = amdgpu_perf_event_next(gpu, event)))
+		list_entry(listing, gpus, first, before, &(struct entry){
+			amdgpu_perf_event_name(event),
+			amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
+			amdgpu_perf_event_description(event), amdgpu_perf_event_selector(event),
+			amdgpu_perf_event_is_alias(event),
+		});
+	for (size_t i = 0; i < nr_others; i++)
+		list_entry(listing, gpus, first, before, &(struct entry){
+			others[i].name, others[i].block, others[i].description, others[i].selector, true
+		});
+	free(others);
 }
 
 static const char *text_of(const json_t *object, const char *key)

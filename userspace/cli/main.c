@@ -13,6 +13,8 @@ static const struct command {
 	{ "load", "load the kernel module", load_main },
 	{ "list", "list the events", list_main },
 	{ "encode", "spell events for perf stat -e", encode_main },
+	{ "stat", "count events and metrics", stat_main },
+	{ "record", "write a timeline for Perfetto", record_main },
 };
 
 int must(int result)
@@ -27,6 +29,20 @@ void *allocated(void *memory)
 	if (!memory)
 		errx(EXIT_FAILURE, "out of memory");
 	return memory;
+}
+
+char *printable(char *text)
+{
+	for (char *c = text; *c; c++)
+		if (*c < ' ' || *c > '~')
+			*c = '?';
+	return text;
+}
+
+/* The room doubles whenever the count is a power of two. */
+void *grown(void *array, size_t count, size_t size)
+{
+	return count & (count - 1) ? array : allocated(reallocarray(array, 2 * count ?: 1, size));
 }
 
 static int help(FILE *out)

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Preloaded into amdgpu-perf, this stands for the kernel and the clock, so that
+ * the collector's arithmetic has one right answer and a week takes seconds.
+ * Every event happens as often in a microsecond as its selector says.
+ *
+ *	FAKE_END_MS	when SIGINT comes
+ *	FAKE_BLIND_US	what an enabling costs all events of GPU 0, as in its health/
+ *	FAKE_LATE_US	by how much each wait overruns
+ *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0
+ *	FAKE_LOG	a file that gets the configs that are on, after each enabling
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <amdgpu-perf/amdgpu-perf.h>
+
+#define MAX_FDS	4096
+
+static struct event {
+	bool open, on;
+	int leader;
+	uint64_t config, running_us, counting_us;
+} events[MAX_FDS];
+
+static int nr_fds;
+static uint64_t now_us, reprograms;
+
+static uint64_t setting(const char *name)
+{
+	return strtoull(getenv(name) ?: "0", NULL, 10);
+}
+
+static void advance(uint64_t us, bool blind)
+{
+	now_us += us;
+	for (struct event *e = events; e < events + nr_fds; e++) {
+		e->running_us += e->on ? us : 0;
+		e->counting_us += e->on && !blind ? us : 0;
+	}
+}
+
+static void set_health(const char *name, uint64_t value)
+{
+	char path[4096];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/bus/event_source/devices/amdgpu0/health/%s",
+		 getenv("SYSFS_PATH"), name);
+	file = fopen(path, "r+");
+	if (!file || fprintf(file, "%lu\n", value) < 0 || fclose(file))
+		err(EXIT_FAILURE, "%s", path);
+}
+
+static void log_events(void)
+{
+	FILE *log = getenv("FAKE_LOG") ? fopen(getenv("FAKE_LOG"), "a") : NULL;
+
+	if (!log)
+		return;
+	for (struct event *e = events; e < events + nr_fds; e++)
+		if (e->open && events[e->leader].on)
+			fprintf(log, "%lu ", e->config);
+	fputc('\n', log);
+	fclose(log);
+}
+
+static void follow_script(void)
+{
+	static int step;
+	char at[32], what[32];
+
+	for (;; step++) {
+		snprintf(at, sizeof(at), "FAKE_AT_%d_MS", step);
+		snprintf(what, sizeof(what), "FAKE_DO_%d", step);
+		if (!getenv(at) || now_us < setting(at) * 1000)
+			return;
+		unsetenv("LD_PRELOAD");
+		if (system(getenv(what)))
+			errx(EXIT_FAILURE, "%s failed", what);
+	}
+}
+
+int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
+		     int group_fd)
+{
+	int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || fd >= MAX_FDS)
+		errx(EXIT_FAILURE, "too many events");
+	events[fd] = (struct event){ true, false, group_fd < 0 ? fd : group_fd, attr->config };
+	nr_fds = fd < nr_fds ? nr_fds : fd + 1;
+	return fd;
+}
+
+int close(int fd)
+{
+	if (fd >= 0 && fd < nr_fds)
+		events[fd] = (struct event){};
+	return (int)syscall(SYS_close, fd);
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	uint64_t blind_us = setting("FAKE_BLIND_US");
+
+	events[fd].on = request == PERF_EVENT_IOC_ENABLE;
+	if (events[fd].on)
+		log_events();
+	if (events[fd].on && blind_us) {
+		advance(blind_us, true);
+		set_health("reprograms", ++reprograms);
+		set_health("blind_ns", reprograms * blind_us * 1000);
+	}
+	return 0;
+}
+
+ssize_t read(int fd, void *buffer, size_t size)
+{
+	uint64_t *words = buffer;
+
+	if (fd < 0 || fd >= nr_fds || !events[fd].open)
+		return syscall(SYS_read, fd, buffer, size);
+	words[0] = 0;
+	words[1] = events[fd].running_us * 1000;
+	words[2] = words[1];
+	for (struct event *e = events; e < events + nr_fds; e++)
+		if (e->open && e->leader == fd)
+			words[3 + words[0]++] = events[fd].counting_us * (uint16_t)e->config;
+	return (ssize_t)((3 + words[0]) * sizeof(*words));
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	*time = (struct timespec){ (time_t)(now_us / 1000000), (long)(now_us % 1000000 * 1000) };
+	return 0;
+}
+
+int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+{
+	uint64_t end_us = setting("FAKE_END_MS") * 1000, us = end_us > now_us ? end_us - now_us : 0;
+	uint64_t wait_us = us;
+
+	if (!end_us)
+		return poll(fds, count, -1);
+	if (timeout)
+		wait_us = timeout->tv_sec * 1000000 + (timeout->tv_nsec + 999) / 1000;
+	wait_us += wait_us ? setting("FAKE_LATE_US") : 0;
+	advance(wait_us < us ? wait_us : us, false);
+	follow_script();
+	if (now_us >= end_us)
+		raise(SIGINT);
+	return poll(fds, count, 0);
+}

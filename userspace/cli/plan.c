@@ -1,0 +1,427 @@
+// SPDX-License-Identifier: MIT
+/* From a request's names to one GPU's rows, and the events that each needs. */
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli.h"
+#include "metric.h"
+#include "plan.h"
+#include "system.h"
+
+#define GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
+
+/* In the order of their bits. */
+static const char *const stages[] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
+
+struct planner {
+	struct plan *plan;
+	const struct request *request;
+	const struct amdgpu_perf_gpu *gpu;
+	bool lenient;
+	const struct item *item;	/* that is being planned */
+};
+
+static void lacking(const struct planner *p, const char *why)
+{
+	if (p->lenient)
+		return;
+	if (amdgpu_perf_gpu_count() > 1)
+		errx(EXIT_FAILURE, "GPU %u: %s", amdgpu_perf_gpu_number(p->gpu), why);
+	errx(EXIT_FAILURE, "%s", why);
+}
+
+/* Places */
+
+static uint64_t bit_of(int number)
+{
+	return number < 0 ? 0 : 1ULL << number;
+}
+
+static int number_of(uint64_t mask)
+{
+	return mask ? __builtin_ctzll(mask) : -1;
+}
+
+static struct place place_of(const struct metric_part *part)
+{
+	return (struct place){
+		number_of(part->xccs), number_of(part->ses), number_of(part->shs),
+		number_of(part->instances), .partition = -1, .render_node = -1,
+		.stage = part->stages ? stages[number_of(part->stages)] : NULL,
+	};
+}
+
+static void label(struct place *place)
+{
+	const struct {
+		const char *name;
+		int number;
+	} axes[] = {
+		{ "partition", place->partition }, { "xcc", place->xcc }, { "se", place->se },
+		{ "sh", place->sh }, { "instance", place->instance },
+	};
+	int length = place->stage ? sprintf(place->label, "stage=%s", place->stage) : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		if (axes[i].number >= 0)
+			length += snprintf(place->label + length, sizeof(place->label) - length,
+					   "%s%s=%d", length ? ":" : "", axes[i].name, axes[i].number);
+}
+
+/* The parts of a breakdown, and what to call each. */
+struct piece {
+	struct metric_part part;
+	struct place place;
+};
+
+struct pieces {
+	struct piece *at;
+	size_t count;
+};
+
+static struct piece *add_piece(struct pieces *pieces, const struct metric_part *part)
+{
+	struct piece *piece = APPEND(pieces->at, pieces->count);
+
+	*piece = (struct piece){ *part, place_of(part) };
+	return piece;
+}
+
+static bool has_stage(const struct planner *p, size_t stage)
+{
+	struct perf_event_attr attr;
+	char name[32];
+
+	snprintf(name, sizeof(name), "sq_waves:stage=%s", stages[stage]);
+	return !amdgpu_perf_encode(p->gpu, name, &attr);
+}
+
+/* The two breakdowns whose pieces are the same for every event and metric. */
+static void add_common_pieces(const struct planner *p, struct pieces *pieces)
+{
+	const struct plan *plan = p->plan;
+
+	for (size_t i = 0; p->item->per == PER_STAGE && i < ARRAY_SIZE(stages); i++)
+		if (has_stage(p, i))
+			add_piece(pieces, &(struct metric_part){ .stages = 1U << i });
+
+	for (size_t i = 0; p->item->per == PER_PARTITION && i < plan->nr_partitions; i++) {
+		struct piece *piece = add_piece(pieces, &(struct metric_part){});
+
+		/* A chip of one die takes no mask. */
+		piece->part.xccs = plan->nr_partitions > 1 ? plan->partitions[i].xcc_mask : 0;
+		piece->place.partition = (int)i;
+		piece->place.render_node = plan->partitions[i].render_node;
+	}
+}
+
+static void add_unit_pieces(const struct planner *p, unsigned int block, struct pieces *pieces)
+{
+	size_t count = must(amdgpu_perf_block_units(p->gpu, block, NULL, 0));
+	struct amdgpu_perf_unit *units = allocated(calloc(count + 1, sizeof(*units)));
+	enum per per = p->item->per;
+
+	must(amdgpu_perf_block_units(p->gpu, block, units, count));
+	for (const struct amdgpu_perf_unit *unit = units; unit < units + count; unit++) {
+		struct metric_part part = {
+			bit_of(unit->xcc), per == PER_XCC ? 0 : bit_of(unit->se),
+			per == PER_INSTANCE ? bit_of(unit->sh) : 0,
+			per == PER_INSTANCE ? bit_of(unit->instance) : 0,
+		};
+
+		if (per == PER_SE && !part.ses)
+			break;
+		/* The units come sorted. */
+		if (!pieces->count || memcmp(&pieces->at[pieces->count - 1].part, &part, sizeof(part)) != 0)
+			add_piece(pieces, &part);
+	}
+	free(units);
+}
+
+static bool is_by_unit(enum per per)
+{
+	return per == PER_XCC || per == PER_SE || per == PER_INSTANCE;
+}
+
+/* Rows */
+
+static struct row *add_row(struct planner *p, const char *name, const struct place *place)
+{
+	struct plan *plan = p->plan;
+	size_t nr_recipes = plan->nr_rows;
+	struct row *row = APPEND(plan->rows, plan->nr_rows);
+
+	*APPEND(plan->recipes, nr_recipes) = (struct recipe){ .first = plan->nr_inputs };
+	*row = (struct row){
+		.name = name, .unit = "", .description = "", .item = p->item - p->request->items,
+		.place = place ? *place : place_of(&(struct metric_part){}),
+	};
+	label(&row->place);
+	return row;
+}
+
+/* To the last row. */
+static struct input *add_input(struct plan *plan, const struct perf_event_attr *attr)
+{
+	struct input *input = APPEND(plan->inputs, plan->nr_inputs);
+
+	*input = (struct input){ attr->config, attr->config1 };
+	plan->recipes[plan->nr_rows - 1].count++;
+	return input;
+}
+
+/* Metrics */
+
+/* Returns 0, or metric_open()'s error. */
+static int add_metric_row(struct planner *p, const char *name, const struct metric_part *part,
+			  const struct place *place)
+{
+	struct metric *metric;
+	int error = metric_open(p->request->metrics, p->gpu, name, part, &metric);
+	struct row *row;
+
+	if (error)
+		return error;
+	row = add_row(p, metric->name, place);
+	row->unit = metric->unit;
+	row->description = metric->description;
+	row->metric = true;
+	row->unverified = metric->unverified;
+	p->plan->recipes[p->plan->nr_rows - 1].metric = metric;
+
+	for (size_t i = 0; i < metric->nr_events; i++) {
+		struct perf_event_attr attr;
+
+		must(amdgpu_perf_encode(p->gpu, metric->events[i], &attr));
+		add_input(p->plan, &attr);
+	}
+	return 0;
+}
+
+/* SQ would need a pass for each stage, while SPI has an event for each. */
+static bool add_waves_by_stage(struct planner *p, const char *name)
+{
+	size_t before = p->plan->nr_rows;
+
+	for (size_t i = 0; p->request->metrics && i < ARRAY_SIZE(stages); i++) {
+		struct place place = place_of(&(struct metric_part){ .stages = 1U << i });
+		char metric[16];
+
+		snprintf(metric, sizeof(metric), "waves_%s", stages[i]);
+		if (!add_metric_row(p, metric, NULL, &place))
+			p->plan->rows[p->plan->nr_rows - 1].name = name;
+	}
+	return p->plan->nr_rows > before;
+}
+
+static void add_metric(struct planner *p, const char *name)
+{
+	static const enum metric_split splits[] = {
+		[PER_XCC] = METRIC_PER_XCC, [PER_SE] = METRIC_PER_SE,
+		[PER_INSTANCE] = METRIC_PER_INSTANCE,
+	};
+	size_t before = p->plan->nr_rows;
+	struct metric_part *parts = NULL;
+	struct pieces pieces = {};
+	int count = 0;
+
+	if (p->item->per == PER_STAGE && !strcmp(name, "waves") && add_waves_by_stage(p, "waves"))
+		return;
+	if (is_by_unit(p->item->per))
+		count = metric_parts(p->request->metrics, p->gpu, name, splits[p->item->per], &parts);
+	for (int i = 0; i < count; i++)
+		add_piece(&pieces, &parts[i]);
+	if (count >= 0)
+		free(parts);
+	add_common_pieces(p, &pieces);
+
+	/* Any other fault than that it cannot be split is one of the whole too. */
+	for (size_t i = 0; i < pieces.count; i++)
+		add_metric_row(p, name, &pieces.at[i].part, &pieces.at[i].place);
+	if (p->plan->nr_rows == before && add_metric_row(p, name, NULL, NULL))
+		lacking(p, metric_error());
+	free(pieces.at);
+}
+
+/* Sets overlap. */
+static bool is_planned(const struct planner *p, const char *name)
+{
+	for (const struct row *row = p->plan->rows; row < p->plan->rows + p->plan->nr_rows; row++)
+		if (row->metric && p->request->items[row->item].per == p->item->per &&
+		    !strcmp(row->name, name))
+			return true;
+	return false;
+}
+
+static void add_metrics(struct planner *p)
+{
+	const char **names;
+	int count = metrics_expand(p->request->metrics, p->gpu, p->item->name, &names);
+
+	if (count < 0) {
+		lacking(p, metric_error());
+		return;
+	}
+	for (int i = 0; i < count; i++)
+		if (!is_planned(p, names[i]))
+			add_metric(p, names[i]);
+	free(names);
+}
+
+/* Events */
+
+/* Returns whether anything is left of the event's own choice on this axis. */
+static bool narrow(__u64 *word, uint64_t field, uint64_t mask)
+{
+	uint64_t chosen = *word & field ?: field;
+
+	if (!mask)
+		return true;
+	chosen &= mask << __builtin_ctzll(field);
+	*word = (*word & ~field) | chosen;
+	return chosen;
+}
+
+/* Returns whether the event counts anything in @part. */
+static bool confine(const struct planner *p, struct perf_event_attr *attr,
+		    const struct metric_part *part)
+{
+	char name[AMDGPU_PERF_NAME_SIZE];
+
+	return narrow(&attr->config, AMDGPU_PERF_XCC_MASK, part->xccs) &&
+	       narrow(&attr->config, AMDGPU_PERF_SE_MASK, part->ses) &&
+	       narrow(&attr->config, AMDGPU_PERF_SH_MASK, part->shs) &&
+	       narrow(&attr->config, AMDGPU_PERF_STAGES, part->stages) &&
+	       narrow(&attr->config1, AMDGPU_PERF_INSTANCE_MASK, part->instances) &&
+	       !amdgpu_perf_decode(p->gpu, attr, name, sizeof(name));
+}
+
+static const char *describe(const struct planner *p, uint64_t config)
+{
+	const struct amdgpu_perf_event *event = NULL;
+
+	while ((event = amdgpu_perf_event_next(p->gpu, event)))
+		if (amdgpu_perf_event_block(event) == GET(AMDGPU_PERF_BLOCK, config) &&
+		    amdgpu_perf_event_selector(event) == GET(AMDGPU_PERF_SELECTOR, config))
+			return amdgpu_perf_event_description(event);
+	return "";
+}
+
+static bool is_all_waves(const struct planner *p, const struct perf_event_attr *attr)
+{
+	struct perf_event_attr waves;
+
+	return !amdgpu_perf_encode(p->gpu, "sq_waves", &waves) && waves.config == attr->config &&
+	       !attr->config1;
+}
+
+static void add_event(struct planner *p)
+{
+	const char *name = p->item->name, *description;
+	size_t before = p->plan->nr_rows;
+	struct perf_event_attr whole;
+	struct pieces pieces = {};
+	int error = amdgpu_perf_encode(p->gpu, name, &whole);
+
+	/* EXDEV: its gpu= names another. */
+	if (error && error != -EXDEV)
+		lacking(p, amdgpu_perf_error());
+	if (error || (p->item->per == PER_STAGE && is_all_waves(p, &whole) &&
+		      add_waves_by_stage(p, name)))
+		return;
+
+	description = describe(p, whole.config);
+	if (is_by_unit(p->item->per))
+		add_unit_pieces(p, GET(AMDGPU_PERF_BLOCK, whole.config), &pieces);
+	add_common_pieces(p, &pieces);
+	for (size_t i = 0; i < pieces.count; i++) {
+		struct perf_event_attr attr = whole;
+
+		if (confine(p, &attr, &pieces.at[i].part)) {
+			add_row(p, name, &pieces.at[i].place)->description = description;
+			add_input(p->plan, &attr);
+		}
+	}
+	if (p->plan->nr_rows == before) {
+		add_row(p, name, NULL)->description = description;
+		add_input(p->plan, &whole);
+	}
+	free(pieces.at);
+}
+
+static void add_system_event(struct planner *p)
+{
+	struct system_event *event = allocated(malloc(sizeof(*event)));
+	const char *error = system_encode(p->gpu, p->item->name, event);
+
+	if (error) {
+		free(event);
+		lacking(p, error);
+		return;
+	}
+	add_row(p, p->item->name, NULL)->description = event->description;
+	add_input(p->plan, &event->attr)->system = event;
+}
+
+/* Plans */
+
+/* None while they are being changed. */
+static size_t read_partitions(const struct request *request, const struct amdgpu_perf_gpu *gpu,
+			      struct amdgpu_perf_partition partitions[MAX_PARTITIONS])
+{
+	for (size_t i = 0; i < request->nr_items; i++) {
+		if (request->items[i].per == PER_PARTITION) {
+			int count = amdgpu_perf_gpu_partitions(gpu, partitions, MAX_PARTITIONS);
+
+			return count < 0 || count > MAX_PARTITIONS ? 0 : count;
+		}
+	}
+	return 0;
+}
+
+void plan_make(struct plan *plan, const struct request *request, const struct amdgpu_perf_gpu *gpu,
+	       bool lenient)
+{
+	struct planner p = { plan, request, gpu, lenient };
+
+	*plan = (struct plan){};
+	plan->nr_partitions = read_partitions(request, gpu, plan->partitions);
+	for (size_t i = 0; i < request->nr_items; i++) {
+		p.item = &request->items[i];
+		if (p.item->metric)
+			add_metrics(&p);
+		else if (is_system_event(p.item->name))
+			add_system_event(&p);
+		else
+			add_event(&p);
+	}
+	plan_passes(plan, request, gpu);
+}
+
+bool plan_outdated(const struct plan *plan, const struct request *request,
+		   const struct amdgpu_perf_gpu *gpu)
+{
+	struct amdgpu_perf_partition partitions[MAX_PARTITIONS];
+	size_t count = read_partitions(request, gpu, partitions);
+
+	return count && (count != plan->nr_partitions ||
+			 memcmp(partitions, plan->partitions, count * sizeof(*partitions)) != 0);
+}
+
+void plan_free(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->nr_rows; i++)
+		if (plan->recipes[i].metric)
+			metric_close(plan->recipes[i].metric);
+	for (size_t i = 0; i < plan->nr_inputs; i++)
+		free(plan->inputs[i].system);
+	for (size_t i = 0; i < plan->nr_groups; i++)
+		free(plan->groups[i].counters);
+	free(plan->rows);
+	free(plan->recipes);
+	free(plan->inputs);
+	free(plan->groups);
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+/*
+ * amdgpu-perf record: a timeline in the Trace Event Format, as a JSON array.
+ *
+ * Each write puts an interval's events over the closing bracket, and a new one
+ * after them, so the file is whole between writes. Should a kill cut one short,
+ * Perfetto still takes the array; it would refuse the form that is an object.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "measure.h"
+#include "output.h"
+#include "selection.h"
+
+#define DEFAULT_PATH		"amdgpu-perf.json"
+#define DEFAULT_INTERVAL_NS	(10 * NS_PER_MS)
+#define ENDING			"\n]\n"
+/* Each GPU poses as a process. No real one has such a number, so traces can be merged. */
+#define FIRST_PID		5000000
+
+static const char usage[] =
+	"usage: amdgpu-perf record [OPTION]... [-- COMMAND]\n"
+	"\n"
+	"Writes a timeline of all that the GPUs do while COMMAND runs, or until\n"
+	"interrupted, for ui.perfetto.dev. Without -e or -M it has the overview.\n"
+	"\n"
+	SELECTION_USAGE
+	"  -I, --interval MS    sample every MS milliseconds; at least, and by default, 10\n"
+	"  -o, --output FILE    write FILE, not " DEFAULT_PATH "; - is standard output\n";
+
+struct trace {
+	const char *path;
+	int fd;
+	bool regular;		/* else it can only be appended to */
+	off_t length;		/* without the ending */
+
+	FILE *batch;		/* events that are not written yet */
+	char *text;
+	size_t size;
+	uint64_t nr_events, nr_intervals;
+	uint64_t named;		/* a bit for each GPU */
+};
+
+/* The file */
+
+static bool put(const struct trace *trace, const char *text, size_t size)
+{
+	off_t offset = trace->length;
+
+	while (size) {
+		ssize_t done = trace->regular ? pwrite(trace->fd, text, size, offset) :
+						write(trace->fd, text, size);
+
+		if (done < 0)
+			return false;
+		text += done;
+		size -= done;
+		offset += done;
+	}
+	return true;
+}
+
+static void write_batch(struct trace *trace, bool last)
+{
+	size_t ending = trace->regular || last ? strlen(ENDING) : 0;
+
+	if (fwrite(ENDING, 1, ending, trace->batch) != ending || fflush(trace->batch))
+		allocated(NULL);
+	if (!put(trace, trace->text, trace->size)) {
+		int error = errno;
+
+		/* The old ending needs no new space. */
+		if (trace->regular && trace->length &&
+		    !ftruncate(trace->fd, trace->length + (off_t)ending))
+			put(trace, ENDING, ending);
+		errno = error;
+		err(EXIT_FAILURE, "cannot write %s", trace->path);
+	}
+	trace->length += (off_t)(trace->size - ending);
+	rewind(trace->batch);
+}
+
+static void open_trace(struct trace *trace, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	struct stat status;
+
+	*trace = (struct trace){ .path = standard ? "the output" : path };
+	trace->fd = standard ? STDOUT_FILENO :
+			       open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	if (trace->fd < 0 || fstat(trace->fd, &status))
+		err(EXIT_FAILURE, "cannot write %s", trace->path);
+	trace->regular = !standard && S_ISREG(status.st_mode);
+	trace->batch = allocated(open_memstream(&trace->text, &trace->size));
+	fputc('[', trace->batch);
+}
+
+static void close_trace(struct trace *trace)
+{
+	write_batch(trace, true);
+	if (trace->fd != STDOUT_FILENO && close(trace->fd))
+		err(EXIT_FAILURE, "cannot write %s", trace->path);
+	fclose(trace->batch);
+	free(trace->text);
+}
+
+/* Events */
+
+static double microseconds(uint64_t ns)
+{
+	return (double)ns / 1000;
+}
+
+static json_t *new_event(const struct source *source, const char *phase, json_t *name, uint64_t ns,
+			 json_t *args)
+{
+	return json_pack("{s:s s:o s:i s:i s:f s:o}", "ph", phase, "name", name,
+			 "pid", FIRST_PID + source->number, "tid", FIRST_PID + source->number,
+			 "ts", microseconds(ns), "args", args);
+}
+
+static void add(struct trace *trace, json_t *event)
+{
+	fputs(trace->nr_events++ ? ",\n" : "\n", trace->batch);
+	print_json(event, trace->batch);
+}
+
+static void name_gpus(struct trace *trace, const struct collector *c)
+{
+	for (size_t i = 0; i < c->nr_sources; i++) {
+		const struct source *source = c->sources[i];
+		uint64_t bit = 1ULL << source->number % 64;
+
+		if (trace->named & bit)
+			continue;
+		trace->named |= bit;
+		add(trace, new_event(source, "M", json_string("process_name"), 0,
+				     json_pack("{s:o}", "name",
+					       json_sprintf("GPU %u: %s at %s, device-wide", source->number,
+							    amdgpu_perf_gpu_chip(source->gpu),
+							    amdgpu_perf_gpu_pci_address(source->gpu)))));
+		add(trace, new_event(source, "M", json_string("thread_name"), 0,
+				     json_pack("{s:s}", "name", "caveats")));
+	}
+}
+
+static json_t *track_name(const struct row *row)
+{
+	return json_sprintf("%s%s%s%s%s", row->name, *row->place.label ? ":" : "", row->place.label,
+			    row->estimate ? " (estimate)" : "", row->unverified ? " (unverified)" : "");
+}
+
+/* Perfetto calls the track by the event's name and the key of its value. */
+static void add_counter(struct trace *trace, const struct source *source, const struct row *row,
+			uint64_t ns)
+{
+	add(trace, new_event(source, "C", track_name(row), ns,
+			     json_pack("{s:o}", *row->unit ? row->unit : "count",
+				       value_json(row, &row->interval))));
+}
+
+/*
+ * A counter's value holds from its time on, so it goes at the interval's start.
+ * The format has no gap: a slice marks where a track holds an older value.
+ */
+static void add_source(struct trace *trace, const struct collector *c, const struct source *source)
+{
+	uint64_t start_ns = c->time_ns - c->interval_ns;
+	json_t *missing = json_array(), *slice;
+	uint32_t doubts = 0;
+	double share = 1;
+
+	for (const struct row *row = source->rows; row < source->rows + source->nr_rows; row++) {
+		if (isnan(row->interval.value))
+			json_array_append_new(missing, track_name(row));
+		else
+			add_counter(trace, source, row, start_ns);
+		doubts |= row->interval.doubts;
+		share = fmin(share, row->interval.share);
+	}
+	add(trace, new_event(source, "C", json_string("least counted"), start_ns,
+			     json_pack("{s:f}", "percent", floor(share * 10000) / 100)));
+
+	if (doubts || json_array_size(missing)) {
+		slice = new_event(source, "X", json_string(doubts ? "in doubt" : "no value"), start_ns,
+				  json_pack("{s:o s:O}", "doubts", doubts_json(source, doubts),
+					    "no_value", missing));
+		/* Slices that overlapped, if only by rounding, would be dropped. */
+		json_object_set_new(slice, "dur", json_real(fmax(microseconds(c->interval_ns) - 1, 0)));
+		add(trace, slice);
+	}
+	json_decref(missing);
+}
+
+static void add_interval(const struct collector *c, void *data)
+{
+	struct trace *trace = data;
+
+	name_gpus(trace, c);
+	for (size_t i = 0; i < c->nr_sources; i++)
+		add_source(trace, c, c->sources[i]);
+	trace->nr_intervals++;
+	write_batch(trace, false);
+}
+
+static int record(const struct request *request, const char *path, char **command)
+{
+	struct collector *c = measure_open(request);
+	struct trace trace;
+	struct measurement m = { command, request->interval_ns, add_interval, &trace };
+
+	open_trace(&trace, path);
+	name_gpus(&trace, c);
+	write_batch(&trace, false);
+	measure(c, &m);
+
+	/* The timeline ends at its last event, and the last interval should be on it. */
+	for (size_t i = 0; i < c->nr_sources; i++)
+		add(&trace, new_event(c->sources[i], "i", json_string("end"), c->time_ns, json_object()));
+	close_trace(&trace);
+	if (trace.regular)
+		warnx("wrote %llu intervals to %s", (unsigned long long)trace.nr_intervals, path);
+	collector_close(c);
+	return m.child.status;
+}
+
+int record_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		SELECTION_OPTIONS,
+		{ "interval", required_argument, NULL, 'I' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	struct selection selection = { .request.interval_ns = DEFAULT_INTERVAL_NS };
+	const char *path = DEFAULT_PATH;
+	int option, status = -1;
+
+	while (status < 0 &&
+	       (option = getopt_long(argc, argv, "+" SELECTION_LETTERS "I:o:h", options, NULL)) != -1) {
+		if (option == 'I') {
+			selection.request.interval_ns = interval_argument(optarg);
+		} else if (option == 'o') {
+			path = optarg;
+		} else if (option == 'h') {
+			fputs(usage, stdout);
+			status = EXIT_SUCCESS;
+		} else if (!selection_option(&selection, option, optarg)) {
+			status = EXIT_USAGE;
+		}
+	}
+	if (status < 0) {
+		signals_open();
+		selection_finish(&selection, selection.per == PER_STAGE ? "waves" : "overview");
+		status = record(&selection.request, path, argv + optind);
+	}
+	selection_free(&selection);
+	return status;
+}
