@@ -60,7 +60,7 @@ const struct gpmu_family gpmu_gfx11 = {
 		BLOCK(TD,	gfx11_td,		 2,  197, SH,  WGP_CUS, GPMU_WINDOWED),
 		BLOCK(UTCL1,	gfx11_utcl1,		 2,   66, SH,  SINGLE, GPMU_WINDOWED),
 
-		BLOCK(DMA,	gfx11_sdma,		 2,  131, GPU, SDMAS),
+		BLOCK(DMA,	gfx11_sdma,		 2,  101, GPU, SDMAS),
 		BLOCK(EA,	gfx11_gcea,		 2,   87, GPU, TCCS),
 		BLOCK(GUS,	gfx11_gus,		 2,  176, GPU, SINGLE),
 		BLOCK(MCVML2,	gfx11_gcmc_vm_l2,	 8,   91, GPU, SINGLE),

@@ -11,14 +11,6 @@
 
 #include "counters/internal.h"
 
-/*
- * Half of a counter lasts 880 s even at 64 events a cycle and 2.5 GHz, far
- * longer than we go without looking.
- */
-#define WRAP_NS		(880 * NSEC_PER_SEC)
-#define POLL_NS		(10 * NSEC_PER_SEC)
-#define RETRY_NS	(100 * NSEC_PER_MSEC)
-
 /* Set from before a GPU's lock is taken until after it is dropped: locks have tracepoints. */
 static DEFINE_PER_CPU(bool, inside);
 
@@ -59,7 +51,12 @@ static void lose(struct gpmu_counters *c)
 /* After -EAGAIN the counters still run, and the next sweep has all that this one missed. */
 void gpmu_counters_fault(struct gpmu_counters *c, int err)
 {
-	atomic64_inc(err == -ENODEV ? &c->health.dead_reads : &c->health.foreign_writes);
+	if (err == -ENODEV)
+		atomic64_inc(&c->health.dead_reads);
+	else if (err == -EOVERFLOW)
+		atomic64_inc(&c->health.possible_wraps);
+	else
+		atomic64_inc(&c->health.foreign_writes);
 	if (err != -EAGAIN)
 		lose(c);
 }
@@ -115,7 +112,7 @@ static void reprogram(struct gpmu_counters *c)
 	}
 
 	lose(c);
-	c->half_full = false;
+	gpmu_overflow_shed(c);
 	gpmu_slots_lay_out(&c->wanted, &c->programmed);
 	c->programmed.stages = stages;
 	gpmu_readings_clear(c);
@@ -131,7 +128,7 @@ static void reprogram(struct gpmu_counters *c)
 		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
 	}
 	c->seen_ns = now;
-	c->polled_ns = now;
+	gpmu_overflow_restart(c, now);
 	c->running = !err;
 	c->lost = err;
 	if (err)
@@ -195,9 +192,7 @@ static void lease_begin(void *data)
 	unsigned long flags = gpmu_counters_enter(c);
 
 	c->leased = true;
-	/* Try-locks can starve. */
-	if (c->running && ktime_get_mono_fast_ns() - c->polled_ns > WRAP_NS)
-		atomic64_inc(&c->health.possible_wraps);
+	gpmu_overflow_resume(c);
 	gpmu_counters_catch_up(c);
 	gpmu_counters_leave(c, flags);
 }
@@ -207,10 +202,8 @@ static void lease_tick(void *data)
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
-	if (ktime_get_mono_fast_ns() - c->polled_ns >= (c->lost ? RETRY_NS : POLL_NS)) {
-		gpmu_sweep_all(c);
+	if (gpmu_poll_if_due(c))
 		gpmu_counters_catch_up(c);
-	}
 	gpmu_counters_leave(c, flags);
 }
 
@@ -219,7 +212,7 @@ static void lease_end(void *data, bool last)
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
-	gpmu_sweep_all(c);
+	gpmu_poll(c, true);
 	if (last && c->hw.clock_held && !gpmu_hw_begin(&c->hw)) {
 		gpmu_hw_stop(&c->hw);
 		gpmu_hw_end(&c->hw);

@@ -21,7 +21,8 @@
 	H(clock_losses)		\
 	H(foreign_writes)	\
 	H(dead_reads)		\
-	H(possible_wraps)
+	H(possible_wraps)	\
+	H(saturations)
 
 #define GPMU_HEALTH_FIELD(name)	atomic64_t name;
 struct gpmu_health {
@@ -29,6 +30,13 @@ struct gpmu_health {
 };
 
 struct gpmu_reading;
+
+/* The pace of the counters that have only 32 bits. */
+struct gpmu_narrow {
+	bool in_use;
+	u64 cleared_ns, polled_ns;
+	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
+};
 
 struct gpmu_counters {
 	/* Guards all below but health, every count, and every register access. */
@@ -48,7 +56,8 @@ struct gpmu_counters {
 
 	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
-	u64 polled_ns;
+	u64 polled_ns;		/* all of them */
+	struct gpmu_narrow narrow;
 
 	struct gpmu_health health;
 };

@@ -18,6 +18,10 @@ struct gpmu_sweep {
 	bool begun;
 	int err;
 	u16 checked[GPMU_NR_BLOCKS];	/* counters whose select has been read back */
+
+	/* What it has seen, for overflow.c */
+	bool half_full, narrow, saturated;
+	u32 peak;			/* of the narrow counters */
 };
 
 /* sweep.c: the last value of each counter of each unit */
@@ -25,10 +29,21 @@ int gpmu_readings_init(struct gpmu_counters *c);
 void gpmu_readings_destroy(struct gpmu_counters *c);
 void gpmu_readings_clear(struct gpmu_counters *c);
 u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec);
+void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+			unsigned int counter, const struct gpmu_spec *spec);
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		     const struct gpmu_spec *spec);
-void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
-void gpmu_sweep_all(struct gpmu_counters *c);
+int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+
+/* overflow.c */
+int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+		       u64 before, u64 value);
+void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
+void gpmu_overflow_resume(struct gpmu_counters *c);
+void gpmu_overflow_shed(struct gpmu_counters *c);
+void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
+void gpmu_poll(struct gpmu_counters *c, bool wide);
+bool gpmu_poll_if_due(struct gpmu_counters *c);
 
 /* counters.c */
 unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);

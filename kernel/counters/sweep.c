@@ -10,13 +10,6 @@
 
 #include "counters/internal.h"
 
-/*
- * The headers allow 64 bits, but how many exist, and whether a full counter
- * wraps or sticks, is unknown. So assume the least that any block has, and
- * clear the counters at half of that.
- */
-#define HALF_FULL	BIT_ULL(47)
-
 struct gpmu_reading {
 	u64 value;
 	u64 unchecked;			/* read by the current sweep */
@@ -88,13 +81,12 @@ static int sweep_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigne
 
 	r->next = sweep->readings ?: r;
 	sweep->readings = r;
-	/* We never let a counter wrap, so one that fell was reset by somebody else. */
-	return r->unchecked < r->value ? -ESTALE : 0;
+	return gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
 }
 
 /* Read the units that @spec covers, or all, unless this sweep has been there. */
-static void sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-			  unsigned int counter, const struct gpmu_spec *spec)
+void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+			unsigned int counter, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->hw.units[id];
 	struct gpmu_reading *r = readings_of(c, id, counter);
@@ -111,11 +103,11 @@ void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 	int counter = counter_for(c, &spec->claim);
 
 	if (c->running && counter >= 0)
-		sweep_counter(c, sweep, spec->claim.block, counter, spec);
+		gpmu_sweep_counter(c, sweep, spec->claim.block, counter, spec);
 }
 
 /* All or nothing: one doubtful access casts doubt on the others. */
-void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	int err = (sweep->begun ? gpmu_hw_end(&c->hw) : 0) ?: sweep->err;
 	struct gpmu_reading *r, *next;
@@ -123,29 +115,16 @@ void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	for (r = sweep->readings; r; r = next) {
 		next = r->next == r ? NULL : r->next;
 		r->next = NULL;
-		if (!err) {
+		if (!err)
 			r->value = r->unchecked;
-			c->half_full |= r->value >= HALF_FULL;
-		}
 	}
-	if (err)
+	if (err) {
 		gpmu_counters_fault(c, err);
-	else if (sweep->begun)
+	} else if (sweep->begun) {
 		c->seen_ns = sweep->latched_ns;
-}
-
-/* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
-void gpmu_sweep_all(struct gpmu_counters *c)
-{
-	struct gpmu_sweep sweep = {};
-	unsigned int id, counter;
-
-	c->polled_ns = ktime_get_mono_fast_ns();
-	if (!c->running)
-		return;
-	for_each_counter(id, counter, &c->programmed)
-		sweep_counter(c, &sweep, id, counter, NULL);
-	gpmu_sweep_end(c, &sweep);
+		gpmu_overflow_judge(c, sweep);
+	}
+	return err;
 }
 
 int gpmu_readings_init(struct gpmu_counters *c)

@@ -19,14 +19,18 @@ struct fixture {
 
 static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
 
-static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
+static void open_event(struct kunit *test, struct fixture *f, struct event *event, u64 config)
 {
-	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, 0x0b0000 | selector, 0x3, &event->count.spec),
-			0);
+	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->count.spec), 0);
 	gpmu_count_open(f->c, &event->count, false);
 	gpmu_tap_init(&event->tap, &event->count, &event->value);
 	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, 0), 0);
 	gpmu_batch_commit(f->c, &f->batch);
+}
+
+static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
+{
+	open_event(test, f, event, 0x0b0000 | selector);
 }
 
 static u64 total(struct fixture *f, struct event *event)
@@ -258,6 +262,85 @@ static void a_reset_loses_only_what_was_not_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, HEALTH(f, resets), 1);
 }
 
+/* Adds others[0], on the 32-bit counters of both SDMA engines. */
+static struct fixture *start_narrow(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	open_event(test, f, &f->others[0], 0x140001);
+	f->link->nr_accesses = 0;
+	return f;
+}
+
+/* The poll comes @ms after the last, and finds @value in the first engine. */
+static void poll_narrow(struct fixture *f, unsigned int ms, u32 value)
+{
+	f->c->narrow.cleared_ns -= ms * NSEC_PER_MSEC;
+	f->c->narrow.polled_ns -= ms * NSEC_PER_MSEC;
+	fake_show(f->link, BROADCAST, SDMA0_RESULT0, value);
+	lease->tick(f->c);
+}
+
+static void a_narrow_counter_is_cleared_at_a_quarter(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+	unsigned int i;
+
+	for (i = 0; i < 5; i++) {
+		poll_narrow(f, 400, BIT(30) - 1);
+		KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1 + i);
+		poll_narrow(f, 21, BIT(30));
+	}
+	poll_narrow(f, 21, 7);
+	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), 5 * BIT_ULL(30) + 7);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps) + HEALTH(f, saturations), 0);
+}
+
+static void a_fast_narrow_counter_is_polled_sooner(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+
+	poll_narrow(f, 21, 1);
+	KUNIT_EXPECT_GT(test, f->c->narrow.stride_ns, 100 * NSEC_PER_MSEC);
+	/* Eight strides less a little, in 42 ms and however long this test takes. */
+	poll_narrow(f, 21, 0xf0000000);
+	KUNIT_EXPECT_LT(test, f->c->narrow.stride_ns, 100 * NSEC_PER_MSEC);
+}
+
+static void a_full_narrow_counter_is_reported(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+
+	poll_narrow(f, 21, U32_MAX);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, saturations), 1);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, dead_reads), 0);
+	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), U32_MAX);
+}
+
+static void a_narrow_counter_that_may_have_wrapped_is_reported(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+
+	poll_narrow(f, 1100, 50);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 1);
+	poll_narrow(f, 21, 40);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 2);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 0);
+}
+
+static void an_unwanted_narrow_block_is_cleared_only_once(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+
+	gpmu_tap_remove(&f->batch, &f->others[0].tap, false);
+	gpmu_batch_commit(f->c, &f->batch);
+	poll_narrow(f, 400, BIT(30));
+	f->link->nr_accesses = 0;
+	poll_narrow(f, 400, BIT(30));
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 2);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+}
+
 static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_total_sums_the_chosen_units),
 	KUNIT_CASE(a_batch_reads_a_unit_once),
@@ -274,6 +357,11 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(all_ones_are_never_counted),
 	KUNIT_CASE(recovery_comes_by_itself_and_shows),
 	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
+	KUNIT_CASE(a_narrow_counter_is_cleared_at_a_quarter),
+	KUNIT_CASE(a_fast_narrow_counter_is_polled_sooner),
+	KUNIT_CASE(a_full_narrow_counter_is_reported),
+	KUNIT_CASE(a_narrow_counter_that_may_have_wrapped_is_reported),
+	KUNIT_CASE(an_unwanted_narrow_block_is_cleared_only_once),
 	{}
 };
 

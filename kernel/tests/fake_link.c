@@ -19,6 +19,8 @@ static u32 *cell(struct gpmu_link *link, u32 index, u32 reg)
 		return &link->index;
 	if (reg % XCC_STRIDE == PERFMON_CNTL)
 		return &link->perfmon_cntl;
+	if (reg == SDMA0_CNTL)
+		return &link->sdma_cntl;
 	if (reg == CLOCK_CNTL)
 		return &link->clock;
 	if (reg - TCC0_SELECT < sizeof(link->tcc_selects))

@@ -16,6 +16,8 @@
 #define TCC0_LO		0x34e00
 #define TCC1_LO		0x34e08
 
+#define SDMA0_CNTL	0x04adc
+#define SDMA0_RESULT0	0x04ae0
 #define XCC_STRIDE	0x40000
 
 #define BROADCAST	0xe0000000
@@ -27,7 +29,7 @@ struct fake_access {
 };
 
 struct gpmu_link {
-	u32 index, perfmon_cntl, clock;
+	u32 index, perfmon_cntl, clock, sdma_cntl;
 	u32 tcc_selects[6];
 	struct fake_result {
 		u32 index, reg, value;

@@ -12,6 +12,7 @@
 #include "chips/gfx12.c"
 #include "counters/counters.c"
 #include "counters/decode.c"
+#include "counters/overflow.c"
 #include "counters/slots.c"
 #include "counters/sweep.c"
 #include "counters/taps.c"

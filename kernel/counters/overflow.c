@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Whether a full counter wraps or sticks is unknown, so none may fill. This file
+ * decides when the counters are read with nobody asking, and when they are
+ * cleared. The figures allow for 64 events a cycle at 2.5 GHz.
+ */
+#include <linux/ktime.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+
+#include "counters/internal.h"
+
+/*
+ * The headers allow most counters 64 bits, but how many exist is unknown. So
+ * assume 48, the least of the wide ones. Half of that lasts 880 s.
+ */
+#define WIDE_LIMIT	BIT_ULL(47)
+#define WIDE_WRAP_NS	(880 * NSEC_PER_SEC)
+#define WIDE_POLL_NS	(10 * NSEC_PER_SEC)
+#define RETRY_NS	(100 * NSEC_PER_MSEC)
+
+/*
+ * A narrow counter is cleared at a quarter of its range. The rest outlasts one
+ * poll interval, however suddenly the load starts. Once its rate is known, it is
+ * read at every stride, an eighth of its range, and so stays under half.
+ */
+#define NARROW_LIMIT	BIT_ULL(30)
+#define NARROW_POLL_NS	(20 * NSEC_PER_MSEC)
+#define STRIDE		BIT_ULL(29)
+#define STRIDES_TO_WRAP	6
+#define MIN_STRIDE_NS	(STRIDE / 160)
+#define MAX_STRIDE_NS	(STRIDE / 3)	/* a sudden load is at least one event a cycle */
+
+static bool is_narrow(const struct gpmu_counters *c, unsigned int id)
+{
+	return c->hw.blocks[id]->regs->width <= 32;
+}
+
+/* A counter showed @before, and now shows @value. Nothing is believed until the sweep ends. */
+int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+		       u64 before, u64 value)
+{
+	/* We never let a counter wrap, so a wide one that fell was reset by somebody else. */
+	if (!is_narrow(c, id)) {
+		sweep->half_full |= value >= WIDE_LIMIT;
+		return value < before ? -ESTALE : 0;
+	}
+	sweep->narrow = true;
+	sweep->peak = max_t(u32, sweep->peak, value);
+	sweep->half_full |= value >= NARROW_LIMIT;
+	sweep->saturated |= value == U32_MAX && before != U32_MAX;
+	return value < before ? -EOVERFLOW : 0;
+}
+
+/* The sweep has succeeded. */
+void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
+{
+	struct gpmu_narrow *narrow = &c->narrow;
+
+	c->half_full |= sweep->half_full;
+	if (sweep->saturated)
+		atomic64_inc(&c->health.saturations);
+	/* Try-locks can starve, and timers can be late. */
+	if (sweep->narrow &&
+	    sweep->latched_ns > narrow->polled_ns + STRIDES_TO_WRAP * narrow->stride_ns)
+		atomic64_inc(&c->health.possible_wraps);
+}
+
+/* @peak is the highest of all the narrow counters. */
+static void pace(struct gpmu_narrow *narrow, u32 peak)
+{
+	u64 now = ktime_get_mono_fast_ns();
+	u64 elapsed = min_t(u64, now - narrow->cleared_ns, U64_MAX / STRIDE);
+
+	narrow->stride_ns = clamp_t(u64, div_u64(elapsed * STRIDE, peak ?: 1), MIN_STRIDE_NS,
+				    MAX_STRIDE_NS);
+	narrow->polled_ns = now;
+}
+
+/* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
+void gpmu_poll(struct gpmu_counters *c, bool wide)
+{
+	struct gpmu_sweep sweep = {};
+	unsigned int id, counter;
+	u64 seen_ns = c->seen_ns;
+
+	if (wide)
+		c->polled_ns = ktime_get_mono_fast_ns();
+	if (!c->running)
+		return;
+	for_each_counter(id, counter, &c->programmed)
+		if (wide || is_narrow(c, id))
+			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
+	if (!gpmu_sweep_end(c, &sweep) && sweep.narrow)
+		pace(&c->narrow, sweep.peak);
+	/* If the counters are now lost, the wide ones have been blind for longer. */
+	if (!wide)
+		c->seen_ns = seen_ns;
+}
+
+/* Returns whether a poll was due. It is also how lost counters are retried. */
+bool gpmu_poll_if_due(struct gpmu_counters *c)
+{
+	const struct gpmu_narrow *narrow = &c->narrow;
+	u64 now = ktime_get_mono_fast_ns();
+	bool wide = now - c->polled_ns >= (c->lost ? RETRY_NS : WIDE_POLL_NS);
+
+	if (!wide && !(narrow->in_use && c->running &&
+		       now - narrow->polled_ns >= min_t(u64, narrow->stride_ns, NARROW_POLL_NS)))
+		return false;
+	gpmu_poll(c, wide);
+	return true;
+}
+
+/* The lease is back. The next sweep judges the narrow counters. */
+void gpmu_overflow_resume(struct gpmu_counters *c)
+{
+	if (c->running && ktime_get_mono_fast_ns() - c->polled_ns > WIDE_WRAP_NS)
+		atomic64_inc(&c->health.possible_wraps);
+}
+
+/* Clearing blinds every event, so a narrow counter that nobody wants must not go on causing it. */
+void gpmu_overflow_shed(struct gpmu_counters *c)
+{
+	const struct gpmu_slot *slot;
+	unsigned int id;
+
+	for (id = 0; c->half_full && id < GPMU_NR_BLOCKS; id++) {
+		struct gpmu_block_slots *block = &c->wanted.blocks[id];
+		unsigned int kept = 0;
+
+		for_each_slot(slot, block)
+			if (slot->users || slot->awaited || !is_narrow(c, id))
+				block->slot[kept++] = *slot;
+		block->count = kept;
+	}
+}
+
+/* The counters have just been programmed. */
+void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
+{
+	struct gpmu_narrow *narrow = &c->narrow;
+	unsigned int id;
+
+	/* A load that filled them is probably still there. */
+	if (!c->half_full || !narrow->stride_ns)
+		narrow->stride_ns = MAX_STRIDE_NS;
+	narrow->cleared_ns = now;
+	narrow->polled_ns = now;
+	narrow->in_use = false;
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		narrow->in_use |= c->programmed.used[id] && is_narrow(c, id);
+	c->polled_ns = now;
+	c->half_full = false;
+}
