@@ -20,6 +20,9 @@
 #define CP_ME_CNTL		0x21b6
 #define ME_HALT			BIT(28)
 #define USER_RB_DISABLE		0x26df
+#define TCC_DISABLE		0xf003
+#define MGCG_OVERRIDE		0x3108
+#define MGCG_OFF		(BIT(0) | BIT(1))
 #define SQ_SELECTS		0xd9c0
 
 void bringup_reset(struct gpu *gpu)
@@ -38,21 +41,25 @@ void bringup_reset(struct gpu *gpu)
 		discovery_build(gpu, board->platform, &gpu->vram[VRAM_BYTES - DISCOVERY_FROM_END]);
 }
 
-/*
- * The accesses of amdgpu's golden settings that break the model's rules. They
- * are let pass only before it starts the command processor, and do nothing.
- */
+/* The accesses of amdgpu's own that break the model's rules. They do nothing. */
 bool bringup_excuses(const struct gpu *gpu, bool write, uint32_t address, uint32_t value)
 {
 	const struct chip *chip = gpu->chip;
+	uint32_t reg = address / 4;
 
+	/* Before a reset it ends clock gating, while counters may still run. */
+	if (chip->generation == GFX7 && reg == MGCG_OVERRIDE)
+		return write && !gpu->bare && value == (gpu->storage[reg] | MGCG_OFF);
+
+	/* The others are golden settings, which precede the command processor's start. */
 	if (!(gpu->storage[CP_ME_CNTL] & ME_HALT))
 		return false;
-	/* It disables backends that these APUs never had. */
+	/* It disables backends and L2 channels that these APUs never had. */
 	if (chip->generation == GFX7 && chip->apu)
-		return write && address / 4 == USER_RB_DISABLE && value == 0x00fc0000;
+		return write && ((reg == USER_RB_DISABLE && value == 0x00fc0000) ||
+				 (reg == TCC_DISABLE && value == 0xff000000));
 	/* It reads the SQ selects under broadcast, to clear some of their fields. */
-	return chip->generation == GFX10_3 && !write && address / 4 - SQ_SELECTS < 16;
+	return chip->generation == GFX10_3 && !write && reg - SQ_SELECTS < 16;
 }
 
 static uint32_t read_rom(struct gpu *gpu, const struct platform *platform)
