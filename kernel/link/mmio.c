@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Register access, for the holder of the lease. */
+#include <linux/delay.h>
 #include <linux/io.h>
-#include <linux/iopoll.h>
 #include <linux/pci.h>
 
 #include "link/internal.h"
@@ -16,24 +16,25 @@
  * amdgpu holds the pair's lock for a few accesses, with interrupts off. We can
  * only try it: ours is a raw lock, and a tracer may have interrupted the holder.
  */
-static bool open_window(struct gpmu_link *link, u32 reg)
+static u32 through_window(struct gpmu_link *link, u32 reg, const u32 *to_write)
 {
-	bool locked;
+	unsigned int waited_us = 0;
+	u32 value;
 
 	lockdep_assert_irqs_disabled();
-	if (read_poll_timeout_atomic(spin_trylock, locked, locked, 1, WINDOW_TIMEOUT_US, false,
-				     link->amdgpu.window_lock))
-		return false;
+	while (!spin_trylock(link->amdgpu.window_lock)) {
+		if (waited_us++ == WINDOW_TIMEOUT_US)
+			return U32_MAX;
+		udelay(1);
+	}
+	/* Each read also flushes the write before it. */
 	writel(reg, link->mmio + PCIE_INDEX2);
 	readl(link->mmio + PCIE_INDEX2);
-	return true;
-}
-
-/* Sparse cannot follow a lock through the polling macro. */
-static void close_window(struct gpmu_link *link)
-{
-	__acquire(link->amdgpu.window_lock);
+	if (to_write)
+		writel(*to_write, link->mmio + PCIE_DATA2);
+	value = readl(link->mmio + PCIE_DATA2);
 	spin_unlock(link->amdgpu.window_lock);
+	return value;
 }
 
 static bool in_bar(const struct gpmu_link *link, u32 reg)
@@ -44,28 +45,17 @@ static bool in_bar(const struct gpmu_link *link, u32 reg)
 /* What cannot be read is all ones, as from a dead GPU. */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
 {
-	u32 value = U32_MAX;
-
 	if (WARN_ON_ONCE(!link->leased))
-		return value;
-	if (in_bar(link, reg))
-		return readl(link->mmio + reg);
-	if (open_window(link, reg)) {
-		value = readl(link->mmio + PCIE_DATA2);
-		close_window(link);
-	}
-	return value;
+		return U32_MAX;
+	return in_bar(link, reg) ? readl(link->mmio + reg) : through_window(link, reg, NULL);
 }
 
 void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 {
 	if (WARN_ON_ONCE(!link->leased))
 		return;
-	if (in_bar(link, reg)) {
+	if (in_bar(link, reg))
 		writel(value, link->mmio + reg);
-	} else if (open_window(link, reg)) {
-		writel(value, link->mmio + PCIE_DATA2);
-		readl(link->mmio + PCIE_DATA2);
-		close_window(link);
-	}
+	else
+		through_window(link, reg, &value);
 }
