@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /*
  * CDNA: gfx9 without the graphics pipeline. aqlprofile's instance counts are
- * upper bounds, so TCA's and EA's are those that amdgpu's RAS code visits.
+ * upper bounds, so TCA has the two that amdgpu's RAS code visits, and there is
+ * an EA for each L2 channel.
  */
 #include "chips/families.h"
 #include "chips/cdna_regs.h"

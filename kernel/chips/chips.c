@@ -44,7 +44,7 @@ static const struct gpmu_chip chips[] = {
 	CHIP(renoir,	renoir,		GC(9, 3, 0), .eas = 2),
 
 	CHIP(mi100,	mi100,		GC(9, 4, 1), .eas = 32, .tccs = 32),
-	CHIP(mi200,	mi200,		GC(9, 4, 2), .eas = 16, .tccs = 32, .channels = 32),
+	CHIP(mi200,	mi200,		GC(9, 4, 2), .eas = 32, .tccs = 32, .channels = 32),
 	CHIP(mi300a,	mi300,		GC(9, 4, 3), .device = 0x74a0, .eas = 16),
 	CHIP(mi300x,	mi300,		GC(9, 4, 3), .device = 0x74a1, .eas = 16),
 	CHIP(mi300,	mi300,		GC(9, 4, 3), OR(9, 4, 4), .eas = 16),
