@@ -126,9 +126,10 @@ def test_a_clock_that_another_profiler_stops_is_reported_and_started(guest):
     gpu = Gpu(guest, "navi21")
     bar = int(guest.run(f"sed -n 6p {gpu.device}/resource").split()[0], 16)
     before, *rest = guest.events(
-        gpu.losses, gpu.open, gpu.add(1), f"sh devmem {bar + 0x37390} 32 0",
-        "read 0", gpu.losses, gpu.settle(), gpu.add(10), "read 0")
-    assert rest[0] == 1 and rest[1] > before and rest[2] == 11
+        gpu.losses, gpu.open, gpu.add(1), "read 0",
+        f"sh devmem {bar + 0x36020} 32 0; devmem {bar + 0x37390} 32 0",
+        "read 0", "read 0", gpu.losses, gpu.settle(), gpu.add(10), "read 0")
+    assert rest[:3] == [1, 1, 1] and rest[3] > before and rest[4] == 11
 
 
 @pytest.mark.kernels("6.12")

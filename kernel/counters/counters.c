@@ -57,6 +57,7 @@ void gpmu_counters_fault(struct gpmu_counters *c, int err)
 		atomic64_inc(&c->health.possible_wraps);
 	else
 		atomic64_inc(&c->health.foreign_writes);
+	c->hw.disturbed = true;
 	if (err != -EAGAIN)
 		lose(c);
 }
@@ -166,7 +167,7 @@ void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool res
 
 	flags = gpmu_counters_enter(c);
 	list_add(&count->resident, &c->residents);
-	if (!gpmu_slots_take(&c->wanted, &count->spec.claim, 0)) {
+	if (!gpmu_slots_take(&c->wanted, &count->spec.claim, (struct gpmu_tenant){})) {
 		gpmu_counters_catch_up(c);
 		gpmu_slots_drop(&c->wanted, &count->spec.claim);
 	}
@@ -239,18 +240,24 @@ static void lease_clock_lost(void *data)
 	atomic64_inc(&c->health.clock_losses);
 }
 
+static void forget_all(struct gpmu_counters *c)
+{
+	c->lost = false;
+	c->hw.disturbed = false;
+	memset(&c->wanted, 0, sizeof(c->wanted));
+	c->wanted.max_reads = c->tuning->max_reads;
+}
+
 static void lease_stopped(void *data, bool in_use)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
 	lose(c);
-	if (in_use) {
+	if (in_use)
 		atomic64_inc(&c->health.interruptions);
-	} else {
-		c->lost = false;
-		memset(&c->wanted, 0, sizeof(c->wanted));
-	}
+	else
+		forget_all(c);
 	gpmu_counters_leave(c, flags);
 }
 
@@ -265,12 +272,15 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 
 /* @c is all zero. */
 int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
-		       const struct gpmu_chip *chip, const struct gpmu_topology *topology)
+		       const struct gpmu_chip *chip, const struct gpmu_topology *topology,
+		       const struct gpmu_tuning *tuning)
 {
 	int err = gpmu_hw_init(&c->hw, link, chip, topology);
 
 	if (err)
 		return err;
+	c->tuning = tuning;
+	forget_all(c);
 	raw_spin_lock_init(&c->lock);
 	INIT_LIST_HEAD(&c->counting);
 	INIT_LIST_HEAD(&c->residents);
@@ -284,4 +294,15 @@ void gpmu_counters_destroy(struct gpmu_counters *c)
 {
 	gpmu_readings_destroy(c);
 	gpmu_hw_destroy(&c->hw);
+}
+
+unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c)
+{
+	/* On each die: the checks of a sweep, and those of programming. */
+	unsigned int id, reads = 0, checks = 6 * hweight_long(c->hw.xcc_mask);
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		if (c->hw.blocks[id])
+			reads += c->hw.blocks[id]->counters * gpmu_hw_reads(&c->hw, id);
+	return min(reads, c->tuning->max_reads) + checks;
 }

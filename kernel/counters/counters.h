@@ -29,11 +29,18 @@ struct gpmu_health {
 	GPMU_HEALTH(GPMU_HEALTH_FIELD)
 };
 
+/* The module's parameters. Documentation/cost.rst describes them. */
+struct gpmu_tuning {
+	unsigned int max_reads;
+	unsigned int wrap_us;
+	bool wary;
+};
+
 struct gpmu_reading;
 
 /* The pace of the counters that have only 32 bits. */
 struct gpmu_narrow {
-	bool in_use;
+	unsigned int readings;	/* that are programmed */
 	u64 cleared_ns, polled_ns;
 	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
 };
@@ -43,6 +50,7 @@ struct gpmu_counters {
 	raw_spinlock_t lock;
 	bool leased;
 	struct gpmu_hw hw;
+	const struct gpmu_tuning *tuning;
 
 	struct gpmu_slots wanted;
 	struct gpmu_program programmed;
@@ -55,6 +63,10 @@ struct gpmu_counters {
 	struct list_head residents;	/* counts that come and go with a task */
 
 	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
+	u16 *marks;		/* by rank: the counters that the next sweep is to read */
+	unsigned long *marked;	/* the ranks that have a mark */
+	unsigned int turn;	/* of the block whose select is checked */
+	u64 swept_ns;		/* when the last sweep ended */
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
@@ -80,7 +92,7 @@ struct gpmu_tap {
 	local64_t *value;
 	struct list_head node;		/* in the count's taps */
 	struct list_head queued;	/* in a batch */
-	u64 tenant;
+	struct gpmu_tenant tenant;
 	bool holds;			/* a share of a counter */
 	bool on, read, update;		/* what the batch is to do */
 };
@@ -98,8 +110,11 @@ struct gpmu_batch {
 extern const struct gpmu_lease_ops gpmu_counters_lease_ops;
 
 int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
-		       const struct gpmu_chip *chip, const struct gpmu_topology *topology);
+		       const struct gpmu_chip *chip, const struct gpmu_topology *topology,
+		       const struct gpmu_tuning *tuning);
 void gpmu_counters_destroy(struct gpmu_counters *c);
+/* The most register reads that a change of groups takes, unless one group needs more. */
+unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c);
 
 /* A resident has its counter programmed now, so that no context switch has to. */
 void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident);
@@ -112,7 +127,7 @@ void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count);
  */
 void gpmu_tap_init(struct gpmu_tap *tap, struct gpmu_count *count, local64_t *value);
 int gpmu_tap_add(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
-		 u64 tenant);
+		 struct gpmu_tenant tenant);
 void gpmu_tap_remove(struct gpmu_batch *batch, struct gpmu_tap *tap, bool update);
 void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap);
 void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap);

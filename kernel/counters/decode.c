@@ -45,7 +45,8 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 	if (gpmu_block_windowed(chip, id) && (!stages || stages == hw->controls->stages))
 		stages = GPMU_ALL_STAGES;
 	*spec = (struct gpmu_spec){
-		.claim		= { id, hw->blocks[id]->counters, source_of(chip, id, selector), stages },
+		.claim		= { id, hw->blocks[id]->counters, source_of(chip, id, selector), stages,
+				    gpmu_hw_reads(hw, id) },
 		.xcc_mask	= xccs ?: U64_MAX,
 		.se_mask	= ses ?: U64_MAX,
 		.sh_mask	= shs ?: U64_MAX,

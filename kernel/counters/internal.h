@@ -11,17 +11,19 @@
 		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)	\
 			if ((program)->used[id] & ~(program)->levels[id] & BIT(counter))
 
-/* One latch, and the units that are read under it. All zero to begin with. */
+/*
+ * One latch, and the units that are read under it. All zero to begin with. Units
+ * are only marked until the sweep ends, and then read in the order of the route.
+ */
 struct gpmu_sweep {
-	struct gpmu_reading *readings;
-	u64 latched_ns;			/* 0 until something has to be read */
-	bool begun;
-	int err;
-	u16 checked[GPMU_NR_BLOCKS];	/* counters whose select has been read back */
+	struct gpmu_plan plan;
+	u64 latched_ns;			/* 0 if there was nothing to read */
+	u16 unchecked[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
 
 	/* What it has seen, for overflow.c */
-	bool half_full, narrow, saturated;
-	u32 peak;			/* of the narrow counters */
+	bool half_full, saturated;
+	unsigned int narrow;		/* readings of 32 bits */
+	u32 peak;			/* the highest of those */
 };
 
 /* sweep.c: the last value of each counter of each unit */
@@ -33,7 +35,7 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 			unsigned int counter, const struct gpmu_spec *spec);
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		     const struct gpmu_spec *spec);
-int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
 
 /* overflow.c */
 int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,

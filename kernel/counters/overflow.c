@@ -45,11 +45,22 @@ int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, 
 		sweep->half_full |= value >= WIDE_LIMIT;
 		return value < before ? -ESTALE : 0;
 	}
-	sweep->narrow = true;
+	sweep->narrow++;
 	sweep->peak = max_t(u32, sweep->peak, value);
 	sweep->half_full |= value >= NARROW_LIMIT;
 	sweep->saturated |= value == U32_MAX && before != U32_MAX;
 	return value < before ? -EOVERFLOW : 0;
+}
+
+/* @peak is the highest of all the narrow counters. */
+static void pace(struct gpmu_narrow *narrow, u32 peak)
+{
+	u64 now = ktime_get_mono_fast_ns();
+	u64 elapsed = min_t(u64, now - narrow->cleared_ns, U64_MAX / STRIDE);
+
+	narrow->stride_ns = clamp_t(u64, div_u64(elapsed * STRIDE, peak ?: 1), MIN_STRIDE_NS,
+				    MAX_STRIDE_NS);
+	narrow->polled_ns = now;
 }
 
 /* The sweep has succeeded. */
@@ -64,23 +75,16 @@ void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep
 	if (sweep->narrow &&
 	    sweep->latched_ns > narrow->polled_ns + STRIDES_TO_WRAP * narrow->stride_ns)
 		atomic64_inc(&c->health.possible_wraps);
-}
-
-/* @peak is the highest of all the narrow counters. */
-static void pace(struct gpmu_narrow *narrow, u32 peak)
-{
-	u64 now = ktime_get_mono_fast_ns();
-	u64 elapsed = min_t(u64, now - narrow->cleared_ns, U64_MAX / STRIDE);
-
-	narrow->stride_ns = clamp_t(u64, div_u64(elapsed * STRIDE, peak ?: 1), MIN_STRIDE_NS,
-				    MAX_STRIDE_NS);
-	narrow->polled_ns = now;
+	/* Whoever asked for it, a sweep of them all is a poll. */
+	if (sweep->narrow && sweep->narrow == narrow->readings)
+		pace(narrow, sweep->peak);
 }
 
 /* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
 void gpmu_poll(struct gpmu_counters *c, bool wide)
 {
-	struct gpmu_sweep sweep = {};
+	/* The rare poll of all is the time to look for other profilers. */
+	struct gpmu_sweep sweep = { .plan.care = wide ? GPMU_WARY : GPMU_QUICK };
 	unsigned int id, counter;
 	u64 seen_ns = c->seen_ns;
 
@@ -91,8 +95,7 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	for_each_counter(id, counter, &c->programmed)
 		if (wide || is_narrow(c, id))
 			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
-	if (!gpmu_sweep_end(c, &sweep) && sweep.narrow)
-		pace(&c->narrow, sweep.peak);
+	gpmu_sweep_end(c, &sweep);
 	/* If the counters are now lost, the wide ones have been blind for longer. */
 	if (!wide)
 		c->seen_ns = seen_ns;
@@ -105,7 +108,7 @@ bool gpmu_poll_if_due(struct gpmu_counters *c)
 	u64 now = ktime_get_mono_fast_ns();
 	bool wide = now - c->polled_ns >= (c->lost ? RETRY_NS : WIDE_POLL_NS);
 
-	if (!wide && !(narrow->in_use && c->running &&
+	if (!wide && !(narrow->readings && c->running &&
 		       now - narrow->polled_ns >= min_t(u64, narrow->stride_ns, NARROW_POLL_NS)))
 		return false;
 	gpmu_poll(c, wide);
@@ -122,17 +125,15 @@ void gpmu_overflow_resume(struct gpmu_counters *c)
 /* Clearing blinds every event, so a narrow counter that nobody wants must not go on causing it. */
 void gpmu_overflow_shed(struct gpmu_counters *c)
 {
-	const struct gpmu_slot *slot;
-	unsigned int id;
+	unsigned int id, i;
 
 	for (id = 0; c->half_full && id < GPMU_NR_BLOCKS; id++) {
-		struct gpmu_block_slots *block = &c->wanted.blocks[id];
-		unsigned int kept = 0;
+		for (i = c->wanted.blocks[id].count; i--;) {
+			struct gpmu_slot *slot = &c->wanted.blocks[id].slot[i];
 
-		for_each_slot(slot, block)
-			if (slot->users || slot->awaited || !is_narrow(c, id))
-				block->slot[kept++] = *slot;
-		block->count = kept;
+			if (!slot->users && !slot->awaited && is_narrow(c, id))
+				gpmu_slots_evict(&c->wanted, id, slot);
+		}
 	}
 }
 
@@ -140,16 +141,16 @@ void gpmu_overflow_shed(struct gpmu_counters *c)
 void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 {
 	struct gpmu_narrow *narrow = &c->narrow;
-	unsigned int id;
+	unsigned int id, counter;
 
 	/* A load that filled them is probably still there. */
 	if (!c->half_full || !narrow->stride_ns)
 		narrow->stride_ns = MAX_STRIDE_NS;
 	narrow->cleared_ns = now;
 	narrow->polled_ns = now;
-	narrow->in_use = false;
-	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		narrow->in_use |= c->programmed.used[id] && is_narrow(c, id);
+	narrow->readings = 0;
+	for_each_counter(id, counter, &c->programmed)
+		narrow->readings += is_narrow(c, id) ? c->hw.units[id].count : 0;
 	c->polled_ns = now;
 	c->half_full = false;
 }

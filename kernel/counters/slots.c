@@ -6,6 +6,7 @@
  * of them fits depends neither on their order nor on what went before.
  */
 #include <linux/errno.h>
+#include <linux/minmax.h>
 #include <linux/string.h>
 
 #include "counters/slots.h"
@@ -32,16 +33,32 @@ static bool has_room(const struct gpmu_block_slots *block, const struct gpmu_cla
 	return width <= claim->counters && 2 * evens <= claim->counters + 1;
 }
 
-/* There is an idle slot. */
-static void evict(struct gpmu_block_slots *block)
+void gpmu_slots_evict(struct gpmu_slots *slots, unsigned int id, struct gpmu_slot *idle)
+{
+	struct gpmu_block_slots *block = &slots->blocks[id];
+
+	slots->reads -= idle->reads;
+	block->count--;
+	memmove(idle, idle + 1, (block->slot + block->count - idle) * sizeof(*idle));
+}
+
+/* Gives up an idle slot of the blocks from @first to @last, if there is one. */
+static bool evict_one(struct gpmu_slots *slots, unsigned int first, unsigned int last)
 {
 	struct gpmu_slot *slot, *victim = NULL;
+	unsigned int id, victim_id = 0;
 
-	for_each_slot(slot, block)
-		if (!slot->users && (!victim || slot->awaited < victim->awaited))
-			victim = slot;
-	block->count--;
-	memmove(victim, victim + 1, (block->slot + block->count - victim) * sizeof(*victim));
+	for (id = first; id <= last; id++) {
+		for_each_slot(slot, &slots->blocks[id]) {
+			if (!slot->users && (!victim || slot->awaited < victim->awaited)) {
+				victim = slot;
+				victim_id = id;
+			}
+		}
+	}
+	if (victim)
+		gpmu_slots_evict(slots, victim_id, victim);
+	return victim;
 }
 
 struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim)
@@ -56,33 +73,45 @@ struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_cl
 }
 
 /* Returns 0, or -EBUSY and changes nothing. */
-int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim, u64 tenant)
+int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim,
+		    struct gpmu_tenant tenant)
 {
 	struct gpmu_block_slots *block = &slots->blocks[claim->block];
 	struct gpmu_slot *slot = gpmu_slots_find(slots, claim);
+	bool alone = !slots->all_users || (tenant.group && tenant.group == slots->tenant.group);
+	unsigned int reads = slot && slot->users ? 0 : claim->reads;
 
 	if ((!slot && !has_room(block, claim, false)) ||
-	    (slots->all_users && tenant != slots->tenant) ||
 	    (claim->stages && slots->stage_users && claim->stages != slots->stages))
+		return -EBUSY;
+	if (!alone && (tenant.exclusive || slots->tenant.exclusive ||
+		       (reads && slots->busy_reads + reads > slots->max_reads)))
 		return -EBUSY;
 
 	if (!slot) {
 		while (!has_room(block, claim, true))
-			evict(block);
+			evict_one(slots, claim->block, claim->block);
 		slot = &block->slot[block->count++];
-		*slot = (struct gpmu_slot){ claim->source };
+		*slot = (struct gpmu_slot){ claim->source, .reads = claim->reads };
+		slots->reads += reads;
 	}
 	slot->users++;
 	slots->all_users++;
 	slots->stage_users += !!claim->stages;
 	slots->stages = claim->stages ?: slots->stages;
-	slots->tenant = tenant;
+	slots->tenant = alone ? tenant : (struct gpmu_tenant){};
+	slots->busy_reads += reads;
+
+	/* Idle counters are polled, so the limit holds for them too. */
+	while (slots->reads > max(slots->max_reads, slots->busy_reads) && evict_one(slots, 0, GPMU_NR_BLOCKS - 1))
+		;
 	return 0;
 }
 
 void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim)
 {
-	gpmu_slots_find(slots, claim)->users--;
+	if (!--gpmu_slots_find(slots, claim)->users)
+		slots->busy_reads -= claim->reads;
 	slots->all_users--;
 	slots->stage_users -= !!claim->stages;
 }

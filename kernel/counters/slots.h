@@ -22,15 +22,23 @@ struct gpmu_claim {
 	u8 counters;		/* that the block has */
 	struct gpmu_source source;
 	u8 stages;		/* 0: the stage filter does not affect it */
+	u16 reads;		/* of registers, to sweep it */
+};
+
+/* Who asks. */
+struct gpmu_tenant {
+	u64 group;
+	bool exclusive;		/* it will not share the GPU with another group */
 };
 
 struct gpmu_slot {
 	struct gpmu_source source;
 	bool awaited;		/* its users will be back, so it is given up last */
+	u16 reads;
 	unsigned int users;
 };
 
-/* All zero when empty. */
+/* All zero when empty, but for the limit. */
 struct gpmu_slots {
 	struct gpmu_block_slots {
 		struct gpmu_slot slot[GPMU_MAX_COUNTERS];	/* oldest first */
@@ -38,15 +46,18 @@ struct gpmu_slots {
 	} blocks[GPMU_NR_BLOCKS];
 	unsigned int all_users, stage_users;
 	u8 stages;		/* of the stage users */
-	u64 tenant;		/* of all the users */
+	struct gpmu_tenant tenant;	/* of all the users; group 0 once there have been two */
+	unsigned int reads, busy_reads;	/* of all slots, and of those with users */
+	unsigned int max_reads;		/* beyond which only a group that is alone may go */
 };
 
 #define for_each_slot(s, block) \
 	for ((s) = (block)->slot; (s) < (block)->slot + (block)->count; (s)++)
 
-/* The GPU has one tenant at a time: 0 for all who share it, or the id of one who will not. */
-int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim, u64 tenant);
+int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim,
+		    struct gpmu_tenant tenant);
 void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim);
+void gpmu_slots_evict(struct gpmu_slots *slots, unsigned int block, struct gpmu_slot *idle);
 struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim);
 
 /* These leave the program's stages to the caller. */

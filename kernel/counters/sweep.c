@@ -12,8 +12,8 @@
 
 struct gpmu_reading {
 	u64 value;
-	u64 unchecked;			/* read by the current sweep */
-	struct gpmu_reading *next;	/* in that sweep; the last points to itself */
+	u64 unchecked;		/* read by the current sweep */
+	u64 latched_ns;		/* of the value; 0 if it has not been read */
 };
 
 static struct gpmu_reading *readings_of(struct gpmu_counters *c, unsigned int id,
@@ -53,48 +53,22 @@ void gpmu_readings_clear(struct gpmu_counters *c)
 		       c->hw.units[id].count * sizeof(struct gpmu_reading));
 }
 
-static int sweep_latch(struct gpmu_counters *c, struct gpmu_sweep *sweep)
-{
-	int err = gpmu_hw_begin(&c->hw);
-
-	sweep->begun = !err;
-	sweep->latched_ns = ktime_get_mono_fast_ns();
-	err = err ?: gpmu_hw_latch(&c->hw);
-	/* What was counted before it stopped is still good. */
-	if (!err && !gpmu_link_clock_runs(c->hw.link))
-		atomic64_inc(&c->health.clock_losses);
-	return err;
-}
-
-static int sweep_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-		      unsigned int counter, const struct gpmu_unit *unit, struct gpmu_reading *r)
-{
-	int err = sweep->begun ? 0 : sweep_latch(c, sweep);
-
-	if (!err && !(sweep->checked[id] & BIT(counter)))
-		err = gpmu_hw_check_select(&c->hw, id, counter, unit,
-					   c->programmed.selectors[id][counter]);
-	sweep->checked[id] |= BIT(counter);
-	err = err ?: gpmu_hw_read(&c->hw, id, counter, unit, &r->unchecked);
-	if (err)
-		return err;
-
-	r->next = sweep->readings ?: r;
-	sweep->readings = r;
-	return gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
-}
-
-/* Read the units that @spec covers, or all, unless this sweep has been there. */
+/* Mark the units that @spec covers, or all. */
 void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 			unsigned int counter, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->hw.units[id];
-	struct gpmu_reading *r = readings_of(c, id, counter);
-	unsigned int i;
+	const struct gpmu_unit *unit;
 
-	for (i = 0; i < units->count && !sweep->err; i++, r++)
-		if (!r->next && (!spec || gpmu_spec_covers(spec, &units->unit[i])))
-			sweep->err = sweep_unit(c, sweep, id, counter, &units->unit[i], r);
+	for (unit = units->unit; unit < units->unit + units->count; unit++) {
+		if (spec && !gpmu_spec_covers(spec, unit))
+			continue;
+		c->marks[unit->rank] |= BIT(counter);
+		__set_bit(unit->rank, c->marked);
+		__set_bit(unit->xcc, &sweep->plan.xccs);
+	}
+	__set_bit(id, sweep->plan.blocks);
+	sweep->unchecked[id] |= BIT(counter);
 }
 
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
@@ -106,25 +80,119 @@ void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		gpmu_sweep_counter(c, sweep, spec->claim.block, counter, spec);
 }
 
-/* All or nothing: one doubtful access casts doubt on the others. */
-int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+static bool is_recent(const struct gpmu_counters *c, u64 then, u64 now)
 {
-	int err = (sweep->begun ? gpmu_hw_end(&c->hw) : 0) ?: sweep->err;
-	struct gpmu_reading *r, *next;
+	return then && now - then < (u64)READ_ONCE(c->tuning->wrap_us) * NSEC_PER_USEC;
+}
 
-	for (r = sweep->readings; r; r = next) {
-		next = r->next == r ? NULL : r->next;
-		r->next = NULL;
-		if (!err)
-			r->value = r->unchecked;
+/*
+ * To look for other users of the registers everywhere would add half to a sweep.
+ * So we do that only once one has shown itself, and otherwise look in one place:
+ * the first counter of each block in turn, which is where a profiler would start.
+ */
+static void choose_checks(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+{
+	struct gpmu_plan *plan = &sweep->plan;
+	u16 counters;
+
+	if (plan->care == GPMU_WARY || c->hw.disturbed || READ_ONCE(c->tuning->wary)) {
+		plan->care = GPMU_WARY;
+		return;
 	}
-	if (err) {
-		gpmu_counters_fault(c, err);
-	} else if (sweep->begun) {
-		c->seen_ns = sweep->latched_ns;
-		gpmu_overflow_judge(c, sweep);
+	c->turn = find_next_bit_wrap(plan->blocks, GPMU_NR_BLOCKS, c->turn + 1);
+	counters = sweep->unchecked[c->turn];
+	memset(sweep->unchecked, 0, sizeof(sweep->unchecked));
+	if (!is_recent(c, c->swept_ns, sweep->latched_ns)) {
+		plan->care = GPMU_NORMAL;
+		sweep->unchecked[c->turn] = BIT(__ffs(counters));
+	}
+}
+
+static struct gpmu_reading *reading_at(struct gpmu_counters *c, const struct gpmu_unit *unit,
+				       unsigned int counter)
+{
+	return &readings_of(c, unit->block, counter)[unit - c->hw.units[unit->block].unit];
+}
+
+/* @now is after the latch, and the readings' times are before theirs. */
+static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+		     const struct gpmu_unit *unit, u64 now)
+{
+	unsigned long counters = c->marks[unit->rank];
+	unsigned int counter, id = unit->block;
+	int err = 0;
+
+	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
+		struct gpmu_reading *r = reading_at(c, unit, counter);
+
+		if (sweep->unchecked[id] & BIT(counter))
+			err = gpmu_hw_check_select(&c->hw, id, counter, unit,
+						   c->programmed.selectors[id][counter]);
+		sweep->unchecked[id] &= ~BIT(counter);
+		r->unchecked = r->value;
+		err = err ?: gpmu_hw_read(&c->hw, id, counter, unit, is_recent(c, r->latched_ns, now),
+					  &r->unchecked) ?:
+		      gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
+		if (err)
+			break;
 	}
 	return err;
+}
+
+static int read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+{
+	int err = gpmu_hw_begin_plan(&c->hw, &sweep->plan);
+	unsigned int rank;
+	u64 now;
+
+	if (err)
+		return err;
+	err = gpmu_hw_latch(&c->hw);
+	now = ktime_get_mono_fast_ns();
+	/* What was counted before it stopped is still good. */
+	if (!err && !gpmu_link_clock_runs(c->hw.link, sweep->plan.care == GPMU_WARY))
+		atomic64_inc(&c->health.clock_losses);
+	for_each_set_bit(rank, c->marked, c->hw.nr_units)
+		err = err ?: read_unit(c, sweep, c->hw.route[rank], now);
+	return gpmu_hw_end(&c->hw) ?: err;
+}
+
+static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool believed)
+{
+	unsigned int rank, counter;
+
+	for_each_set_bit(rank, c->marked, c->hw.nr_units) {
+		unsigned long counters = believed ? c->marks[rank] : 0;
+
+		for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
+			struct gpmu_reading *r = reading_at(c, c->hw.route[rank], counter);
+
+			r->value = r->unchecked;
+			r->latched_ns = sweep->latched_ns;
+		}
+		c->marks[rank] = 0;
+	}
+	bitmap_zero(c->marked, c->hw.nr_units);
+}
+
+/* All or nothing: one doubtful access casts doubt on the others. */
+void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+{
+	int err;
+
+	if (!sweep->plan.xccs)
+		return;
+	sweep->latched_ns = ktime_get_mono_fast_ns();
+	choose_checks(c, sweep);
+	err = read_marked(c, sweep);
+	unmark(c, sweep, !err);
+	if (err) {
+		gpmu_counters_fault(c, err);
+		return;
+	}
+	c->seen_ns = sweep->latched_ns;
+	c->swept_ns = ktime_get_mono_fast_ns();
+	gpmu_overflow_judge(c, sweep);
 }
 
 int gpmu_readings_init(struct gpmu_counters *c)
@@ -138,7 +206,9 @@ int gpmu_readings_init(struct gpmu_counters *c)
 		if (!c->readings[id])
 			return -ENOMEM;
 	}
-	return 0;
+	c->marks = kcalloc(c->hw.nr_units, sizeof(*c->marks), GFP_KERNEL);
+	c->marked = bitmap_zalloc(c->hw.nr_units, GFP_KERNEL);
+	return c->marks && c->marked ? 0 : -ENOMEM;
 }
 
 void gpmu_readings_destroy(struct gpmu_counters *c)
@@ -147,4 +217,6 @@ void gpmu_readings_destroy(struct gpmu_counters *c)
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		kvfree(c->readings[id]);
+	kfree(c->marks);
+	bitmap_free(c->marked);
 }

@@ -50,9 +50,9 @@ static bool take(struct gpmu_counters *c, struct gpmu_tap *tap)
 
 /* Returns -EBUSY if the tap does not fit beside those that hold counters. */
 int gpmu_tap_add(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
-		 u64 tenant)
+		 struct gpmu_tenant tenant)
 {
-	if (!tap->holds || tap->tenant != tenant) {
+	if (!tap->holds || tap->tenant.group != tenant.group) {
 		unsigned long flags = gpmu_counters_enter(c);
 
 		release(c, tap);

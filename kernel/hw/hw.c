@@ -62,7 +62,8 @@ static void check_index(struct gpmu_hw *hw)
 static void move_index(struct gpmu_hw *hw, u32 index)
 {
 	if (hw->index != index) {
-		check_index(hw);
+		if (hw->plan.care == GPMU_WARY)
+			check_index(hw);
 		set(hw, hw->controls->gfx_index, index);
 	}
 	hw->index = index;
@@ -71,21 +72,26 @@ static void move_index(struct gpmu_hw *hw, u32 index)
 
 static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 {
+	bool known = __test_and_set_bit(xcc, &hw->entered) && hw->plan.care != GPMU_WARY;
+
 	hw->xcc = xcc;
-	hw->index = get(hw, hw->controls->gfx_index);
-	hw->index_found = hw->index;
+	hw->index = known ? hw->index_found[xcc] : get(hw, hw->controls->gfx_index);
+	hw->index_found[xcc] = hw->index;
 	hw->index_unchecked = false;
+	hw->check_on_leaving = hw->plan.care == GPMU_WARY;
+	hw->disturbed |= hw->index != GPMU_INDEX_BROADCAST;
 	if (hw->index == U32_MAX) {
 		hw->index_err = -ENODEV;
-		hw->index_found = GPMU_INDEX_BROADCAST;
+		hw->index_found[xcc] = GPMU_INDEX_BROADCAST;
 	}
 }
 
 /* Whatever happened, whoever comes next relies on the index that we found. */
 static void leave_die(struct gpmu_hw *hw)
 {
-	check_index(hw);
-	move_index(hw, hw->index_found);
+	if (hw->check_on_leaving)
+		check_index(hw);
+	move_index(hw, hw->index_found[hw->xcc]);
 }
 
 static void set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
@@ -97,11 +103,22 @@ static void set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
 	move_index(hw, index);
 }
 
+int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan)
+{
+	hw->plan = *plan;
+	hw->entered = 0;
+	hw->index_err = 0;
+	enter_die(hw, __ffs(plan->xccs));
+	return hw->index_err;
+}
+
+/* For a sequence that may go anywhere. */
 int gpmu_hw_begin(struct gpmu_hw *hw)
 {
-	hw->index_err = 0;
-	enter_die(hw, __ffs(hw->xcc_mask));
-	return hw->index_err;
+	struct gpmu_plan plan = { GPMU_WARY, hw->xcc_mask };
+
+	bitmap_fill(plan.blocks, GPMU_NR_BLOCKS);
+	return gpmu_hw_begin_plan(hw, &plan);
 }
 
 int gpmu_hw_end(struct gpmu_hw *hw)
@@ -199,17 +216,17 @@ void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
 		__assign_bit(id, hw->own_latches, program->used[id] && scheme_of(hw, id)->latch);
 }
 
-/* Copy every counter that has a latch to its LO and HI; they keep counting. */
+/* Copy each of the plan's counters that has a latch to its LO and HI; they keep counting. */
 int gpmu_hw_latch(struct gpmu_hw *hw)
 {
 	struct gpmu_bank bank;
 	unsigned int xcc, id, i;
 	int err;
 
-	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+	for_each_set_bit(xcc, &hw->plan.xccs, GPMU_MAX_XCCS) {
 		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		err = gpmu_perfmon_latch(hw->link, die_offset(hw) + hw->controls->perfmon_cntl);
-		for_each_set_bit(id, hw->own_latches, GPMU_NR_BLOCKS)
+		for_each_and_bit(id, hw->own_latches, hw->plan.blocks, GPMU_NR_BLOCKS)
 			for (i = 0; !err && next_bank(hw, id, &i, &bank);)
 				err = scheme_of(hw, id)->latch(&bank);
 		if (err)
@@ -230,13 +247,18 @@ int gpmu_hw_check_select(struct gpmu_hw *hw, unsigned int id, unsigned int count
 }
 
 int gpmu_hw_read(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
-		 const struct gpmu_unit *unit, u64 *value)
+		 const struct gpmu_unit *unit, bool recent, u64 *value)
 {
 	struct gpmu_bank bank;
+	int err;
 
 	set_index(hw, unit->xcc, unit->index);
 	bank = bank_of(hw, id, unit);
-	return scheme_of(hw, id)->read(&bank, counter, value);
+	bank.recent = recent;
+	err = scheme_of(hw, id)->read(&bank, counter, value);
+	/* All ones may be a full counter, or a dead GPU. The index tells. */
+	hw->check_on_leaving |= hw->plan.care != GPMU_QUICK || (u32)*value == U32_MAX;
+	return err;
 }
 
 static void stop_die(struct gpmu_hw *hw)

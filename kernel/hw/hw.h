@@ -25,6 +25,8 @@ struct gpmu_unit {
 	u8 xcc, se, sh, instance;
 	u8 first_set;		/* the registers of its counter 0 */
 	bool leads_bank;	/* no earlier unit of its die has those registers */
+	u8 block;
+	u16 rank;		/* in the route */
 	u32 index;		/* the GRBM_GFX_INDEX that reaches it */
 };
 
@@ -41,6 +43,20 @@ struct gpmu_program {
 	u16 selectors[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
 };
 
+/* How often a sequence looks whether somebody else has moved the index. */
+enum gpmu_care {
+	GPMU_QUICK,	/* on coming to a die */
+	GPMU_NORMAL,	/* and when it has read the die */
+	GPMU_WARY,	/* and before every move */
+};
+
+/* What a sequence will read, and so must latch. */
+struct gpmu_plan {
+	enum gpmu_care care;
+	unsigned long xccs;
+	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
+};
+
 struct gpmu_hw {
 	/* Fixed */
 	struct gpmu_link *link;
@@ -49,11 +65,18 @@ struct gpmu_hw {
 	unsigned long xcc_mask;
 	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
 	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
+	struct gpmu_unit **route;	/* all units, so that the index visits each place once */
+	unsigned int nr_units;
 
 	/* The caller serialises all use of these. */
+	struct gpmu_plan plan;
+	unsigned long entered;	/* the dies whose index we have looked at */
+	u32 index_found[GPMU_MAX_XCCS];
 	unsigned int xcc;	/* the die whose index this is: */
-	u32 index, index_found;
+	u32 index;
 	bool index_unchecked;	/* we have relied on it since we last looked */
+	bool check_on_leaving;
+	bool disturbed;		/* an index was not found broadcast: somebody else uses it */
 	int index_err;
 	bool clock_held;	/* we have programmed the GPU, and not yet stopped */
 	unsigned long clocks_found;
@@ -65,6 +88,8 @@ struct gpmu_hw {
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
+/* The register reads that one counter of a block takes in all of its units. */
+unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
 
 /*
  * hw.c. Sequences need the lease, and go between begin() and end(); what they
@@ -75,13 +100,15 @@ void gpmu_hw_destroy(struct gpmu_hw *hw);
  * -ESTALE	somebody else stopped or reprogrammed the counters
  */
 int gpmu_hw_begin(struct gpmu_hw *hw);
+int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
 int gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
 int gpmu_hw_latch(struct gpmu_hw *hw);
 int gpmu_hw_check_select(struct gpmu_hw *hw, unsigned int block, unsigned int counter,
 			 const struct gpmu_unit *unit, u16 selector);
+/* @value holds the last reading. If that is @recent, LO cannot have gone all the way round. */
 int gpmu_hw_read(struct gpmu_hw *hw, unsigned int block, unsigned int counter,
-		 const struct gpmu_unit *unit, u64 *value);
+		 const struct gpmu_unit *unit, bool recent, u64 *value);
 void gpmu_hw_stop(struct gpmu_hw *hw);
 
 #endif

@@ -7,15 +7,21 @@
 
 #include "hw/scheme.h"
 
-/* HI cannot move twice in three reads. */
+/* LO belongs to a HI that was the same before and after it. HI cannot move twice in a row. */
 static int read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	const struct gpmu_reg_set *regs = &bank->sets[counter];
-	u32 before = bank_read(bank, regs->hi);
-	u32 lo = bank_read(bank, regs->lo);
-	u32 hi = bank_read(bank, regs->hi);
+	unsigned int tries = 3;
+	u64 before;
+	int err;
 
-	return bank_join(bank, hi == before ? lo : bank_read(bank, regs->lo), hi, value);
+	do {
+		u32 lo = bank_read(bank, regs->lo);
+
+		before = *value;
+		err = bank_join(bank, lo, bank_read(bank, regs->hi), value);
+	} while (!err && upper_32_bits(*value ^ before) && --tries);
+	return err;
 }
 
 static void write_selects(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors,

@@ -12,6 +12,7 @@ struct gpmu_bank {
 	const struct gpmu_reg_set *sets;	/* one for each counter */
 	u32 offset;				/* to add to every address */
 	u8 instance;
+	bool recent;				/* see gpmu_hw_read() */
 };
 
 /*
@@ -25,6 +26,7 @@ struct gpmu_scheme_ops {
 	int (*latch)(const struct gpmu_bank *bank);
 	/* Is the counter still set as we left it? */
 	int (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
+	/* @value holds the last reading. */
 	int (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
 	/* NULL if CP's reset state serves. */
 	void (*stop)(const struct gpmu_bank *bank, unsigned long used);

@@ -44,13 +44,15 @@ static int selects_check(const struct gpmu_bank *bank, unsigned int counter, u16
 	return bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank), selector);
 }
 
-/* Without HI, all ones may be a full counter. If the GPU is dead, the index shows it. */
 static int selects_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	const struct gpmu_reg_set *regs = &bank->sets[counter];
-	u32 lo = bank_read(bank, regs->lo);
+	u32 lo = bank_read(bank, regs->lo), hi = upper_32_bits(*value);
 
-	return bank_join(bank, lo, regs->hi ? bank_read(bank, regs->hi) : 0, value);
+	/* If LO fell, only HI tells a carry from somebody's reset. */
+	if (regs->hi && (!bank->recent || lo < lower_32_bits(*value)))
+		hi = bank_read(bank, regs->hi);
+	return bank_join(bank, lo, hi, value);
 }
 
 const struct gpmu_scheme_ops gpmu_selects_ops = {

@@ -3,6 +3,7 @@
 #include <linux/bitfield.h>
 #include <linux/minmax.h>
 #include <linux/slab.h>
+#include <linux/sort.h>
 
 #include "hw/hw.h"
 
@@ -141,13 +142,47 @@ static void list_units(const struct gpmu_hw *hw, const struct gpmu_topology *top
 
 	units->count = 0;
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
-		struct gpmu_unit at = { .xcc = xcc };
+		struct gpmu_unit at = { .xcc = xcc, .block = block->id };
 		u32 banks = 0;
 
 		for (at.se = 0; at.se < topology->ses; at.se++)
 			for (at.sh = 0; at.sh < topology->shs; at.sh++)
 				add_units(hw, topology, block, at, &banks, units);
 	}
+}
+
+/* Die by die. Broadcast, the highest index, comes first, since the latch leaves us there. */
+static int compare_places(const void *a, const void *b)
+{
+	const struct gpmu_unit *x = *(struct gpmu_unit **)a, *y = *(struct gpmu_unit **)b;
+
+	return x->xcc - y->xcc ?: (x->index < y->index) - (x->index > y->index) ?:
+	       x->block - y->block ?: x - y;
+}
+
+static int plan_route(struct gpmu_hw *hw)
+{
+	unsigned int id, i, count = 0;
+
+	hw->route = kvcalloc(hw->nr_units, sizeof(*hw->route), GFP_KERNEL);
+	if (!hw->route) {
+		gpmu_hw_destroy(hw);
+		return -ENOMEM;
+	}
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		for (i = 0; i < hw->units[id].count; i++)
+			hw->route[count++] = &hw->units[id].unit[i];
+	sort(hw->route, count, sizeof(*hw->route), compare_places, NULL);
+	for (i = 0; i < count; i++)
+		hw->route[i]->rank = i;
+	return 0;
+}
+
+unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int id)
+{
+	const struct gpmu_block_regs *regs = hw->blocks[id]->regs;
+
+	return hw->units[id].count * (regs->width > 32 || regs->window ? 2 : 1);
 }
 
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
@@ -174,8 +209,9 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_c
 			return -ENOMEM;
 		}
 		list_units(hw, topology, hw->blocks[id], units);
+		hw->nr_units += units->count;
 	}
-	return 0;
+	return plan_route(hw);
 }
 
 void gpmu_hw_destroy(struct gpmu_hw *hw)
@@ -184,4 +220,5 @@ void gpmu_hw_destroy(struct gpmu_hw *hw)
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		kfree(hw->units[id].unit);
+	kvfree(hw->route);
 }

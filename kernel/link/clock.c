@@ -54,15 +54,6 @@ static bool set_clock(struct gpmu_link *link, bool on)
 	return true;
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link)
-{
-	if (!link->shape.clock_reg ||
-	    (gpmu_link_read(link, link->shape.clock_reg) & link->shape.clock_bit))
-		return true;
-	WRITE_ONCE(link->clock.doubted, true);
-	return false;
-}
-
 bool gpmu_clock_is_stale(const struct gpmu_link *link)
 {
 	const struct gpmu_clock *clock = &link->clock;
@@ -71,6 +62,16 @@ bool gpmu_clock_is_stale(const struct gpmu_link *link)
 	       (!clock->held || READ_ONCE(clock->doubted) ||
 		clock->resets != atomic_read(link->amdgpu.resets) ||
 		clock->power_level != READ_ONCE(*link->amdgpu.power_level));
+}
+
+bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary)
+{
+	if (!link->shape.clock_reg ||
+	    !(wary || mutex_is_locked(link->amdgpu.level_mutex) || gpmu_clock_is_stale(link)) ||
+	    (gpmu_link_read(link, link->shape.clock_reg) & link->shape.clock_bit))
+		return true;
+	WRITE_ONCE(link->clock.doubted, true);
+	return false;
 }
 
 bool gpmu_clock_hold(struct gpmu_link *link)

@@ -94,8 +94,11 @@ struct gpmu_partition {
 /* Returns how many there are at this moment, at most GPMU_MAX_XCCS, or an error. May sleep. */
 int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitions);
 
-/* Under the lease, with the index broadcast. If not, the link starts it again within a tick. */
-bool gpmu_link_clock_runs(struct gpmu_link *link);
+/*
+ * If not, the link starts it again within a tick. Under the lease, with the index
+ * broadcast. Unless @wary, it reads a register only if amdgpu may have stopped it.
+ */
+bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary);
 
 /* Only under the lease. @reg is a byte address. */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg);

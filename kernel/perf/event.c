@@ -7,6 +7,9 @@
 #include "compat.h"
 #include "perf/pmu.h"
 
+/* What an event costs us, in slab sizes, stays within 256 bytes. */
+static_assert(sizeof(struct gpmu_count) <= 128 && sizeof(struct gpmu_tap) <= 128);
+
 static bool is_task_bound(const struct perf_event *event)
 {
 	return event->attach_state & PERF_ATTACH_TASK;
@@ -38,13 +41,15 @@ static int validate_attr(struct perf_event *event)
 	return 0;
 }
 
+static const struct gpmu_tenant whole_group = { .group = 1 };
+
 /* Before 6.2 another GPU's task-bound events pass for software events. */
 static bool member_fits(struct gpmu_slots *trial, struct perf_event *member, struct gpmu *gpmu)
 {
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
 	return to_gpmu(member->pmu) == gpmu &&
-	       !gpmu_slots_take(trial, &tap_of(member)->count->spec.claim, 0);
+	       !gpmu_slots_take(trial, &tap_of(member)->count->spec.claim, whole_group);
 }
 
 /* Would the group fit if it had the GPU to itself? */
@@ -64,7 +69,7 @@ static int validate_group(struct perf_event *event, const struct gpmu_claim *cla
 	fits = member_fits(trial, leader, gpmu);
 	for_each_sibling_event(sibling, leader)
 		fits = fits && member_fits(trial, sibling, gpmu);
-	fits = fits && !gpmu_slots_take(trial, claim, 0);
+	fits = fits && !gpmu_slots_take(trial, claim, whole_group);
 	kvfree(trial);
 	return fits ? 0 : -EINVAL;
 }

@@ -8,6 +8,16 @@
 
 #include "perf/pmu.h"
 
+/* 32 bits last for 1,198 us at 1,024 events a cycle and 3.5 GHz. */
+static struct gpmu_tuning tuning = { .max_reads = 4096, .wrap_us = 1100 };
+
+module_param_named(max_reads, tuning.max_reads, uint, 0444);
+MODULE_PARM_DESC(max_reads, "register reads that the groups running at once may take (default 4096)");
+module_param_named(wrap_us, tuning.wrap_us, uint, 0644);
+MODULE_PARM_DESC(wrap_us, "microseconds in which no counter gains 2^32 (default 1100)");
+module_param_named(wary, tuning.wary, bool, 0644);
+MODULE_PARM_DESC(wary, "look for other users of the registers at every step (default N)");
+
 /* Only the link's callbacks, which it serialises, and unloading use these. */
 static LIST_HEAD(gpmus);
 static unsigned int next_number;
@@ -43,7 +53,7 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 	gpmu->numa_node = dev_to_node(&pdev->dev);
 	gpmu->bound = true;
 
-	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip, &identity->topology);
+	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip, &identity->topology, &tuning);
 	if (err)
 		goto free;
 	gpmu_link_set_client(link, &gpmu_counters_lease_ops, &gpmu->counters);

@@ -11,11 +11,8 @@
 #include "compat.h"
 #include "perf/pmu.h"
 
-/*
- * A rotation reads every counter in use, with interrupts off. On Vega10 that is
- * up to 2,500 reads, too many to make at every tick as the core would.
- */
-#define ROTATION_MS	20
+/* A turn is this many times as long as the worst rotation, at a microsecond a read. */
+#define TURN_RATIO	50
 
 void gpmu_disable(struct pmu *pmu)
 {
@@ -69,11 +66,11 @@ static void gpmu_start_stop(struct perf_event *event, int flags)
 }
 
 /* The core knows "exclusive" only for one PMU on one CPU. Threads are one tenant. */
-static u64 tenant_of(const struct perf_event *event)
+static struct gpmu_tenant tenant_of(const struct perf_event *event)
 {
 	const struct perf_event *leader = event->group_leader;
 
-	return leader->attr.exclusive ? (leader->parent ?: leader)->id : 0;
+	return (struct gpmu_tenant){ (leader->parent ?: leader)->id, leader->attr.exclusive };
 }
 
 int gpmu_add(struct perf_event *event, int flags)
@@ -93,7 +90,6 @@ static const struct pmu uncore_pmu = {
 	.module		= THIS_MODULE,
 	.task_ctx_nr	= perf_invalid_context,
 	.capabilities	= PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT,
-	.hrtimer_interval_ms = ROTATION_MS,
 	.event_init	= gpmu_event_init,
 	.pmu_disable	= gpmu_disable,
 	.pmu_enable	= gpmu_enable,
@@ -114,7 +110,8 @@ static int register_task_pmu(struct gpmu *gpmu)
 
 	if (!task)
 		return -ENOMEM;
-	*task = (struct gpmu_task_pmu){ uncore_pmu, gpmu };
+	*task = (struct gpmu_task_pmu){ gpmu->pmu, gpmu };
+	task->pmu.attr_groups = NULL;
 	task->pmu.task_ctx_nr = TASK_CONTEXT;
 	task->pmu.event_init = gpmu_task_event_init;
 	if (task->pmu.task_ctx_nr == perf_sw_context) {
@@ -142,6 +139,8 @@ int gpmu_register(struct gpmu *gpmu)
 		INIT_LIST_HEAD(&per_cpu_ptr(gpmu->cpus, cpu)->batch.taps);
 
 	gpmu->pmu = uncore_pmu;
+	gpmu->pmu.hrtimer_interval_ms =
+		gpmu_counters_worst_reads(&gpmu->counters) * TURN_RATIO / USEC_PER_MSEC + 1;
 	/* No underscore: amdgpu's own PMUs are called amdgpu_N. */
 	snprintf(gpmu->name, sizeof(gpmu->name), "amdgpu%u", gpmu->number);
 	err = gpmu_sysfs_init(gpmu);

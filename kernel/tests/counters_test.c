@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Totals. Each case starts leased, with TCC counter 0 counting on channels 0 and 1. */
+#include <linux/delay.h>
+
 #include "fake_link.h"
 
 #define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
@@ -24,7 +26,7 @@ static void open_event(struct kunit *test, struct fixture *f, struct event *even
 	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->count.spec), 0);
 	gpmu_count_open(f->c, &event->count, false);
 	gpmu_tap_init(&event->tap, &event->count, &event->value);
-	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, 0), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, SHARER), 0);
 	gpmu_batch_commit(f->c, &f->batch);
 }
 
@@ -109,7 +111,7 @@ static void an_event_that_returns_within_a_batch_costs_nothing(struct kunit *tes
 
 	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
 	show(f, 150);
-	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &f->hits.tap, 0), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &f->hits.tap, SHARER), 0);
 	gpmu_batch_commit(f->c, &f->batch);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
@@ -341,6 +343,69 @@ static void an_unwanted_narrow_block_is_cleared_only_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
 }
 
+static void tune(struct kunit *test, unsigned int wrap_us)
+{
+	struct fake_gpu *gpu = test->priv;
+
+	gpu->tuning.wary = false;
+	gpu->tuning.wrap_us = wrap_us;
+}
+
+/* Two LOs; the index, the state, the latch's two writes; two moves, and one back. */
+static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	tune(test, UINT_MAX);
+	show(f, U32_MAX - 1);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 2 + 4 + 3);
+	show(f, BIT_ULL(32) + 5);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
+	show(f, BIT_ULL(32) + 6);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 6);
+
+	show(f, 1);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 6);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+}
+
+static void an_older_reading_does_not(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	tune(test, 1000);
+	fsleep(1000);
+	show(f, BIT_ULL(32) + 200);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 200);
+}
+
+static void a_usual_sweep_checks_a_select(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	tune(test, 0);
+	f->link->tcc_selects[0] = 41;
+	show(f, 5000);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+}
+
+/* Our next move would hide this one, but the index that was left astray has warned us. */
+static void a_sign_of_another_user_makes_sweeps_wary(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	tune(test, 0);
+	f->link->index = AT_CHANNEL(9);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	f->link->index = BROADCAST;
+	f->link->hijack_at = TCC0_LO;
+	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 50);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+}
+
 static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_total_sums_the_chosen_units),
 	KUNIT_CASE(a_batch_reads_a_unit_once),
@@ -357,6 +422,10 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(all_ones_are_never_counted),
 	KUNIT_CASE(recovery_comes_by_itself_and_shows),
 	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
+	KUNIT_CASE(a_recent_reading_spares_hi_until_lo_falls),
+	KUNIT_CASE(an_older_reading_does_not),
+	KUNIT_CASE(a_usual_sweep_checks_a_select),
+	KUNIT_CASE(a_sign_of_another_user_makes_sweeps_wary),
 	KUNIT_CASE(a_narrow_counter_is_cleared_at_a_quarter),
 	KUNIT_CASE(a_fast_narrow_counter_is_polled_sooner),
 	KUNIT_CASE(a_full_narrow_counter_is_reported),

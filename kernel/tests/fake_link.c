@@ -55,7 +55,7 @@ void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 		link->nr_results = 0;
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link)
+bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary)
 {
 	return true;
 }
@@ -91,7 +91,9 @@ int fake_gpu_init(struct kunit *test)
 	if (!gpu)
 		return -ENOMEM;
 	gpu->link.index = BROADCAST;
-	err = gpmu_counters_init(&gpu->counters, &gpu->link, gpmu_chip_named("vega10"), &topology);
+	gpu->tuning = (struct gpmu_tuning){ .max_reads = UINT_MAX, .wary = true };
+	err = gpmu_counters_init(&gpu->counters, &gpu->link, gpmu_chip_named("vega10"), &topology,
+				 &gpu->tuning);
 	if (!err)
 		test->priv = gpu;
 	return err;
@@ -107,7 +109,8 @@ struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
 	gpmu_counters_destroy(&gpu->counters);
 	memset(&gpu->counters, 0, sizeof(gpu->counters));
 	test->priv = NULL;
-	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->link, chip, topology), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->link, chip, topology,
+						 &gpu->tuning), 0);
 	test->priv = gpu;
 	return &gpu->counters.hw;
 }

@@ -20,6 +20,8 @@
 #define SDMA0_RESULT0	0x04ae0
 #define XCC_STRIDE	0x40000
 
+#define SHARER		((struct gpmu_tenant){})
+
 #define BROADCAST	0xe0000000
 #define AT_CHANNEL(n)	(0xa0000000 | (n))
 
@@ -50,6 +52,7 @@ struct gpmu_link {
 struct fake_gpu {
 	struct gpmu_link link;
 	struct gpmu_counters counters;
+	struct gpmu_tuning tuning;	/* at first: no limit, no short cut */
 };
 
 /* A suite's init and exit: test->priv is a struct fake_gpu. */

@@ -65,9 +65,10 @@ static inline struct gpmu_hw *program(struct kunit *test, unsigned int id, unsig
 static inline u64 read_unit(struct kunit *test, struct gpmu_hw *hw, unsigned int id,
 			    unsigned int counter, unsigned int unit)
 {
-	u64 value;
+	u64 value = 0;
 
-	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, id, counter, &hw->units[id].unit[unit], &value), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, id, counter, &hw->units[id].unit[unit], false,
+					   &value), 0);
 	return value;
 }
 

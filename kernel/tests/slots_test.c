@@ -25,7 +25,7 @@ static int slots_init(struct kunit *test)
 
 static int take(struct kunit *test, const struct gpmu_claim *claim)
 {
-	return gpmu_slots_take(test->priv, claim, 0);
+	return gpmu_slots_take(test->priv, claim, SHARER);
 }
 
 static void visit(struct kunit *test, const struct gpmu_claim *claim)
@@ -104,9 +104,36 @@ static void pairs_and_even_sources_find_room_whatever_came_first(struct kunit *t
 	EXPECT_LAYOUT(SQ_ID, 0x1f, 7, ACCUMULATOR, 500, 4, 501);
 }
 
+#define COSTLY(block, selector)	(&(struct gpmu_claim){ block, 2, { selector }, 0, 60 })
+#define GROUP(n)		((struct gpmu_tenant){ n })
+
+static void only_a_group_that_is_alone_passes_the_limit_on_reads(struct kunit *test)
+{
+	struct gpmu_slots *slots = test->priv;
+
+	slots->max_reads = 100;
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(TCC_ID, 1), GROUP(1)), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 1), GROUP(2)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(1)), 0);
+	/* To share a counter costs nothing. */
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(2)), 0);
+}
+
+static void idle_sources_make_way_for_the_limit_on_reads(struct kunit *test)
+{
+	struct gpmu_slots *slots = test->priv;
+
+	slots->max_reads = 130;
+	visit(test, COSTLY(SQ_ID, 1));
+	visit(test, COSTLY(SQ_ID, 2));
+	visit(test, COSTLY(TCC_ID, 3));
+	EXPECT_LAYOUT(SQ_ID, 0x1, 2);
+	EXPECT_LAYOUT(TCC_ID, 0x1, 3);
+}
+
 struct holder {
 	struct gpmu_claim claim;
-	u64 tenant;
+	struct gpmu_tenant tenant;
 	bool holds;
 };
 
@@ -150,7 +177,8 @@ static bool fits(const struct holder *holders, const struct holder *new)
 	for (h = holders; h < holders + HOLDERS; h++) {
 		if (!h->holds)
 			continue;
-		if (h->tenant != new->tenant ||
+		if ((h->tenant.group != new->tenant.group &&
+		     (h->tenant.exclusive || new->tenant.exclusive)) ||
 		    (h->claim.stages && claim->stages && h->claim.stages != claim->stages))
 			return false;
 		if (h->claim.block == claim->block)
@@ -195,7 +223,8 @@ static void random_claims_agree_with_the_definition(struct kunit *test)
 		}
 		h->claim = dice & 3 ? *SQ(dice & 0x1c ? 0x7f : 0x40) : *TCC(0);
 		h->claim.source = source_for(h->claim.block, (dice >> 8 & 0xff) % SELECTORS);
-		h->tenant = dice & 0xe0 ? 0 : 1 + (dice >> 31);
+		h->tenant.exclusive = !(dice & 0xe0);
+		h->tenant.group = 1 + (dice >> 31) + 2 * h->tenant.exclusive;
 		expected = fits(holders, h);
 		h->holds = !gpmu_slots_take(&f->slots, &h->claim, h->tenant);
 		KUNIT_ASSERT_EQ_MSG(test, h->holds, expected, "step %u", step);
@@ -214,6 +243,8 @@ static struct kunit_case slots_cases[] = {
 	KUNIT_CASE(an_awaited_source_goes_last),
 	KUNIT_CASE(there_is_one_stage_filter),
 	KUNIT_CASE(pairs_and_even_sources_find_room_whatever_came_first),
+	KUNIT_CASE(only_a_group_that_is_alone_passes_the_limit_on_reads),
+	KUNIT_CASE(idle_sources_make_way_for_the_limit_on_reads),
 	KUNIT_CASE(random_claims_agree_with_the_definition),
 	{}
 };

@@ -78,7 +78,7 @@ static void add(struct world *w, struct family *family, struct thread *thread)
 		possible |= (t->on || (t->uncommitted && t->cpu != thread->cpu)) << f->selector;
 	}
 
-	thread->on = !gpmu_tap_add(w->c, &w->batches[thread->cpu], &thread->tap, 0);
+	thread->on = !gpmu_tap_add(w->c, &w->batches[thread->cpu], &thread->tap, SHARER);
 	thread->uncommitted |= thread->on;
 	w->refusals += !thread->on;
 	KUNIT_ASSERT_EQ_MSG(w->test, thread->on,
