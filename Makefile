@@ -150,8 +150,8 @@ test:
 	$(PYTHON) -m pytest tests $(TESTS)
 
 bench:
-	@tools/install-deps build bench
-	@$(MAKE) -s build/amdgpu-perf $(BENCHES)
+	@tools/install-deps build vm bench
+	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf libpfm4 $(BENCHES) $(EXAMPLES) $(PROBES)
 	@set -e; for bench in tests/bench/*.py; do $(PYTHON) $$bench; done
 
 lint:

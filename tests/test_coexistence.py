@@ -126,7 +126,7 @@ def test_unbind_and_rebind_with_an_event_open(guest):
         OPEN, "sh gpusim add TCC 20 1", f"sh echo {FIRST} >{DRIVER}/unbind",
         "sh gpusim stats --reset >/dev/null", "read 0", OPEN,
         f"sh {THREADS}", f"sh {others} 2>&1 | cut -d, -f1",
-        "sh gpusim stats | grep -c ' 0$'",
+        "sh gpusim stats | head -n 4 | grep -c ' 0$'",
         f"sh echo {FIRST} >{DRIVER}/bind", "sh gpusim add TCC 20 10",
         "read 0") == [16, "ENODEV", 0, 32, 4, 176]
     assert added(guest, before)["interruptions"] == 1

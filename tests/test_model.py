@@ -372,7 +372,8 @@ def test_stats_count_accesses():
     lines = replay([*TCC, "stats --reset", "stats"]).stdout.splitlines()
     assert lines[1:] == [
         "reads 1", "writes 9", "select_writes 1", "violations 0",
-        "reads 0", "writes 0", "select_writes 0", "violations 0"]
+        "index_writes 2", "reads 0", "writes 0", "select_writes 0",
+        "violations 0", "index_writes 0"]
 
 
 def totals(command, *gpu):

@@ -208,6 +208,7 @@ static int stats(struct gpu *gpu, char **words, FILE *out)
 	fprintf(out, "reads %" PRIu64 "\nwrites %" PRIu64 "\n", s->reads, s->writes);
 	fprintf(out, "select_writes %" PRIu64 "\nviolations %" PRIu64 "\n",
 		s->select_writes, s->violations);
+	fprintf(out, "index_writes %" PRIu64 "\n", s->index_writes);
 	if (words[0])
 		gpu->stats = (struct stats){};
 	return 0;

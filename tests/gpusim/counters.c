@@ -255,6 +255,7 @@ static void control_access(struct gpu *gpu, int xcc, const struct special *speci
 		violation(gpu, "reserved bits in %#x, written to %#x", *value, special->address);
 	if (special->role == STATE_CONTROL)
 		select_set_state(gpu, xcc, *value);
+	gpu->stats.index_writes += special->role == INDEX;
 	if (special->role == INDEX && *cell == INDEX_DEFAULT)
 		own->index_moved = time(NULL);
 	*cell = *value;

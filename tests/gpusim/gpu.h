@@ -107,7 +107,7 @@ struct xcc {
 };
 
 struct stats {
-	uint64_t reads, writes, select_writes, violations;
+	uint64_t reads, writes, select_writes, violations, index_writes;
 };
 
 struct gpu {
