@@ -51,7 +51,7 @@ const struct block memory_blocks[] = {
 	  .select = { 0x37480, 0x37484 }, .lo = { 0x35380 }, .controls = { 0x37488 } },
 	{ "ATCL2", BIT(GFX10_3), GLOBAL, SINGLE, BY_CFG, .only = "apus",
 	  .select = { 0x37480, 0x37484 }, .lo = { 0x35380 }, .controls = { 0x37488 } },
-	{ "ATCL2", SPAN(GFX11, GFX11_5), GLOBAL, SINGLE, BY_CFG, .only = "apus",
+	{ "ATCL2", SPAN(GFX11, GFX11_5), GLOBAL, SINGLE, BY_CFG, .only = "apus navi32",
 	  .select = { 0x37510, 0x37514 }, .lo = { 0x353e0 }, .controls = { 0x37518 } },
 	{ "EA", BIT(GFX9), GLOBAL, PORTS, BY_CFG, .only = "vega10 raven",
 	  .select = { 0x0abe4, 0x0abe8 }, .lo = { 0x0abdc }, .controls = { 0x0abec } },
@@ -122,6 +122,10 @@ const struct block memory_blocks[] = {
 	  .select = { 0x1f004, 0x1f008 }, .lo = { 0x1f00c, 0x1f014 }, .controls = { 0x1f000 } },
 	{ "DMA", BIT(GFX7), GLOBAL, DMAS, BY_SDMA, .reach = BY_ADDRESS, .offset = sdma_2_0,
 	  .width = 32, .bits = { 6 }, .lo = { 0x0d040, 0x0d044 }, .controls = { 0x0d03c } },
+	/* Linux's oss_3_0_1 has wider selectors. */
+	{ "DMA", BIT(GFX8), GLOBAL, DMAS, BY_SDMA, .only = "apus",
+	  .reach = BY_ADDRESS, .offset = sdma_3_0,
+	  .width = 32, .bits = { 8 }, .lo = { 0x24004, 0x24008 }, .controls = { 0x24000 } },
 	{ "DMA", BIT(GFX8), GLOBAL, DMAS, BY_SDMA, .reach = BY_ADDRESS, .offset = sdma_3_0,
 	  .width = 32, .bits = { 6 }, .lo = { 0x24004, 0x24008 }, .controls = { 0x24000 } },
 	/* PAL has Vega20's second engine where Vega10's is; Linux, which runs it, does not. */

@@ -164,7 +164,7 @@ static int total(struct gpu *gpu, char **words, FILE *out)
 	struct work work;
 	int status = parse_event(gpu, words, &work, out);
 
-	if (status)
+	if (status || !work.bank)
 		return status;
 	if (words[2])
 		return bad_usage(out, "%s", usage);

@@ -25,7 +25,7 @@ void rates_settle(struct gpu *gpu)
 		struct work work = rate->work;
 
 		/* Reckon from the start, so that rounding does not add up. */
-		work.count = (unsigned __int128)work.count * (now - rate->start) / NS_PER_SECOND -
+		work.count = (__uint128_t)work.count * (now - rate->start) / NS_PER_SECOND -
 			     rate->done;
 		rate->done += work.count;
 		if (work.count)

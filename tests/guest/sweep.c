@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+/*
+ * sweep GPU [BLOCK]: tries each of the model's blocks through perf_event_open(),
+ * and prints "BLOCK COUNTERS UNITS VERDICT". The verdict is "exact" if all of the
+ * block's counters count at once, with its highest selectors, over all of its
+ * units and over the first and the last alone, and one counter more is refused.
+ * Of BLOCK, the module is expected to offer the first counter only.
+ *
+ * It uses none of the product's headers.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "model.h"
+
+#define MAX_COUNTERS	16
+#define MAX_SELECTORS	1024
+
+static const char *const block_ids[] = {
+	[0x00] = "CPF", "IA", "VGT", "PA_SU", "PA_SC", "SPI", "SQ", "SX",
+	[0x08] = "TA", "TD", "TCP", "TCC", "TCA", "DB", "CB", "GDS",
+	[0x10] = "SRBM", "GRBM", "GRBMSE", "RLC", "DMA", "MC", "CPG", "CPC",
+	[0x18] = "WD", "TCS", "ATC", "ATCL2", "MCVML2", "EA", "RPB", "RMI",
+	[0x20] = "UMCCH", "GE", "GL1A", "GL1C", "GL1CG", "GL2A", "GL2C", "CHA",
+	[0x28] = "CHC", "CHCG", "GUS", "GCR", "PA_PH", "UTCL1", "GEDIST", "GESE",
+	[0x40] = "SQG", "PC", "GL1XA", "GL1XC", "WGS", "EA_SE", "GRBMH", "UTCL2",
+};
+
+/* -1 on an axis that the block lacks. */
+struct place {
+	int xcc, se, sh, instance;
+};
+
+static const struct place everywhere = { -1, -1, -1, -1 };
+
+struct block {
+	const char *name;
+	unsigned int id, counters, width, units;
+	struct place first, last;
+	unsigned int selectors[MAX_COUNTERS + 1];
+};
+
+static const char *gpu;
+static unsigned int pmu_type;
+
+static uint64_t bit(int index, unsigned int shift)
+{
+	return index < 0 ? 0 : 1ULL << (index + shift);
+}
+
+static int open_event(const struct block *block, unsigned int selector, struct place at, int group)
+{
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.type		= pmu_type,
+		.config		= selector | block->id << 16 | bit(at.se, 24) | bit(at.sh, 40) |
+				  bit(at.xcc, 44),
+		.config1	= bit(at.instance, 0),
+		.read_format	= PERF_FORMAT_GROUP,
+		.disabled	= group < 0,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, -1, 0, group, 0);
+}
+
+static bool is_taken(const struct block *block, unsigned int selector)
+{
+	int fd = open_event(block, selector, everywhere, -1);
+
+	if (fd < 0 && errno != EINVAL)
+		err(1, "%s %u", block->name, selector);
+	return fd >= 0 && !close(fd);
+}
+
+/* Holes only make this end early. */
+static unsigned int highest_selector(const struct block *block)
+{
+	unsigned int selector = 2;
+
+	for (unsigned int step = MAX_SELECTORS / 2; step; step /= 2)
+		if (selector + step < MAX_SELECTORS && is_taken(block, selector + step))
+			selector += step;
+	return selector;
+}
+
+/* One more than the block has counters. False if the module has too few. */
+static bool choose_selectors(struct block *block)
+{
+	unsigned int selector = highest_selector(block), n = 0;
+
+	/* Keep clear of levels and accumulators, which have tests of their own. */
+	if (!strncmp(block->name, "SQ", 2)) {
+		block->selectors[n++] = selector;
+		selector = block->name[2] ? 12 : 36;
+	}
+	for (selector++; n <= block->counters && selector--;)
+		if ((!n || selector != block->selectors[0]) && is_taken(block, selector))
+			block->selectors[n++] = selector;
+	return n > block->counters;
+}
+
+/* What the first unit gets on counter @n. The last must stay below half the range. */
+static uint64_t step_of(const struct block *block, unsigned int n)
+{
+	return (block->width > 32 ? 1ULL << 33 : 1ULL << 20) + 1001 * n + 1;
+}
+
+static const char *count(const struct block *block, int leader)
+{
+	static char verdict[100];
+	uint64_t values[1 + MAX_COUNTERS + 2], units = block->units;
+	char command[1000];
+	int length = sprintf(command, "-g %s", gpu);
+
+	for (unsigned int n = 0; n < block->counters; n++)
+		length += sprintf(command + length, "%s ramp %s %u %" PRIu64, n ? " +" : "",
+				  block->name, block->selectors[n], step_of(block, n));
+	if (ioctl(leader, PERF_EVENT_IOC_ENABLE, 0))
+		err(1, "enable");
+	gpusim("%s", command);
+	if (ioctl(leader, PERF_EVENT_IOC_DISABLE, 0) || read(leader, values, sizeof(values)) < 0)
+		err(1, "read");
+
+	for (unsigned int n = 0; n < block->counters + 2; n++) {
+		uint64_t expected = step_of(block, n) * (units * (units + 1) / 2);
+
+		if (n >= block->counters)
+			expected = step_of(block, 0) * (n == block->counters ? 1 : units);
+		if (values[1 + n] != expected) {
+			sprintf(verdict, "event %u counts %" PRIu64 ", not %" PRIu64, n,
+				values[1 + n], expected);
+			return verdict;
+		}
+	}
+	return "exact";
+}
+
+static const char *try(struct block *block)
+{
+	unsigned int n, events = block->counters + 2;
+	const char *verdict = "a counter or a unit is refused";
+	int fds[MAX_COUNTERS + 3] = {};
+
+	if (!choose_selectors(block))
+		return "not offered";
+	for (n = 0; n <= events; n++) {
+		int leader = n ? fds[0] : -1;
+
+		if (n < block->counters)
+			fds[n] = open_event(block, block->selectors[n], everywhere, leader);
+		else if (n < events)
+			fds[n] = open_event(block, block->selectors[0],
+					    n == block->counters ? block->first : block->last,
+					    leader);
+		else
+			fds[n] = open_event(block, block->selectors[block->counters], everywhere,
+					    leader);
+		if (fds[n] < 0)
+			break;
+	}
+	if (n > events)
+		verdict = "one counter too many is taken";
+	else if (n == events && errno == EINVAL)
+		verdict = count(block, fds[0]);
+	while (n--)
+		close(fds[n]);
+	return verdict;
+}
+
+static int next_number(char **text)
+{
+	return (int)strtol(strsep(text, " ,"), NULL, 10);
+}
+
+static void parse_place(char **text, struct place *at)
+{
+	at->xcc = next_number(text);
+	at->se = next_number(text);
+	at->sh = next_number(text);
+	at->instance = next_number(text);
+}
+
+static void parse_block(char *line, struct block *block)
+{
+	block->name = strsep(&line, " ");
+	block->counters = next_number(&line);
+	block->width = next_number(&line);
+	block->units = next_number(&line);
+	parse_place(&line, &block->first);
+	parse_place(&line, &block->last);
+	for (block->id = 0; block->id < sizeof(block_ids) / sizeof(*block_ids); block->id++)
+		if (block_ids[block->id] && !strcmp(block_ids[block->id], block->name))
+			return;
+	errx(1, "block %s has no id", block->name);
+}
+
+int main(int argc, char **argv)
+{
+	static char lines[MAILBOX_BYTES];
+	struct block grbm = { .id = 0x11 };
+	char text[100], *rest = lines, *line;
+	FILE *file;
+
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: sweep GPU [BLOCK]");
+	gpu = argv[1];
+	snprintf(text, sizeof(text), "/sys/bus/event_source/devices/amdgpu%s/type", gpu);
+	file = fopen(text, "r");
+	if (!file || !fgets(text, sizeof(text), file))
+		err(1, "amdgpu%s", gpu);
+	fclose(file);
+	pmu_type = strtoul(text, NULL, 10);
+
+	/* This keeps the GPU awake, or each open would have to wake it. */
+	if (open_event(&grbm, 0, everywhere, -1) < 0)
+		err(1, "grbm_count");
+
+	snprintf(lines, sizeof(lines), "%s", gpusim("-g %s blocks", gpu));
+	while (*(line = strsep(&rest, "\n"))) {
+		struct block block;
+
+		parse_block(line, &block);
+		if (argv[2] && !strcmp(argv[2], block.name))
+			block.counters = 1;
+		printf("%s %u %u %s\n", block.name, block.counters, block.units, try(&block));
+	}
+	return 0;
+}
