@@ -40,7 +40,7 @@ def rows(guest, chip):
 
 
 def show(cost):
-    return f"{cost.reads}+{cost.writes}" if cost else "\\-"
+    return f"{cost.reads}+{cost.writes}" if cost else "none"
 
 
 def accesses(guest, chip):
@@ -55,7 +55,7 @@ def accesses(guest, chip):
     print(rule)
     for name, costs in rows(guest, chip):
         for users in USERS:
-            line(name if users == 1 else "\\", str(users),
+            line(name if users == 1 else "..", str(users),
                  *map(show, costs(users)))
     print(rule)
 
