@@ -168,6 +168,15 @@ def test_a_ratio_is_one_group_or_an_estimate(host):
     assert re.search(r"wide .* estimate", host.text(f"stat {words}"))
 
 
+def test_a_pass_keeps_within_the_modules_reads(host):
+    """A selector of TCC takes 8. Only a group that is alone may take more."""
+    fake_sysfs.write(host.root,
+                     {"module/amdgpu_perf/parameters/max_reads": 16})
+    assert "2 passes\n" in host.text(f"stat --plan -e {tccs(4)}")
+    assert host.plan(f"-e '{{{tccs(3)}}},tcc_hit'") == {
+        **{name: {"1"} for name in tccs(3).split(",")}, "tcc_hit": {"2"}}
+
+
 def test_braces_keep_events_together(host):
     plan = host.plan("-e 'tcc_001,tcc_002,tcc_003,{tcc_004,tcc_005},"
                      "{tcc_006,tcc_007,tcc_008}'")
@@ -217,7 +226,7 @@ def test_constant_memory(host):
     hour = 3600_000
     script = [(n * hour // 4, f"printf '{modes[n % 2]}\\n' "
                f">{PMU}0/topology/partitions; "
-               "grep VmData /proc/$PPID/status >>sizes; "
+               "grep heap /proc/$PPID/maps >>sizes; "
                "ls /proc/$PPID/fd | wc -l >>fds") for n in range(96)]
     host.text("stat --per partition -M gpu_busy,l2_hit_rate -e sq_waves "
               "-I 30000 --json -o /dev/null", ms=24 * hour, script=script)

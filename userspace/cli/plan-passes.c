@@ -17,6 +17,8 @@
 
 /* What an event asks of the hardware. Its masks cost nothing. */
 #define CLAIM	(AMDGPU_PERF_BLOCK | AMDGPU_PERF_SELECTOR | AMDGPU_PERF_STAGES)
+#define BLOCK_OF(claim)	(((claim) & AMDGPU_PERF_BLOCK) >> __builtin_ctzll(AMDGPU_PERF_BLOCK))
+#define NR_BLOCKS	(BLOCK_OF(UINT64_MAX) + 1)
 
 struct claims {
 	uint64_t *at;
@@ -32,6 +34,8 @@ struct bundle {
 struct packer {
 	struct plan *plan;
 	struct amdgpu_perf_gpu *chip;	/* assumed, so that no question reaches sysfs */
+	unsigned long max_reads;
+	unsigned int reads[NR_BLOCKS];	/* of registers, at most, for one claim */
 	struct bundle *bundles;
 	size_t nr_bundles;
 	struct claims passes[MAX_PASSES];
@@ -113,6 +117,38 @@ static void bundle_row(struct packer *p, size_t row)
 	p->plan->rows[row].estimate = recipe->metric && recipe->metric->ratio;
 }
 
+/* Most refusals are of this kind, and it is much quicker to find than by asking. */
+static bool overfills_last_block(const struct packer *p, const struct claims *claims)
+{
+	unsigned int block = BLOCK_OF(claims->at[claims->count - 1]), count = 0;
+
+	for (size_t i = 0; i < claims->count; i++)
+		count += BLOCK_OF(claims->at[i]) == block;
+	return count > amdgpu_perf_block_counters(p->chip, block);
+}
+
+/* The module runs groups side by side only if it can read them all quickly enough. */
+static bool reads_too_much(const struct packer *p, const struct claims *claims)
+{
+	unsigned long reads = 0;
+
+	for (size_t i = 0; i < claims->count; i++)
+		reads += p->reads[BLOCK_OF(claims->at[i])];
+	return reads > p->max_reads;
+}
+
+/* A counter is two registers in each unit. */
+static void count_reads(struct packer *p, const struct amdgpu_perf_gpu *gpu)
+{
+	p->max_reads = system_max_reads();
+	for (size_t i = 0; i < p->plan->nr_inputs; i++) {
+		unsigned int block = BLOCK_OF(p->plan->inputs[i].config);
+
+		if (!p->plan->inputs[i].system && !p->reads[block])
+			p->reads[block] = 2 * must(amdgpu_perf_block_units(gpu, block, NULL, 0));
+	}
+}
+
 /* Returns how many claims the pass gains by the bundle, or -1 if it has no room. */
 static int try_join(struct packer *p, struct bundle *bundle, unsigned int pass, bool keep)
 {
@@ -122,7 +158,10 @@ static int try_join(struct packer *p, struct bundle *bundle, unsigned int pass, 
 
 	for (size_t i = 0; i < bundle->claims.count; i++)
 		add_claim(claims, bundle->claims.at[i]);
-	gained = claims->count == before || fits(p, claims) ? (int)(claims->count - before) : -1;
+	gained = (int)(claims->count - before);
+	if (gained && before &&
+	    (overfills_last_block(p, claims) || reads_too_much(p, claims) || !fits(p, claims)))
+		gained = -1;
 	if (gained >= 0 && keep)
 		bundle->passes |= 1ULL << pass;
 	else
@@ -216,16 +255,16 @@ void plan_passes(struct plan *plan, const struct request *request, const struct 
 	uint64_t always;
 
 	must(amdgpu_perf_gpu_assume(0, amdgpu_perf_gpu_chip(gpu), &p.chip));
+	count_reads(&p, gpu);
 	for (size_t row = 0; row < plan->nr_rows;) {
 		if (request->items[plan->rows[row].item].braces)
 			row = bundle_braces(&p, request, row);
 		else
 			bundle_row(&p, row++);
 	}
+	plan->nr_passes = 1;
 	if (p.nr_bundles)
 		qsort(p.bundles, p.nr_bundles, sizeof(*p.bundles), largest_first);
-
-	plan->nr_passes = 1;
 	for (size_t i = 0; i < p.nr_bundles; i++)
 		place(&p, &p.bundles[i]);
 	/* A replay counts each thing in one run. */

@@ -41,14 +41,11 @@ static PRINTF(1) const char *fault(const char *format, ...)
 	return printable(message);
 }
 
-static bool read_line(char text[TEXT_SIZE], const char *pmu, const char *directory, const char *name)
+static bool read_file(char text[TEXT_SIZE], const char *path)
 {
-	char path[PATH_MAX];
-	FILE *file;
+	FILE *file = fopen(path, "re");
 	bool found;
 
-	snprintf(path, sizeof(path), PMUS "%s/%s/%s", sysfs(), pmu, directory, name);
-	file = fopen(path, "re");
 	if (!file)
 		return false;
 	found = fgets(text, TEXT_SIZE, file);
@@ -56,6 +53,22 @@ static bool read_line(char text[TEXT_SIZE], const char *pmu, const char *directo
 	if (found)
 		text[strcspn(text, "\n")] = '\0';
 	return found;
+}
+
+static bool read_line(char text[TEXT_SIZE], const char *pmu, const char *directory, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), PMUS "%s/%s/%s", sysfs(), pmu, directory, name);
+	return read_file(text, path);
+}
+
+unsigned long system_max_reads(void)
+{
+	char path[PATH_MAX], text[TEXT_SIZE];
+
+	snprintf(path, sizeof(path), "%s/module/amdgpu_perf/parameters/max_reads", sysfs());
+	return read_file(text, path) ? strtoul(text, NULL, 10) : ULONG_MAX;
 }
 
 static PRINTF(2) size_t find(glob_t *found, const char *format, ...)
