@@ -223,7 +223,7 @@ int main(int argc, char **argv)
 
 	snprintf(lines, sizeof(lines), "%s", gpusim("-g %s blocks", gpu));
 	while (*(line = strsep(&rest, "\n"))) {
-		struct block block;
+		struct block block = {};
 
 		parse_block(line, &block);
 		if (argv[2] && !strcmp(argv[2], block.name))
