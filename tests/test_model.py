@@ -381,7 +381,8 @@ def totals(command, *gpu):
     return dict(zip(words[::2], map(int, words[1::2])))
 
 
-@pytest.mark.parametrize("workload", ["stream", "reuse", "stride", "draw"])
+@pytest.mark.parametrize("workload", ["stream", "reuse", "stride", "draw",
+                                      "fill"])
 def test_workload_agrees_with_itself(workload):
     t = totals(f"run {workload}")
     assert t["tcc_hit"] + t["tcc_miss"] == t["tcc_req"] > 0

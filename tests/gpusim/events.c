@@ -8,8 +8,9 @@
 
 #include "events.h"
 
-/* gfx950 has gfx942's registers, but numbers of its own. */
+/* gfx950 has gfx942's registers, but numbers of its own. Vega20 has gfx9's, and more. */
 #define GFX950	(GFX12 + 1)
+#define VEGA20	(GFX12 + 2)
 
 #define RDNA12	SPAN(GFX10_1, GFX10_3)
 #define RDNA3	SPAN(GFX11, GFX11_5)
@@ -21,7 +22,7 @@
 static const struct {
 	enum event event;
 	const char *name, *block;
-	struct { uint32_t generations, selector; } numbers[5];
+	struct { uint32_t generations, selector; } numbers[6];
 } events[] = {
 	{ GRBM_COUNT, "grbm_count", "GRBM", { { EVERY, 0 } } },
 	{ GRBM_GUI_ACTIVE, "grbm_gui_active", "GRBM", { { EVERY, 2 } } },
@@ -40,6 +41,31 @@ static const struct {
 	    { BIT(GFX950), 60 } } },
 	{ SQ_INSTS_LOAD, "sq_insts_tex_load", "SQ",
 	  { { RDNA12, 69 }, { RDNA3, 66 }, { BIT(GFX12), 54 } } },
+	{ SQ_INSTS_STORE, "sq_insts_vmem_wr", "SQ",
+	  { { GCN, 27 }, { BIT(GFX908), 28 }, { BIT(GFX90A), 53 }, { BIT(GFX942), 57 },
+	    { BIT(GFX950), 59 } } },
+	{ SQ_INSTS_STORE, "sq_insts_tex_store", "SQ",
+	  { { RDNA12, 70 }, { RDNA3, 67 }, { BIT(GFX12), 55 } } },
+	{ SQ_INSTS_FMA, "sq_insts_valu_fma_f32", "SQ", { { MI & ~BIT(GFX908), 33 } } },
+	{ SQ_VALU_TIME, "sq_active_inst_valu", "SQ",
+	  { { OLD, 69 }, { BIT(GFX9), 71 }, { BIT(GFX908), 72 }, { BIT(GFX90A), 99 },
+	    { BIT(GFX942), 104 }, { BIT(GFX950), 120 } } },
+	{ SQ_VALU_TIME, "sq_inst_cycles_valu", "SQ",
+	  { { RDNA12, 117 }, { RDNA3, 103 }, { BIT(GFX12), 99 } } },
+	{ SQ_VALU_LANES, "sq_thread_cycles_valu", "SQ",
+	  { { OLD, 89 }, { BIT(GFX9), 85 }, { BIT(GFX908), 86 }, { BIT(GFX90A), 113 },
+	    { BIT(GFX942), 118 }, { BIT(GFX950), 134 } } },
+	{ SQ_MATRIX_CYCLES, "sq_valu_mfma_busy_cycles", "SQ",
+	  { { BIT(GFX90A), 72 }, { BIT(GFX942), 77 }, { BIT(GFX950), 93 } } },
+	{ SQ_MATRIX_CYCLES, "sq_inst_cycles_valu_wmma", "SQ", { { BIT(GFX12), 256 } } },
+	{ SQ_MATRIX_MOPS, "sq_insts_valu_mfma_mops_f16", "SQ",
+	  { { BIT(GFX90A), 48 }, { BIT(GFX942), 50 }, { BIT(GFX950), 51 } } },
+
+	{ TA_BUSY, "ta_ta_busy", "TA",
+	  { { BIT(GFX7), 0 }, { SPAN(GFX8, GFX90A) | RDNA, 15 }, { BIT(GFX942) | BIT(GFX950), 13 } } },
+	{ TCP_WRITE, "tcp_total_write", "TCP",
+	  { { OLD, 133 }, { SPAN(GFX9, GFX90A), 32 }, { BIT(GFX942) | BIT(GFX950), 30 } } },
+	{ TCP_WRITE, "tcp_req_write", "TCP", { { RDNA, 14 } } },
 	{ TCP_READ, "tcp_total_read", "TCP",
 	  { { OLD, 127 }, { SPAN(GFX9, GFX90A), 30 }, { BIT(GFX942) | BIT(GFX950), 28 } } },
 	{ TCP_READ, "tcp_req_read", "TCP", { { RDNA, 10 } } },
@@ -58,6 +84,16 @@ static const struct {
 	{ L2_FETCH, "tcc_ea_rdreq", "TCC",
 	  { { BIT(GFX9), 41 }, { CDNA, 38 }, { BIT(GFX950), 42 } } },
 	{ L2_FETCH_64B, "tcc_ea_rdreq_64b", "TCC", { { BIT(GFX950), 44 } } },
+	{ L2_FETCH_128B, "tcc_ea_rdreq_128b", "TCC", { { BIT(GFX950), 45 } } },
+	{ L2_BUBBLE, "tcc_bubble", "TCC", { { BIT(GFX942), 56 }, { BIT(GFX950), 62 } } },
+	{ L2_FETCH_1, "tcc_ea1_rdreq", "TCC", { { BIT(VEGA20), 267 } } },
+	{ L2_STORE, "tcc_mc_wrreq", "TCC", { { BIT(GFX7), 18 }, { BIT(GFX8), 26 } } },
+	{ L2_STORE, "tcc_ea_wrreq", "TCC",
+	  { { BIT(GFX9), 29 }, { CDNA, 26 }, { BIT(GFX950), 30 } } },
+	{ L2_STORE_64B, "tcc_ea_wrreq_64b", "TCC",
+	  { { BIT(GFX9), 30 }, { CDNA, 27 }, { BIT(GFX950), 31 } } },
+	{ L2_STORE_1, "tcc_ea1_wrreq", "TCC", { { BIT(VEGA20), 256 } } },
+	{ L2_STORE_64B_1, "tcc_ea1_wrreq_64b", "TCC", { { BIT(VEGA20), 257 } } },
 
 	{ L2_REQ, "gl2c_req", "GL2C", { { RDNA, 3 } } },
 	{ L2_READ, "gl2c_read", "GL2C", { { RDNA12 | RDNA3, 6 }, { BIT(GFX12), 5 } } },
@@ -71,6 +107,14 @@ static const struct {
 	{ L2_FETCH, "gl2c_ea_rdreq", "GL2C", { { BIT(GFX12), 140 } } },
 	{ L2_FETCH_64B, "gl2c_ea_rdreq_64b", "GL2C",
 	  { { BIT(GFX10_1), 90 }, { BIT(GFX10_3) | RDNA3, 100 }, { BIT(GFX12), 147 } } },
+	{ L2_FETCH_128B, "gl2c_ea_rdreq_128b", "GL2C",
+	  { { BIT(GFX10_1), 92 }, { BIT(GFX10_3) | RDNA3, 102 }, { BIT(GFX12), 148 } } },
+	{ L2_FETCH_256B, "gl2c_ea_rdreq_256b", "GL2C", { { BIT(GFX12), 149 } } },
+	{ L2_STORE, "gl2c_mc_wrreq", "GL2C",
+	  { { BIT(GFX10_1), 75 }, { BIT(GFX10_3) | RDNA3, 83 } } },
+	{ L2_STORE, "gl2c_ea_wrreq", "GL2C", { { BIT(GFX12), 108 } } },
+	{ L2_STORE_64B, "gl2c_ea_wrreq_64b", "GL2C",
+	  { { BIT(GFX10_1), 76 }, { BIT(GFX10_3) | RDNA3, 85 }, { BIT(GFX12), 114 } } },
 
 	{ PA_SU_INPUT_PRIM, "pa_su_pa_input_prim", "PA_SU", { { GCN | RDNA12, 8 } } },
 	{ PA_SU_INPUT_PRIM, "pa_su_clpr_input_prim", "PA_SU", { { RDNA34, 8 } } },
@@ -105,6 +149,8 @@ static const struct {
 
 static uint32_t numbering(const struct chip *chip)
 {
+	if (chip->generation == GFX9 && chip->ip.minor == 4)
+		return BIT(GFX9) | BIT(VEGA20);
 	return BIT(chip->generation == GFX942 && chip->ip.minor == 5 ? GFX950 : chip->generation);
 }
 

@@ -15,6 +15,10 @@
 #define WAVE_LANES	64
 #define WAVE_LINES	4		/* a lane touches four bytes */
 #define WAVE_VALU	8
+#define WAVE_TA_CYCLES	4
+#define WAVE_MATRIX	16		/* instructions, in matmul */
+#define MATRIX_CYCLES	64
+#define MATRIX_MOPS	32		/* 32 x 32 x 8 multiply-adds, in 512s of operations */
 #define TRIANGLE_PIXELS	256
 #define MISS_CYCLES	4
 
@@ -25,14 +29,16 @@ struct job {
 	const char *name;
 	uint64_t bytes, passes;
 	uint64_t stride;		/* from one line touched to the next */
-	bool draws;
+	bool writes, draws, matrix;
 };
 
 static const struct job jobs[] = {
 	{ "stream",	64 << 20,	1, LINE_BYTES },
 	{ "reuse",	1 << 20,	4, LINE_BYTES },
 	{ "stride",	16 << 20,	1, 4096 },
-	{ "draw",	8 << 20,	1, LINE_BYTES, true },
+	{ "draw",	8 << 20,	1, LINE_BYTES, .writes = true, .draws = true },
+	{ "fill",	64 << 20,	1, LINE_BYTES, .writes = true },
+	{ "matmul",	1 << 20,	4, LINE_BYTES, .matrix = true },
 };
 
 struct run {
@@ -40,6 +46,11 @@ struct run {
 	struct event_id ids[NR_EVENTS];		/* nameless where the chip has none */
 	uint64_t totals[NR_EVENTS];
 };
+
+static bool has(const struct run *run, enum event event)
+{
+	return run->ids[event].name;
+}
 
 static struct bank *bank_with(const struct run *run, enum event event)
 {
@@ -51,7 +62,7 @@ static void emit(struct run *run, enum event event, struct place where, enum sta
 {
 	struct work work = { NULL, run->ids[event].selector, where, stage, count };
 
-	if (!run->ids[event].name)
+	if (!has(run, event))
 		return;
 	work.bank = bank_with(run, event);
 	run->totals[event] += count * counters_add(run->gpu, &work);
@@ -60,9 +71,9 @@ static void emit(struct run *run, enum event event, struct place where, enum sta
 /* Deal @count out among the live units, as evenly as it goes. */
 static void spread(struct run *run, enum event event, enum stage stage, uint64_t count)
 {
-	const struct bank *bank = bank_with(run, event);
+	const struct bank *bank = has(run, event) ? bank_with(run, event) : NULL;
 
-	for (unsigned int i = 0; i < bank->nr_units; i++) {
+	for (unsigned int i = 0; bank && i < bank->nr_units; i++) {
 		uint64_t share = count / (bank->nr_units - i);
 
 		emit(run, event, bank->units[i].at, stage, share);
@@ -70,11 +81,59 @@ static void spread(struct run *run, enum event event, enum stage stage, uint64_t
 	}
 }
 
+/* Time is in fours of cycles up to CDNA. On RDNA it is in cycles, and 64 lanes take two. */
+static void issue_valu(struct run *run, enum stage stage, uint64_t instructions)
+{
+	spread(run, SQ_INSTS_VALU, stage, instructions);
+	spread(run, SQ_VALU_TIME, stage, instructions * (chip_has_wgps(run->gpu->chip) ? 2 : 1));
+	spread(run, SQ_VALU_LANES, stage, instructions * WAVE_LANES);
+}
+
 static void launch(struct run *run, enum event launches, enum stage stage, uint64_t waves)
 {
 	spread(run, launches, stage, waves);
 	spread(run, SQ_WAVES, stage, waves);
-	spread(run, SQ_INSTS_VALU, stage, waves * WAVE_VALU);
+	issue_valu(run, stage, waves * WAVE_VALU);
+	spread(run, SQ_INSTS_FMA, stage, waves * WAVE_VALU / 2);
+}
+
+static void multiply(struct run *run, uint64_t instructions)
+{
+	issue_valu(run, CS, instructions);
+	spread(run, SQ_MATRIX_CYCLES, CS, instructions * MATRIX_CYCLES);
+	spread(run, SQ_MATRIX_MOPS, CS, instructions * MATRIX_MOPS);
+}
+
+/* Up to gfx8 a request is of 32 bytes. Later chips join adjacent lines, as far as they can. */
+static void fetch(struct run *run, struct place at, uint64_t lines, bool adjacent)
+{
+	uint64_t second = has(run, L2_FETCH_1) ? lines / 2 : 0, fours = 0, twos = 0;
+
+	if (adjacent && has(run, L2_FETCH_256B))
+		fours = lines / 4;
+	lines -= second + 4 * fours;
+	if (adjacent && (has(run, L2_FETCH_128B) || has(run, L2_BUBBLE)))
+		twos = lines / 2;
+	lines -= 2 * twos;
+
+	emit(run, L2_FETCH, at, CS, run->gpu->chip->generation <= GFX8 ? 2 * lines :
+									 lines + twos + fours);
+	emit(run, L2_FETCH_1, at, CS, second);
+	emit(run, L2_FETCH_64B, at, CS, lines);
+	emit(run, L2_FETCH_128B, at, CS, twos);
+	emit(run, L2_BUBBLE, at, CS, twos);
+	emit(run, L2_FETCH_256B, at, CS, fours);
+}
+
+static void store(struct run *run, struct place at, uint64_t lines)
+{
+	uint64_t second = has(run, L2_STORE_1) ? lines / 2 : 0;
+
+	lines -= second;
+	emit(run, L2_STORE, at, CS, has(run, L2_STORE_64B) ? lines : 2 * lines);
+	emit(run, L2_STORE_64B, at, CS, lines);
+	emit(run, L2_STORE_1, at, CS, second);
+	emit(run, L2_STORE_64B_1, at, CS, second);
 }
 
 /* Returns the cycles that the busiest channel takes. */
@@ -93,15 +152,33 @@ static uint64_t access_l2(struct run *run, const struct job *job)
 		uint64_t misses = lines[channel] <= CHANNEL_LINES ? lines[channel] : requests;
 
 		emit(run, L2_REQ, at, CS, requests);
-		emit(run, job->draws ? L2_WRITE : L2_READ, at, CS, requests);
+		emit(run, job->writes ? L2_WRITE : L2_READ, at, CS, requests);
 		emit(run, L2_HIT, at, CS, requests - misses);
 		emit(run, L2_MISS, at, CS, misses);
-		emit(run, L2_FETCH, at, CS, job->draws ? 0 : misses);
-		emit(run, L2_FETCH_64B, at, CS, job->draws ? 0 : misses);
+		if (job->writes)
+			store(run, at, misses);
+		else
+			fetch(run, at, misses, job->stride == LINE_BYTES);
 		if (cycles < requests + misses * MISS_CYCLES)
 			cycles = requests + misses * MISS_CYCLES;
 	}
 	return cycles;
+}
+
+/* The cycles in which the SIMDs are half busy: a CU has four, or on RDNA two. */
+static uint64_t shader_cycles(const struct run *run)
+{
+	const struct chip *chip = run->gpu->chip;
+	uint64_t cus = 0, simds, busy = run->totals[SQ_VALU_TIME] * (chip_has_wgps(chip) ? 1 : 4);
+
+	for (unsigned int xcc = 0; xcc < chip->xccs; xcc++)
+		for (unsigned int se = 0; se < chip->ses; se++)
+			for (unsigned int sh = 0; sh < chip->shs; sh++)
+				cus += __builtin_popcount(live_cus(run->gpu, xcc, se, sh));
+	simds = cus * (chip_has_wgps(chip) ? 2 : 4);
+	if (busy < run->totals[SQ_MATRIX_CYCLES])
+		busy = run->totals[SQ_MATRIX_CYCLES];
+	return simds ? (2 * busy + simds - 1) / simds : 0;
 }
 
 static void play(struct run *run, const struct job *job)
@@ -112,8 +189,6 @@ static void play(struct run *run, const struct job *job)
 	uint64_t waves = (run->totals[L2_REQ] + WAVE_LINES - 1) / WAVE_LINES;
 	uint64_t lanes = run->totals[L2_REQ] * (WAVE_LANES / WAVE_LINES);
 
-	emit(run, GRBM_COUNT, EVERYWHERE, CS, cycles);
-	emit(run, GRBM_GUI_ACTIVE, EVERYWHERE, CS, cycles);
 	if (job->draws) {
 		uint64_t triangles = (lanes + TRIANGLE_PIXELS - 1) / TRIANGLE_PIXELS;
 
@@ -123,9 +198,18 @@ static void play(struct run *run, const struct job *job)
 		spread(run, CB_DRAWN_PIXEL, PS, lanes);
 	} else {
 		launch(run, SPI_CS_WAVE, CS, waves);
-		spread(run, SQ_INSTS_LOAD, CS, waves);
-		spread(run, TCP_READ, CS, chip_has_wgps(chip) ? run->totals[L2_REQ] : lanes);
+		spread(run, job->writes ? SQ_INSTS_STORE : SQ_INSTS_LOAD, CS, waves);
+		spread(run, TA_BUSY, CS, waves * WAVE_TA_CYCLES);
+		spread(run, job->writes ? TCP_WRITE : TCP_READ, CS,
+		       chip_has_wgps(chip) ? run->totals[L2_REQ] : lanes);
 	}
+	if (job->matrix)
+		multiply(run, waves * WAVE_MATRIX);
+
+	if (cycles < shader_cycles(run))
+		cycles = shader_cycles(run);
+	emit(run, GRBM_COUNT, EVERYWHERE, CS, cycles);
+	emit(run, GRBM_GUI_ACTIVE, EVERYWHERE, CS, cycles);
 }
 
 static int parse_option(struct job *job, const char *name, const char *text, FILE *out)
@@ -174,7 +258,7 @@ int workload_run(struct gpu *gpu, char **words, FILE *out)
 		if (!strcasecmp(words[0], jobs[i].name))
 			job = jobs[i];
 	if (!job.name)
-		return bad_usage(out, "the workloads are stream, reuse, stride and draw");
+		return bad_usage(out, "the workloads are stream, reuse, stride, draw, fill and matmul");
 	for (words++; *words; words += 2) {
 		int status = parse_option(&job, words[0], words[1], out);
 
@@ -185,7 +269,7 @@ int workload_run(struct gpu *gpu, char **words, FILE *out)
 	for (int event = 0; event < NR_EVENTS; event++)
 		if (!event_find(gpu->chip, event, &run.ids[event]))
 			run.ids[event].name = NULL;
-	if (!run.ids[job.draws ? CB_DRAWN_PIXEL : L2_REQ].name)
+	if (!has(&run, job.draws ? CB_DRAWN_PIXEL : job.matrix ? SQ_MATRIX_CYCLES : L2_REQ))
 		return bad_usage(out, "%s cannot %s", gpu->chip->name, job.name);
 
 	play(&run, &job);
