@@ -121,6 +121,10 @@ build/tests/names: tests/names.c $(LIB_SOURCES) $(LIB_HEADERS)
 build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
 	$(LINK) -Iinclude -shared -fPIC
 
+build/tests/metrics: tests/metrics.c $(wildcard userspace/cli/formula* userspace/cli/metric* \
+		userspace/metrics/*) $(HEADERS) | $(LIBRARY)
+	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
+
 build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
@@ -146,7 +150,8 @@ demo:
 test:
 	@tools/install-deps build vm debug test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
-		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names
+		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
+		build/tests/metrics
 	$(PYTHON) -m pytest tests $(TESTS)
 
 bench:

@@ -83,7 +83,7 @@ static int define_sum(const struct linker *l, const char *name, const struct def
 		return -ENOENT;
 	snprintf(event, sizeof(event), "%.*s", (int)stem, name);
 	if (amdgpu_perf_encode(l->gpu, event, &attr))
-		return metric_fail(ENOTSUP, "%s", amdgpu_perf_error());
+		return metric_fail(ENODATA, "%s", amdgpu_perf_error());
 	size = asprintf(&text, "[%s]\ndescription = The event, summed over its units\nformula %s = %s",
 			name, amdgpu_perf_gpu_chip(l->gpu), event);
 	error = metrics_read(l->metrics, name, allocated(size < 0 ? NULL : text), size, 0);
@@ -91,7 +91,7 @@ static int define_sum(const struct linker *l, const char *name, const struct def
 	return error ?: find_exact(l, name, 0, found);
 }
 
-/* -ENOENT comes without a message. */
+/* -ENOENT comes without a message. -ENODATA is the sum of an event that the chip lacks. */
 static int find(const struct linker *l, const char *name, unsigned int rank,
 		const struct definition **found)
 {
@@ -99,6 +99,7 @@ static int find(const struct linker *l, const char *name, unsigned int rank,
 
 	if (error == -ENOENT)
 		error = find_folded(l, name, rank, found);
+	/* A sum that is defined for one chip may exist on another too. */
 	if (error == -ENOENT || error == -ENOTSUP) {
 		int sum = define_sum(l, name, found);
 
@@ -115,13 +116,13 @@ int metric_find(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, cons
 
 	if (error == -ENOENT)
 		metric_say("there is no metric or set '%.64s'; see amdgpu-perf list --metrics", name);
-	return error;
+	return error == -ENODATA ? -ENOENT : error;
 }
 
 static int add_term(struct linker *l, struct term term)
 {
 	if (l->linked->nr_terms == FORMULA_MAX_TERMS)
-		return metric_fail(EINVAL, "with the metrics that it uses, %s has more than %d terms",
+		return metric_fail(E2BIG, "with the metrics that it uses, %s has more than %d terms",
 				   l->path[0]->name, FORMULA_MAX_TERMS);
 	l->linked->terms[l->linked->nr_terms++] = term;
 	return 0;
@@ -157,11 +158,8 @@ static int link_name(struct linker *l, const struct formula_step *step, unsigned
 		if (error != -ENOENT)
 			return error;
 	}
-	error = find(l, step->name, rank, &definition);
-	/* As with a bare event, one that the chip lacks is the formula's fault. */
-	if (error == -ENOTSUP && find_folded(l, step->name, rank, &definition) == -ENOENT)
-		return -ENOENT;
-	return error ?: link_metric(l, definition);
+	/* For a name that is nothing at all, the library's message and its suggestions stand. */
+	return find(l, step->name, rank, &definition) ?: link_metric(l, definition);
 }
 
 static int check_path(const struct linker *l, const struct definition *definition)
@@ -222,8 +220,8 @@ static int link_metric(struct linker *l, const struct definition *definition)
 	}
 	l->depth--;
 
-	/* The fault lies in the innermost formula that the user can mend. */
-	if (!error || error == -ENOTSUP || l->blamed || (!rank && l->depth))
+	/* The fault lies in the innermost formula that the user can mend, unless it is size. */
+	if (!error || error == -ENOTSUP || l->blamed || (l->depth && (!rank || error == -E2BIG)))
 		return error;
 	l->blamed = true;
 	return metric_blame(definition->file, variant->line);
