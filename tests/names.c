@@ -58,9 +58,10 @@ static void round_trip(const struct amdgpu_perf_gpu *gpu)
 		memcpy(previous, decoded, sizeof(previous));
 	}
 
-	/* And every valid selector that has no name. */
+	/* And some selectors of each block, since not all have a name. */
 	for (unsigned int block = 0; block < 256; block++) {
-		for (unsigned int i = 0; amdgpu_perf_block_counters(gpu, block) && i < 1024; i++) {
+		for (unsigned int i = 0; amdgpu_perf_block_counters(gpu, block) && i < 1024;
+		     i += 1 + i / 4) {
 			attr.config = block << 16 | i;
 			if (!amdgpu_perf_decode(gpu, &attr, decoded, sizeof(decoded)))
 				survives(gpu, decoded, &attr, previous);

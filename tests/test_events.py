@@ -305,7 +305,8 @@ def test_the_header_of_a_small_table(tmp_path):
             "one_holes[] = { { TCC, 0, 0 }, { TCC, 5, 8 }, "
             "{ TCC, 10, 0xffff }, }",
             "two_levels[] = { { TCC, 4, 4 }, { TCC, 7, 4 }, }",
-            "two_events = { .aliases = one_aliases, .nr_aliases = 2, "
+            "two_events = { .aliases = GPMU_KERNEL_ONLY(one_aliases), "
+            ".nr_aliases = GPMU_KERNEL_ONLY(2), "
             ".levels = two_levels, .nr_levels = 2, .named = { [TCC] = 8, }, }",
             "#define GPMU_EVENTS_two (&two_events)"]:
         assert expected in text

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: MIT
 """The library, the command, libpfm4 and PAPI, against the real module."""
 
+import json
 import re
 import shlex
 
 import pytest
 
-from harness import TOP
+from harness import PMUS, TOP
 
 PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Vega10 has 16 L2 channels, and 4 engines of 16 CUs.
@@ -128,6 +129,13 @@ def test_perf_takes_what_encode_prints(guest):
         (16, "amdgpu0"), (0, "amdgpu0"), (0, "amdgpu1"), (32, "amdgpu1"),
         (0, "amdgpu2"), (0, "amdgpu2"), (5, "amdgpu2"), (6, "amdgpu1")]
     assert rows[6][2] == "amdgpu2.sq_waves:se-2:stage-cs"
+
+
+@one_kernel
+def test_list_shows_what_sysfs_has(guest):
+    listed = json.loads(guest.run("amdgpu-perf list --json"))
+    assert sorted(event["name"] for event in listed) == \
+        sorted(guest.run(f"ls {PMUS}/amdgpu0/events").split())
 
 
 @both_kernels

@@ -8,6 +8,13 @@
 
 #include "chips/chips.h"
 
+/* Userspace has its own names, and each alias would cost it a relocation. */
+#ifdef __KERNEL__
+#define GPMU_KERNEL_ONLY(value)	(value)
+#else
+#define GPMU_KERNEL_ONLY(value)	0
+#endif
+
 static const struct gpmu_alias navi10_aliases[] = {
 	{ "cb_busy", AMDGPU_PERF_BLOCK_CB, 1 },
 	{ "cb_cc_cache_hit", AMDGPU_PERF_BLOCK_CB, 95 },
@@ -277,8 +284,8 @@ static const struct gpmu_level navi10_levels[] = {
 };
 
 static const struct gpmu_events navi10_events = {
-	.aliases = navi10_aliases,
-	.nr_aliases = 228,
+	.aliases = GPMU_KERNEL_ONLY(navi10_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(228),
 	.levels = navi10_levels,
 	.nr_levels = 34,
 	.named = {
@@ -317,8 +324,8 @@ static const struct gpmu_events navi10_events = {
 };
 
 static const struct gpmu_events cyan_skillfish_events = {
-	.aliases = navi10_aliases,
-	.nr_aliases = 228,
+	.aliases = GPMU_KERNEL_ONLY(navi10_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(228),
 	.levels = navi10_levels,
 	.nr_levels = 34,
 	.named = {
@@ -617,8 +624,8 @@ static const struct gpmu_level navi21_levels[] = {
 };
 
 static const struct gpmu_events navi21_events = {
-	.aliases = navi21_aliases,
-	.nr_aliases = 225,
+	.aliases = GPMU_KERNEL_ONLY(navi21_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(225),
 	.levels = navi21_levels,
 	.nr_levels = 30,
 	.named = {
@@ -659,8 +666,8 @@ static const struct gpmu_events navi21_events = {
 };
 
 static const struct gpmu_events navi22_events = {
-	.aliases = navi21_aliases,
-	.nr_aliases = 225,
+	.aliases = GPMU_KERNEL_ONLY(navi21_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(225),
 	.levels = navi21_levels,
 	.nr_levels = 30,
 	.named = {
@@ -928,8 +935,8 @@ static const struct gpmu_alias navi23_aliases[] = {
 };
 
 static const struct gpmu_events navi23_events = {
-	.aliases = navi23_aliases,
-	.nr_aliases = 224,
+	.aliases = GPMU_KERNEL_ONLY(navi23_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(224),
 	.levels = navi21_levels,
 	.nr_levels = 30,
 	.named = {
@@ -970,8 +977,8 @@ static const struct gpmu_events navi23_events = {
 };
 
 static const struct gpmu_events vangogh_events = {
-	.aliases = navi23_aliases,
-	.nr_aliases = 224,
+	.aliases = GPMU_KERNEL_ONLY(navi23_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(224),
 	.levels = navi21_levels,
 	.nr_levels = 30,
 	.named = {
@@ -1010,8 +1017,8 @@ static const struct gpmu_events vangogh_events = {
 };
 
 static const struct gpmu_events rembrandt_events = {
-	.aliases = navi23_aliases,
-	.nr_aliases = 224,
+	.aliases = GPMU_KERNEL_ONLY(navi23_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(224),
 	.levels = navi21_levels,
 	.nr_levels = 30,
 	.named = {
@@ -1311,8 +1318,8 @@ static const struct gpmu_level navi31_levels[] = {
 };
 
 static const struct gpmu_events navi31_events = {
-	.aliases = navi31_aliases,
-	.nr_aliases = 223,
+	.aliases = GPMU_KERNEL_ONLY(navi31_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(223),
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.named = {
@@ -1355,8 +1362,8 @@ static const struct gpmu_events navi31_events = {
 };
 
 static const struct gpmu_events navi33_events = {
-	.aliases = navi31_aliases,
-	.nr_aliases = 223,
+	.aliases = GPMU_KERNEL_ONLY(navi31_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(223),
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.named = {
@@ -1399,8 +1406,8 @@ static const struct gpmu_events navi33_events = {
 };
 
 static const struct gpmu_events phoenix1_events = {
-	.aliases = navi31_aliases,
-	.nr_aliases = 223,
+	.aliases = GPMU_KERNEL_ONLY(navi31_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(223),
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.named = {
@@ -1700,8 +1707,8 @@ static const struct gpmu_level strix_halo_levels[] = {
 };
 
 static const struct gpmu_events strix_halo_events = {
-	.aliases = strix_halo_aliases,
-	.nr_aliases = 222,
+	.aliases = GPMU_KERNEL_ONLY(strix_halo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(222),
 	.levels = strix_halo_levels,
 	.nr_levels = 31,
 	.named = {
@@ -1742,8 +1749,8 @@ static const struct gpmu_events strix_halo_events = {
 };
 
 static const struct gpmu_events krackan_events = {
-	.aliases = strix_halo_aliases,
-	.nr_aliases = 222,
+	.aliases = GPMU_KERNEL_ONLY(strix_halo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(222),
 	.levels = strix_halo_levels,
 	.nr_levels = 31,
 	.named = {
@@ -2042,8 +2049,8 @@ static const struct gpmu_level navi44_levels[] = {
 };
 
 static const struct gpmu_events navi44_events = {
-	.aliases = navi44_aliases,
-	.nr_aliases = 217,
+	.aliases = GPMU_KERNEL_ONLY(navi44_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(217),
 	.levels = navi44_levels,
 	.nr_levels = 35,
 	.named = {
@@ -2090,8 +2097,8 @@ static const struct gpmu_events navi44_events = {
 };
 
 static const struct gpmu_events navi48_events = {
-	.aliases = navi44_aliases,
-	.nr_aliases = 217,
+	.aliases = GPMU_KERNEL_ONLY(navi44_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(217),
 	.levels = navi44_levels,
 	.nr_levels = 35,
 	.named = {
@@ -2383,8 +2390,8 @@ static const struct gpmu_level kaveri_levels[] = {
 };
 
 static const struct gpmu_events kaveri_events = {
-	.aliases = kaveri_aliases,
-	.nr_aliases = 195,
+	.aliases = GPMU_KERNEL_ONLY(kaveri_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(195),
 	.holes = kaveri_holes,
 	.nr_holes = 2,
 	.levels = kaveri_levels,
@@ -2416,8 +2423,8 @@ static const struct gpmu_events kaveri_events = {
 };
 
 static const struct gpmu_events kabini_events = {
-	.aliases = kaveri_aliases,
-	.nr_aliases = 195,
+	.aliases = GPMU_KERNEL_ONLY(kaveri_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(195),
 	.levels = kaveri_levels,
 	.nr_levels = 39,
 	.named = {
@@ -2472,8 +2479,8 @@ static const struct gpmu_hole hawaii_holes[] = {
 };
 
 static const struct gpmu_events hawaii_events = {
-	.aliases = kaveri_aliases,
-	.nr_aliases = 195,
+	.aliases = GPMU_KERNEL_ONLY(kaveri_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(195),
 	.holes = hawaii_holes,
 	.nr_holes = 23,
 	.levels = kaveri_levels,
@@ -2778,8 +2785,8 @@ static const struct gpmu_level carrizo_levels[] = {
 };
 
 static const struct gpmu_events carrizo_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
+	.aliases = GPMU_KERNEL_ONLY(carrizo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(208),
 	.holes = carrizo_holes,
 	.nr_holes = 24,
 	.levels = carrizo_levels,
@@ -2810,8 +2817,8 @@ static const struct gpmu_events carrizo_events = {
 };
 
 static const struct gpmu_events stoney_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
+	.aliases = GPMU_KERNEL_ONLY(carrizo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(208),
 	.levels = carrizo_levels,
 	.nr_levels = 33,
 	.named = {
@@ -2840,8 +2847,8 @@ static const struct gpmu_events stoney_events = {
 };
 
 static const struct gpmu_events iceland_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
+	.aliases = GPMU_KERNEL_ONLY(carrizo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(208),
 	.levels = carrizo_levels,
 	.nr_levels = 33,
 	.named = {
@@ -2870,8 +2877,8 @@ static const struct gpmu_events iceland_events = {
 };
 
 static const struct gpmu_events tonga_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
+	.aliases = GPMU_KERNEL_ONLY(carrizo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(208),
 	.levels = carrizo_levels,
 	.nr_levels = 33,
 	.named = {
@@ -2927,8 +2934,8 @@ static const struct gpmu_hole polaris10_holes[] = {
 };
 
 static const struct gpmu_events polaris10_events = {
-	.aliases = carrizo_aliases,
-	.nr_aliases = 208,
+	.aliases = GPMU_KERNEL_ONLY(carrizo_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(208),
 	.holes = polaris10_holes,
 	.nr_holes = 24,
 	.levels = carrizo_levels,
@@ -3269,8 +3276,8 @@ static const struct gpmu_level vega10_levels[] = {
 };
 
 static const struct gpmu_events vega10_events = {
-	.aliases = vega10_aliases,
-	.nr_aliases = 244,
+	.aliases = GPMU_KERNEL_ONLY(vega10_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(244),
 	.holes = vega10_holes,
 	.nr_holes = 22,
 	.levels = vega10_levels,
@@ -3573,8 +3580,8 @@ static const struct gpmu_alias vega12_aliases[] = {
 };
 
 static const struct gpmu_events vega12_events = {
-	.aliases = vega12_aliases,
-	.nr_aliases = 265,
+	.aliases = GPMU_KERNEL_ONLY(vega12_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(265),
 	.levels = vega10_levels,
 	.nr_levels = 35,
 	.named = {
@@ -3904,8 +3911,8 @@ static const struct gpmu_hole vega20_holes[] = {
 };
 
 static const struct gpmu_events vega20_events = {
-	.aliases = vega20_aliases,
-	.nr_aliases = 270,
+	.aliases = GPMU_KERNEL_ONLY(vega20_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(270),
 	.holes = vega20_holes,
 	.nr_holes = 22,
 	.levels = vega10_levels,
@@ -3964,8 +3971,8 @@ static const struct gpmu_hole raven_holes[] = {
 };
 
 static const struct gpmu_events raven_events = {
-	.aliases = vega10_aliases,
-	.nr_aliases = 244,
+	.aliases = GPMU_KERNEL_ONLY(vega10_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(244),
 	.holes = raven_holes,
 	.nr_holes = 22,
 	.levels = vega10_levels,
@@ -4248,8 +4255,8 @@ static const struct gpmu_alias raven2_aliases[] = {
 };
 
 static const struct gpmu_events raven2_events = {
-	.aliases = raven2_aliases,
-	.nr_aliases = 246,
+	.aliases = GPMU_KERNEL_ONLY(raven2_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(246),
 	.levels = vega10_levels,
 	.nr_levels = 35,
 	.named = {
@@ -4281,8 +4288,8 @@ static const struct gpmu_events raven2_events = {
 };
 
 static const struct gpmu_events renoir_events = {
-	.aliases = vega12_aliases,
-	.nr_aliases = 265,
+	.aliases = GPMU_KERNEL_ONLY(vega12_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(265),
 	.levels = vega10_levels,
 	.nr_levels = 35,
 	.named = {
@@ -4520,8 +4527,8 @@ static const struct gpmu_level mi100_levels[] = {
 };
 
 static const struct gpmu_events mi100_events = {
-	.aliases = mi100_aliases,
-	.nr_aliases = 193,
+	.aliases = GPMU_KERNEL_ONLY(mi100_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(193),
 	.levels = mi100_levels,
 	.nr_levels = 7,
 	.named = {
@@ -4752,8 +4759,8 @@ static const struct gpmu_level mi200_levels[] = {
 };
 
 static const struct gpmu_events mi200_events = {
-	.aliases = mi200_aliases,
-	.nr_aliases = 200,
+	.aliases = GPMU_KERNEL_ONLY(mi200_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(200),
 	.levels = mi200_levels,
 	.nr_levels = 7,
 	.named = {
@@ -4999,8 +5006,8 @@ static const struct gpmu_level mi300a_levels[] = {
 };
 
 static const struct gpmu_events mi300a_events = {
-	.aliases = mi300a_aliases,
-	.nr_aliases = 215,
+	.aliases = GPMU_KERNEL_ONLY(mi300a_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(215),
 	.levels = mi300a_levels,
 	.nr_levels = 7,
 	.named = {
@@ -5296,8 +5303,8 @@ static const struct gpmu_level mi350_levels[] = {
 };
 
 static const struct gpmu_events mi350_events = {
-	.aliases = mi350_aliases,
-	.nr_aliases = 265,
+	.aliases = GPMU_KERNEL_ONLY(mi350_aliases),
+	.nr_aliases = GPMU_KERNEL_ONLY(265),
 	.levels = mi350_levels,
 	.nr_levels = 7,
 	.named = {

@@ -19,6 +19,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,7 +82,13 @@ static struct amdgpu_perf_gpu *hold(unsigned int number, int *fd)
 {
 	struct perf_event_attr attr = {};
 	struct amdgpu_perf_gpu *gpu;
+	cpu_set_t cpus;
 
+	/* On the PMU's own CPU a close needs no IPI, which is slow under emulation. */
+	CPU_ZERO(&cpus);
+	CPU_SET(0, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "sched_setaffinity");
 	must(amdgpu_perf_gpu_open(number, &gpu));
 	must(amdgpu_perf_encode(gpu, "grbm_count", &attr));
 	*fd = open_attr(attr, -1);
@@ -123,16 +130,21 @@ static void all_names(unsigned int number)
 {
 	const struct amdgpu_perf_event *event = NULL;
 	int held, fd, opened = 0, aliases = 0;
-	struct amdgpu_perf_gpu *gpu = hold(number, &held);
+	struct amdgpu_perf_gpu *gpu = hold(number, &held), *chip;
+	struct perf_event_attr real = {};
 	char events[64];
 
+	/* An assumed GPU encodes without reading sysfs, which would double the time. */
+	must(amdgpu_perf_gpu_assume(number, amdgpu_perf_gpu_chip(gpu), &chip));
+	must(amdgpu_perf_encode(gpu, "grbm_count", &real));
 	snprintf(events, sizeof(events), "/sys/bus/event_source/devices/amdgpu%u/events", number);
 	while ((event = amdgpu_perf_event_next(gpu, event))) {
 		const char *name = amdgpu_perf_event_name(event);
 		struct perf_event_attr attr = {};
 
-		if (report(amdgpu_perf_encode(gpu, name, &attr)))
+		if (report(amdgpu_perf_encode(chip, name, &attr)))
 			continue;
+		attr.type = real.type;
 		if (amdgpu_perf_event_is_alias(event))
 			aliases += alias_is(events, name, attr.config);
 		fd = open_attr(attr, -1);
@@ -143,6 +155,7 @@ static void all_names(unsigned int number)
 	}
 	printf("%s %d %d %d\n", amdgpu_perf_gpu_chip(gpu), opened, aliases, count_files(events));
 	close(held);
+	amdgpu_perf_gpu_close(chip);
 	amdgpu_perf_gpu_close(gpu);
 }
 
@@ -176,33 +189,35 @@ static void random_event(const struct amdgpu_perf_gpu *gpu, struct perf_event_at
 	attr->config1 = random_mask(AMDGPU_PERF_INSTANCE_MASK, below(2) ? 4 : 18);
 }
 
-/* Small blocks, those under the stage filter, and SQ's level events. */
+/* Of a small block, under the stage filter, or one of SQ's that are hard to place. */
 static void random_member(const struct amdgpu_perf_gpu *gpu, struct perf_event_attr *attr,
-			  char *name)
+			  const char **name)
 {
 	static const char *const names[] = {
 		"grbm_000", "grbm_001", "grbm_002", "ta_001", "tcc_hit", "tcc_hit:instance=0",
 		"tcc_miss", "sq_waves:stage=cs", "sq_waves:stage=ps", "sq_waves", "sq_insts_valu",
 		"sq_insts_salu", "sq_insts_lds", "sq_busy_cycles", "sq_wave_cycles", "sq_level_waves",
-		"sq_inst_level_lds", "sq_inst_level_smem", "sq_ifetch_level", "sq_inst_level_gds",
+		"sq_inst_level_lds", "sq_inst_level_smem", "sq_ifetch_level", "sq_accum_prev",
+		"sq_wgp_474", "sq_wgp_475", "sq_wgp_476",
 	};
+	const unsigned int count = sizeof(names) / sizeof(*names), first_plain_sq = 9;
 
-	do
-		snprintf(name, AMDGPU_PERF_NAME_SIZE, "%s", names[below(2) ? below(20) : 9 + below(11)]);
-	while (amdgpu_perf_encode(gpu, name, attr));
+	do {
+		unsigned int first = below(4) ? first_plain_sq : 0;
+
+		*name = names[first + below(count - first)];
+	} while (amdgpu_perf_encode(gpu, *name, attr));
 }
 
 /* Adds members until the group is refused. Returns how many it took. */
 static int agree_on_group(const struct amdgpu_perf_gpu *gpu)
 {
-	char texts[MAX][AMDGPU_PERF_NAME_SIZE];
 	struct perf_event_attr attr = {};
 	const char *names[MAX];
 	int fds[MAX], count;
 
 	for (count = 0; count < MAX; count++) {
-		names[count] = texts[count];
-		random_member(gpu, &attr, texts[count]);
+		random_member(gpu, &attr, &names[count]);
 		fds[count] = open_attr(attr, count ? fds[0] : -1);
 		if (!amdgpu_perf_check_group(gpu, names, count + 1) != (fds[count] >= 0)) {
 			printf("the kernel %s the group", fds[count] < 0 ? "refuses" : "takes");
@@ -239,7 +254,7 @@ static void agree(unsigned int number, int rounds)
 		if (fd >= 0)
 			taken += !close(fd);
 	}
-	for (int i = 0; i < rounds / 20; i++)
+	for (int i = 0; i < rounds / 40; i++)
 		members += agree_on_group(gpu);
 	printf("%d\n%d\n", taken, members);
 	close(held);

@@ -13,6 +13,13 @@ HEAD = """\
 #define GPMU_EVENTS_H
 
 #include "chips/chips.h"
+
+/* Userspace has its own names, and each alias would cost it a relocation. */
+#ifdef __KERNEL__
+#define GPMU_KERNEL_ONLY(value)	(value)
+#else
+#define GPMU_KERNEL_ONLY(value)	0
+#endif
 """
 
 
@@ -67,8 +74,9 @@ def render(tables: Tables) -> str:
         for member, struct, make_rows in MEMBERS:
             if rows := make_rows(chip):
                 array = define(struct, f"{chip.name}_{member}", "[]", rows)
-                members += [f".{member} = {array}",
-                            f".nr_{member} = {len(rows)}"]
+                form = "GPMU_KERNEL_ONLY({})" if member == "aliases" else "{}"
+                members += [f".{member} = {form.format(array)}",
+                            f".nr_{member} = {form.format(len(rows))}"]
         members.append(named(chip))
         events = define("gpmu_events", f"{chip.name}_events", "", members)
         macros.append(f"#define GPMU_EVENTS_{chip.name} (&{events})\n")

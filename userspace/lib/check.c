@@ -116,9 +116,12 @@ int aperf_check(const struct amdgpu_perf_gpu *gpu, const char *name,
 /* The stage filter that an event needs; 0 if any will do. */
 static unsigned int filter(const struct gpmu_chip *chip, const struct aperf_spec *spec)
 {
-	if (spec->stages)
-		return spec->stages;
-	return gpmu_block(chip, spec->block)->flags & GPMU_WINDOWED ? ALL_STAGES : 0;
+	if (!gpmu_block_windowed(chip, spec->block))
+		return 0;
+	/* To name all the stages that there are is to name none. */
+	if (!spec->stages || spec->stages == gpmu_block_stages(chip, spec->block))
+		return ALL_STAGES;
+	return spec->stages;
 }
 
 static int check_filters(const struct gpmu_chip *chip, const char *const *names,
@@ -146,21 +149,52 @@ static int by_counter(const void *a, const void *b)
 	return (int)(x->block - y->block) ?: (int)(x->selector - y->selector);
 }
 
+/* What a group needs of a block. */
+struct demand {
+	unsigned int counters;
+	unsigned int levels;	/* each takes two, from an even one */
+	unsigned int evens;	/* levels, and selectors that odd counters lack */
+};
+
+static void add_demand(const struct gpmu_chip *chip, const struct aperf_spec *spec,
+		       struct demand *demand)
+{
+	bool level = gpmu_selector_accumulator(chip, spec->block, spec->selector);
+
+	demand->counters += 1 + level;
+	demand->levels += level;
+	demand->evens += level || gpmu_selector_counters(chip, spec->block, spec->selector) !=
+				  BIT(gpmu_block_counters(chip, spec->block)) - 1;
+}
+
+static int check_demand(const struct gpmu_chip *chip, unsigned int block,
+			const struct demand *demand)
+{
+	unsigned int all = gpmu_block_counters(chip, block), even = (all + 1) / 2;
+	bool too_many = demand->counters > all;
+
+	if (!too_many && demand->evens <= even)
+		return 0;
+	return aperf_fail(ENOSPC,
+			  "the block %s is oversubscribed: these events need %u of its %scounters at once, and %s has %u%s",
+			  amdgpu_perf_block_name(block), too_many ? demand->counters : demand->evens,
+			  too_many ? "" : "even-numbered ", chip->name, too_many ? all : even,
+			  too_many && demand->levels ? "; a level event takes two" : "");
+}
+
 /* Events with the same selector share a counter. Sorts @specs. */
 static int check_counters(const struct gpmu_chip *chip, struct aperf_spec *specs, size_t count)
 {
-	unsigned int needed[GPMU_NR_BLOCKS] = {};
+	struct demand demands[GPMU_NR_BLOCKS] = {};
+	int error = 0;
 
 	qsort(specs, count, sizeof(*specs), by_counter);
 	for (size_t i = 0; i < count; i++)
-		needed[specs[i].block] += !i || by_counter(&specs[i - 1], &specs[i]);
-	for (unsigned int block = 0; block < GPMU_NR_BLOCKS; block++)
-		if (needed[block] > gpmu_block_counters(chip, block))
-			return aperf_fail(ENOSPC,
-					  "the block %s is oversubscribed: these events need %u of its counters at once, and %s has %u",
-					  amdgpu_perf_block_name(block), needed[block], chip->name,
-					  gpmu_block_counters(chip, block));
-	return 0;
+		if (!i || by_counter(&specs[i - 1], &specs[i]))
+			add_demand(chip, &specs[i], &demands[specs[i].block]);
+	for (size_t i = 0; !error && i < count; i++)
+		error = check_demand(chip, specs[i].block, &demands[specs[i].block]);
+	return error;
 }
 
 int amdgpu_perf_check_group(const struct amdgpu_perf_gpu *gpu, const char *const *names,
