@@ -108,7 +108,7 @@ static json_t *open_metric(const char *name, const json_t *request)
 	events = json_array();
 	for (size_t i = 0; i < metric->nr_events; i++)
 		json_array_append_new(events, json_string(metric->events[i]));
-	return json_pack("{ss ss ss sb sb so}", "name", metric->name, "unit", metric->unit,
+	return json_pack("{ss,ss,ss,sb,sb,so}", "name", metric->name, "unit", metric->unit,
 			 "description", metric->description, "unverified", metric->unverified,
 			 "ratio", metric->ratio, "events", events);
 }

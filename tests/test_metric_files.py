@@ -17,7 +17,8 @@ from metrics_driver import INSTANCE, SE, Driver
 pytestmark = pytest.mark.xdist_group("metrics")
 
 MANUAL = (TOP / "Documentation/metrics.rst").read_text()
-SAMPLE = textwrap.dedent(re.search(r"(?s)::\n\n(   # .*?\n)\n(?! )", MANUAL)[1])
+SAMPLE = textwrap.dedent(
+    re.search(r"(?s)::\n\n(   # .*?\n)\n(?! )", MANUAL)[1])
 
 
 @pytest.fixture(scope="module")
@@ -283,8 +284,8 @@ def test_list_shows_metrics_only_when_asked(tmp_path):
 
     file, text = tmp_path / "a", '=1+1, "\u00b5" \\ #1 %s'
     file.write_text(f"[null]\ndescription = {text}\nformula = max(TCC_HIT)")
-    assert json.loads(run_list("null", "--json", "--metrics-file",
-                               file).stdout) == [{
+    done = run_list("null", "--json", "--metrics-file", file)
+    assert json.loads(done.stdout) == [{
         "name": "null", "kind": "metric", "chip": "navi31", "unit": "",
         "description": text, "formula": "max(TCC_HIT)", "unverified": False,
         "events": ["gl2c_hit"]}]

@@ -48,9 +48,9 @@ def test_every_metric_has_a_value_on_every_chip_that_claims_it(m):
             assert item["description"], name
             if item["kind"] == "metric":
                 assert m.value(name) is not None, (chip, name)
-    assert seen == {name for file in ("core", "rocprofiler") for name in
-                    re.findall(r"(?m)^\[(\w+)\]", (
-                        TOP / f"userspace/metrics/{file}.metrics").read_text())}
+    text = "".join((TOP / f"userspace/metrics/{file}.metrics").read_text()
+                   for file in ("core", "rocprofiler"))
+    assert seen == set(re.findall(r"(?m)^\[(\w+)\]", text))
 
 
 def sizes(prefix, *all_sizes):

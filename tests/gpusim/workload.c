@@ -171,9 +171,9 @@ static uint64_t shader_cycles(const struct run *run)
 	const struct chip *chip = run->gpu->chip;
 	uint64_t cus = 0, simds, busy = run->totals[SQ_VALU_TIME] * (chip_has_wgps(chip) ? 1 : 4);
 
-	for (unsigned int xcc = 0; xcc < chip->xccs; xcc++)
-		for (unsigned int se = 0; se < chip->ses; se++)
-			for (unsigned int sh = 0; sh < chip->shs; sh++)
+	for (int xcc = 0; xcc < (int)chip->xccs; xcc++)
+		for (int se = 0; se < (int)chip->ses; se++)
+			for (int sh = 0; sh < (int)chip->shs; sh++)
 				cus += __builtin_popcount(live_cus(run->gpu, xcc, se, sh));
 	simds = cus * (chip_has_wgps(chip) ? 2 : 4);
 	if (busy < run->totals[SQ_MATRIX_CYCLES])

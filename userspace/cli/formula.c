@@ -166,6 +166,7 @@ static bool parse_name(struct parser *p)
 
 static bool parse_sum(struct parser *p);
 
+/* NOLINTNEXTLINE(misc-no-recursion): FORMULA_MAX_NESTING bounds it */
 static bool parse_factor(struct parser *p)
 {
 	bool negative = take(p, '-'), parsed;

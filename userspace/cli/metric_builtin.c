@@ -6,17 +6,14 @@
 
 #include "metric_internal.h"
 
-#define FILES(F)	F(chips) F(core) F(rocprofiler)
-
 #define EMBED(name)							\
 	asm(".pushsection .rodata\n"					\
 	    ".globl builtin_" #name "\n"				\
 	    "builtin_" #name ":\n"					\
 	    ".incbin \"userspace/metrics/" #name ".metrics\"\n"		\
 	    ".byte 0\n"							\
-	    ".popsection");						\
-	extern const char builtin_##name[];
-FILES(EMBED)
+	    ".popsection");
+BUILTIN_FILES(EMBED)
 
 #define ROW(name)	{ #name ".metrics", builtin_##name },
 
@@ -24,7 +21,7 @@ struct metrics *metrics_new(void)
 {
 	static const struct {
 		const char *path, *text;
-	} files[] = { FILES(ROW) };
+	} files[] = { BUILTIN_FILES(ROW) };
 	struct metrics *metrics = allocated(calloc(1, sizeof(*metrics)));
 
 	metrics->end = &metrics->definitions;

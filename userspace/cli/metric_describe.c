@@ -26,7 +26,7 @@ static int describe_set(struct metrics *metrics, const struct amdgpu_perf_gpu *g
 
 	if (count < 0)
 		return count;
-	append(array, json_pack("{ss ss ss ss so}", "name", set->name, "kind", "set",
+	append(array, json_pack("{ss,ss,ss,ss,so}", "name", set->name, "kind", "set",
 				"chip", amdgpu_perf_gpu_chip(gpu), "description", set->description,
 				"metrics", strings(names, count)));
 	free(names);
@@ -41,7 +41,7 @@ static int describe_metric(struct metrics *metrics, const struct amdgpu_perf_gpu
 
 	if (error)
 		return error;
-	append(array, json_pack("{ss ss ss ss ss ss sb so}", "name", m->name, "kind", "metric",
+	append(array, json_pack("{ss,ss,ss,ss,ss,ss,sb,so}", "name", m->name, "kind", "metric",
 				"chip", amdgpu_perf_gpu_chip(gpu), "description", m->description,
 				"unit", m->unit, "formula", m->formula, "unverified", m->unverified,
 				"events", strings((const char *const *)m->events, m->nr_events)));

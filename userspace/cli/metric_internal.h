@@ -55,6 +55,11 @@ struct metrics {
 	unsigned int rank;			/* the highest */
 };
 
+/* metric_builtin.c: the text of each file, in the order of reading. */
+#define BUILTIN_FILES(F)	F(chips) F(core) F(rocprofiler)
+#define DECLARE_BUILTIN(name)	extern const char builtin_##name[];
+BUILTIN_FILES(DECLARE_BUILTIN)
+
 /* metric_file.c */
 void metric_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define metric_fail(error, ...)	(metric_say(__VA_ARGS__), -(error))

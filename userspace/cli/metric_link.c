@@ -142,6 +142,7 @@ static int link_event(struct linker *l, const struct formula_step *step)
 static int link_metric(struct linker *l, const struct definition *definition);
 
 /* A metric in its exact case, a constant, an event, or a metric in another case. */
+/* NOLINTNEXTLINE(misc-no-recursion): FORMULA_MAX_NESTING bounds it */
 static int link_name(struct linker *l, const struct formula_step *step, unsigned int rank)
 {
 	static const char *const constants[] = {
@@ -193,6 +194,7 @@ static const struct variant *variant_for(const struct definition *definition, ui
 	return chosen;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): FORMULA_MAX_NESTING bounds it */
 static int link_metric(struct linker *l, const struct definition *definition)
 {
 	/* A user's names do not reach into the built-in formulas. */
