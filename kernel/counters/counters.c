@@ -110,6 +110,7 @@ static void reprogram(struct gpmu_counters *c)
 	list_for_each_entry(count, &c->counting, counting) {
 		count->earned += gpmu_readings_sum(c, &count->spec) - count->base;
 		count->base = 0;
+		c->seen_ns = gpmu_readings_time(c, &count->spec);
 	}
 
 	lose(c);
@@ -129,6 +130,7 @@ static void reprogram(struct gpmu_counters *c)
 		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
 	}
 	c->seen_ns = now;
+	c->programmed_ns = now;
 	gpmu_overflow_restart(c, now);
 	c->running = !err;
 	c->lost = err;

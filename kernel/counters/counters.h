@@ -41,7 +41,7 @@ struct gpmu_reading;
 /* The pace of the counters that have only 32 bits. */
 struct gpmu_narrow {
 	unsigned int readings;	/* that are programmed */
-	u64 cleared_ns, polled_ns;
+	u64 polled_ns;
 	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
 };
 
@@ -67,6 +67,7 @@ struct gpmu_counters {
 	unsigned long *marked;	/* the ranks that have a mark */
 	unsigned int turn;	/* of the block whose select is checked */
 	u64 swept_ns;		/* when the last sweep ended */
+	u64 programmed_ns;
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;

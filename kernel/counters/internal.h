@@ -18,7 +18,8 @@
 struct gpmu_sweep {
 	struct gpmu_plan plan;
 	u64 latched_ns;			/* 0 if there was nothing to read */
-	u16 unchecked[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
+	u16 to_check[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
+	u16 checked[GPMU_NR_BLOCKS];
 
 	/* What it has seen, for overflow.c */
 	bool half_full, saturated;
@@ -30,6 +31,7 @@ struct gpmu_sweep {
 int gpmu_readings_init(struct gpmu_counters *c);
 void gpmu_readings_destroy(struct gpmu_counters *c);
 void gpmu_readings_clear(struct gpmu_counters *c);
+u64 gpmu_readings_time(struct gpmu_counters *c, const struct gpmu_spec *spec);
 u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec);
 void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 			unsigned int counter, const struct gpmu_spec *spec);

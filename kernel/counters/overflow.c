@@ -53,10 +53,10 @@ int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, 
 }
 
 /* @peak is the highest of all the narrow counters. */
-static void pace(struct gpmu_narrow *narrow, u32 peak)
+static void pace(struct gpmu_narrow *narrow, u32 peak, u64 cleared_ns)
 {
 	u64 now = ktime_get_mono_fast_ns();
-	u64 elapsed = min_t(u64, now - narrow->cleared_ns, U64_MAX / STRIDE);
+	u64 elapsed = min_t(u64, now - cleared_ns, U64_MAX / STRIDE);
 
 	narrow->stride_ns = clamp_t(u64, div_u64(elapsed * STRIDE, peak ?: 1), MIN_STRIDE_NS,
 				    MAX_STRIDE_NS);
@@ -77,7 +77,7 @@ void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep
 		atomic64_inc(&c->health.possible_wraps);
 	/* Whoever asked for it, a sweep of them all is a poll. */
 	if (sweep->narrow && sweep->narrow == narrow->readings)
-		pace(narrow, sweep->peak);
+		pace(narrow, sweep->peak, c->programmed_ns);
 }
 
 /* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
@@ -86,7 +86,6 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	/* The rare poll of all is the time to look for other profilers. */
 	struct gpmu_sweep sweep = { .plan.care = wide ? GPMU_WARY : GPMU_QUICK };
 	unsigned int id, counter;
-	u64 seen_ns = c->seen_ns;
 
 	if (wide)
 		c->polled_ns = ktime_get_mono_fast_ns();
@@ -96,9 +95,6 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 		if (wide || is_narrow(c, id))
 			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
 	gpmu_sweep_end(c, &sweep);
-	/* If the counters are now lost, the wide ones have been blind for longer. */
-	if (!wide)
-		c->seen_ns = seen_ns;
 }
 
 /* Returns whether a poll was due. It is also how lost counters are retried. */
@@ -146,7 +142,6 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 	/* A load that filled them is probably still there. */
 	if (!c->half_full || !narrow->stride_ns)
 		narrow->stride_ns = MAX_STRIDE_NS;
-	narrow->cleared_ns = now;
 	narrow->polled_ns = now;
 	narrow->readings = 0;
 	for_each_counter(id, counter, &c->programmed)

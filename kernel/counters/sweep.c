@@ -44,6 +44,20 @@ u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec)
 	return sum;
 }
 
+/* Until when the readings hold all that @spec counts. */
+u64 gpmu_readings_time(struct gpmu_counters *c, const struct gpmu_spec *spec)
+{
+	const struct gpmu_units *units = &c->hw.units[spec->claim.block];
+	int counter = counter_for(c, &spec->claim);
+	u64 oldest = c->seen_ns;
+	unsigned int i;
+
+	for (i = 0; counter >= 0 && i < units->count; i++)
+		if (gpmu_spec_covers(spec, &units->unit[i]))
+			oldest = min(oldest, readings_of(c, spec->claim.block, counter)[i].latched_ns);
+	return max(oldest, c->programmed_ns);
+}
+
 void gpmu_readings_clear(struct gpmu_counters *c)
 {
 	unsigned int id, counter;
@@ -68,7 +82,7 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 		__set_bit(unit->xcc, &sweep->plan.xccs);
 	}
 	__set_bit(id, sweep->plan.blocks);
-	sweep->unchecked[id] |= BIT(counter);
+	sweep->to_check[id] |= BIT(counter);
 }
 
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
@@ -100,11 +114,11 @@ static void choose_checks(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 		return;
 	}
 	c->turn = find_next_bit_wrap(plan->blocks, GPMU_NR_BLOCKS, c->turn + 1);
-	counters = sweep->unchecked[c->turn];
-	memset(sweep->unchecked, 0, sizeof(sweep->unchecked));
+	counters = sweep->to_check[c->turn];
+	memset(sweep->to_check, 0, sizeof(sweep->to_check));
 	if (!is_recent(c, c->swept_ns, sweep->latched_ns)) {
 		plan->care = GPMU_NORMAL;
-		sweep->unchecked[c->turn] = BIT(__ffs(counters));
+		sweep->to_check[c->turn] = BIT(__ffs(counters));
 	}
 }
 
@@ -122,13 +136,16 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 	unsigned int counter, id = unit->block;
 	int err = 0;
 
+	/* Another profiler may have taken one partition only. */
+	if (unit->xcc != c->hw.xcc && sweep->plan.care == GPMU_WARY)
+		memset(sweep->checked, 0, sizeof(sweep->checked));
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = reading_at(c, unit, counter);
 
-		if (sweep->unchecked[id] & BIT(counter))
+		if (sweep->to_check[id] & ~sweep->checked[id] & BIT(counter))
 			err = gpmu_hw_check_select(&c->hw, id, counter, unit,
 						   c->programmed.selectors[id][counter]);
-		sweep->unchecked[id] &= ~BIT(counter);
+		sweep->checked[id] |= BIT(counter);
 		r->unchecked = r->value;
 		err = err ?: gpmu_hw_read(&c->hw, id, counter, unit, is_recent(c, r->latched_ns, now),
 					  &r->unchecked) ?:

@@ -54,8 +54,13 @@ static void check_index(struct gpmu_hw *hw)
 		return;
 	hw->index_unchecked = false;
 	index = get(hw, hw->controls->gfx_index);
-	if (index != hw->index)
-		hw->index_err = index == U32_MAX ? -ENODEV : -EAGAIN;
+	if (index == U32_MAX) {
+		hw->index_err = -ENODEV;
+	} else if (index != hw->index) {
+		hw->index_err = -EAGAIN;
+		/* What we found is out of date: its writer may have finished. */
+		hw->index_found[hw->xcc] = index;
+	}
 	hw->index = index;
 }
 
@@ -78,15 +83,18 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 	hw->index = known ? hw->index_found[xcc] : get(hw, hw->controls->gfx_index);
 	hw->index_found[xcc] = hw->index;
 	hw->index_unchecked = false;
+	if (hw->index != GPMU_INDEX_BROADCAST) {
+		hw->disturbed = true;
+		hw->plan.care = GPMU_WARY;
+	}
 	hw->check_on_leaving = hw->plan.care == GPMU_WARY;
-	hw->disturbed |= hw->index != GPMU_INDEX_BROADCAST;
 	if (hw->index == U32_MAX) {
 		hw->index_err = -ENODEV;
 		hw->index_found[xcc] = GPMU_INDEX_BROADCAST;
 	}
 }
 
-/* Whatever happened, whoever comes next relies on the index that we found. */
+/* Whatever happened, whoever comes next relies on the last index that was not ours. */
 static void leave_die(struct gpmu_hw *hw)
 {
 	if (hw->check_on_leaving)

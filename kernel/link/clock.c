@@ -13,7 +13,8 @@
 
 /*
  * amdgpu changes the register, and enters and leaves safe mode, under no lock of
- * their own. But it does so only in a reset, or in a change of power level.
+ * their own. These exclude its resets and changes of power level. Nothing that we
+ * can take excludes its recovery of a hung queue, which also enters safe mode.
  */
 static bool try_lock_power(const struct gpmu_amdgpu *amdgpu)
 {

@@ -253,6 +253,19 @@ static void recovery_comes_by_itself_and_shows(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
 }
 
+static void a_loss_is_as_long_as_the_oldest_reading(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	s64 before;
+
+	claim(test, f, &f->others[0], 22);
+	before = HEALTH(f, blind_ns);
+	msleep(200);
+	total(f, &f->hits);
+	lease->reset(f->c);
+	KUNIT_EXPECT_GE(test, HEALTH(f, blind_ns) - before, 200 * NSEC_PER_MSEC);
+}
+
 static void a_reset_loses_only_what_was_not_read(struct kunit *test)
 {
 	struct fixture *f = start(test);
@@ -277,7 +290,7 @@ static struct fixture *start_narrow(struct kunit *test)
 /* The poll comes @ms after the last, and finds @value in the first engine. */
 static void poll_narrow(struct fixture *f, unsigned int ms, u32 value)
 {
-	f->c->narrow.cleared_ns -= ms * NSEC_PER_MSEC;
+	f->c->programmed_ns -= ms * NSEC_PER_MSEC;
 	f->c->narrow.polled_ns -= ms * NSEC_PER_MSEC;
 	fake_show(f->link, BROADCAST, SDMA0_RESULT0, value);
 	lease->tick(f->c);
@@ -421,6 +434,7 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_moved_index_costs_one_sample),
 	KUNIT_CASE(all_ones_are_never_counted),
 	KUNIT_CASE(recovery_comes_by_itself_and_shows),
+	KUNIT_CASE(a_loss_is_as_long_as_the_oldest_reading),
 	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
 	KUNIT_CASE(a_recent_reading_spares_hi_until_lo_falls),
 	KUNIT_CASE(an_older_reading_does_not),

@@ -112,7 +112,7 @@ static void the_index_is_left_as_it_was_found(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link_of(test)->index, 0x40010000);
 }
 
-/* Even if our own next write has put it right. */
+/* Even if our own next write has put it right. Whoever moved it gets their index back. */
 static void a_moved_index_fails_the_sequence(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
@@ -121,7 +121,7 @@ static void a_moved_index_fails_the_sequence(struct kunit *test)
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 4);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
-	KUNIT_EXPECT_EQ(test, link_of(test)->index, BROADCAST);
+	KUNIT_EXPECT_EQ(test, link_of(test)->index, 0x40030000);
 }
 
 static struct kunit_case hw_cases[] = {
