@@ -393,3 +393,10 @@ def test_a_recording_survives_a_kill_a_full_disk_and_a_pipe(host):
 
     piped = json.loads(host.text("record -e tcc_hit -o - | cat"))
     assert len(counter(piped, "tcc_hit")) == 100
+
+
+def test_a_level_event_takes_two_counters(host):
+    names = "sq_level_waves,sq_inst_level_vmem,sq_inst_level_smem," \
+        "sq_inst_level_lds"
+    assert "1 pass\n" in host.text(f"stat --plan -e {names}")
+    assert "2 passes\n" in host.text(f"stat --plan -e {names},sq_waves")
