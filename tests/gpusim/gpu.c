@@ -35,14 +35,25 @@ uint32_t option_value(const char *name, const char *text, unsigned int bits)
 
 static void set_option(struct gpu *gpu, const char *name, const char *text)
 {
-	if (!strcasecmp(name, "vf"))
-		gpu->virtual_function = option_value(name, text, 1);
-	else if (!strcasecmp(name, "sq_sticks"))
-		gpu->sq_sticks = option_value(name, text, 1);
-	else if (!strcasecmp(name, "bare"))
-		gpu->bare = option_value(name, text, 1);
-	else if (!harvest_option(gpu, name, text) && !fuses_option(gpu, name, text) &&
-		 !power_option(gpu, name, text))
+	const struct {
+		const char *name;
+		bool *flag;
+	} flags[] = {
+		{ "vf", &gpu->virtual_function },
+		{ "sq_sticks", &gpu->sq_sticks },
+		{ "window_closed", &gpu->window_closed },
+		{ "latch_ignored", &gpu->latch_ignored },
+		{ "bare", &gpu->bare },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (!strcasecmp(name, flags[i].name)) {
+			*flags[i].flag = option_value(name, text, 1);
+			return;
+		}
+	}
+	if (!harvest_option(gpu, name, text) && !fuses_option(gpu, name, text) &&
+	    !power_option(gpu, name, text))
 		errx(2, "%s has no option '%s'", gpu->chip->name, name);
 }
 

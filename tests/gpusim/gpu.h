@@ -117,6 +117,8 @@ struct gpu {
 	/* Options */
 	uint32_t absent_xccs;
 	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
+	bool window_closed;	/* windowed blocks wait for a command stream */
+	bool latch_ignored;	/* the host's SAMPLE_ENABLE does nothing */
 	uint32_t gc_version;	/* what it claims, if not its chip's */
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */

@@ -50,7 +50,7 @@ static uint32_t sq_select_masks(const struct chip *chip)
 
 static bool stage_is_open(const struct gpu *gpu, const struct unit *sq, enum stage stage)
 {
-	return (sq->controls[SQ_CTRL] & BIT(stage)) &&
+	return !gpu->window_closed && (sq->controls[SQ_CTRL] & BIT(stage)) &&
 	       !(gpu->chip->generation >= GFX10_3 && (sq->controls[SQ_CTRL] & SQ_PIPES_DISABLED));
 }
 
@@ -183,7 +183,7 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl)
 	for_each_bank(bank, gpu)
 		if (bank->block->scheme == BY_CP)
 			for_each_unit(unit, bank, where)
-				enter_state(bank, unit, cntl);
+				enter_state(bank, unit, gpu->latch_ignored ? STATE(cntl) : cntl);
 
 	if (STATE(cntl) == STATE_HOLD && (BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX10_3)))
 		for_each_unit(unit, gpu->sq, where)
