@@ -70,7 +70,8 @@ build/amdgpu-perf.pc: userspace/lib/amdgpu-perf.pc.in Makefile | $(LIBRARY)
 		$< >$@
 
 build/amdgpu-perf: $(wildcard userspace/cli/*.[ch] userspace/metrics/*) $(HEADERS) | $(LIBRARY)
-	$(LINK) $(USE_LIBRARY) -lbpf -lkmod -ljansson -lm
+	$(LINK) -DVERSION='"$(VERSION)"' $(USE_LIBRARY) -lbpf -lkmod -ljansson -lm \
+		-lncursesw -lmicrohttpd
 
 include userspace/libpfm4/rules.mk
 

@@ -15,6 +15,7 @@
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,9 +111,22 @@ int close(int fd)
 	return (int)syscall(SYS_close, fd);
 }
 
+static bool is_event(int fd)
+{
+	return fd >= 0 && fd < nr_fds && events[fd].open;
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
 	uint64_t blind_us = setting("FAKE_BLIND_US");
+	va_list args;
+	void *argument;
+
+	va_start(args, request);
+	argument = va_arg(args, void *);
+	va_end(args);
+	if (!is_event(fd))
+		return (int)syscall(SYS_ioctl, fd, request, argument);
 
 	events[fd].on = request == PERF_EVENT_IOC_ENABLE;
 	if (events[fd].on)
@@ -129,7 +143,7 @@ ssize_t read(int fd, void *buffer, size_t size)
 {
 	uint64_t *words = buffer;
 
-	if (fd < 0 || fd >= nr_fds || !events[fd].open)
+	if (!is_event(fd))
 		return syscall(SYS_read, fd, buffer, size);
 	words[0] = 0;
 	words[1] = events[fd].running_us * 1000;

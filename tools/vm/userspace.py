@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The guest's programs: Debian's, and the product's own."""
 
+from pathlib import Path
+
 from . import BUILD, TOP
 from .root import Root
 
@@ -16,6 +18,7 @@ PROGRAMS = ["amdgpu-perf", "region", "pfm-count", "libpfm4/bin/check_events",
 TARGETS = [f"build/{name}" for name in PROGRAMS]
 
 MODPROBE_RULE = TOP / "userspace/amdgpu-perf.conf"
+TERMINALS = ["linux", "vt102", "xterm", "xterm-256color"]   # for top
 PAPI = ["papi_command_line", "papi_component_avail", "papi_native_avail"]
 
 
@@ -37,4 +40,7 @@ def add_product(root: Root) -> None:
         root.add_program(f"bin/{program.name}", program)
     # LD_LIBRARY_PATH puts it before Debian's, as on a user's machine.
     root.add("usr/local/lib/libpfm.so.4", BUILD / "libpfm4/lib/libpfm.so.4")
+    for terminal in TERMINALS:
+        name = f"lib/terminfo/{terminal[0]}/{terminal}"
+        root.add(name, Path("/", name))
     root.add("etc/modprobe.d/amdgpu-perf.conf", MODPROBE_RULE)

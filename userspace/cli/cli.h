@@ -16,6 +16,9 @@ int list_main(int argc, char **argv);
 int encode_main(int argc, char **argv);
 int stat_main(int argc, char **argv);
 int record_main(int argc, char **argv);
+int top_main(int argc, char **argv);
+int export_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 
 /* main.c. These return their argument, unless it is a failure: of the library, or to allocate. */
 int must(int result);

@@ -15,6 +15,9 @@ static const struct command {
 	{ "encode", "spell events for perf stat -e", encode_main },
 	{ "stat", "count events and metrics", stat_main },
 	{ "record", "write a timeline for Perfetto", record_main },
+	{ "top", "watch the GPUs live", top_main },
+	{ "export", "serve counts to Prometheus", export_main },
+	{ "doctor", "check the set-up and the hardware", doctor_main },
 };
 
 int must(int result)

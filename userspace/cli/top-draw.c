@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+/* Lays out top's frame. Whatever falls outside it is dropped. */
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli.h"
+#include "top.h"
+
+#define LEVELS		9
+#define NAME_WIDTH	16
+#define VALUE_WIDTH	13
+#define BAR_WIDTH	20
+#define MAP_MARGIN	4
+#define ROOMY_HEIGHT	30
+
+static const char *const glyphs[2][LEVELS] = {
+	{ ".", "_", ":", "-", "=", "+", "*", "#", "@" },
+	{ "\u00b7", "\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588" },
+};
+
+struct pen {
+	struct frame *frame;
+	int x, y;
+};
+
+#define for_each_row(row, source, which)						\
+	for (const struct row *(row) = (source)->rows;					\
+	     (row) < (source)->rows + (source)->nr_rows; (row)++)			\
+		if ((row)->item == (which))
+
+static void put(struct pen *pen, enum tone tone, const char *glyph)
+{
+	struct frame *frame = pen->frame;
+
+	if (pen->x < frame->width && pen->y < frame->height) {
+		struct cell *cell = &frame->cells[pen->y * frame->width + pen->x];
+
+		snprintf(cell->glyph, sizeof(cell->glyph), "%s", glyph);
+		cell->tone = tone;
+	}
+	pen->x++;
+}
+
+__attribute__((format(printf, 3, 4)))
+static void text(struct pen *pen, enum tone tone, const char *format, ...)
+{
+	char line[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	for (const char *c = line; *c; c++)
+		put(pen, tone, (char[]){ *c, '\0' });
+}
+
+static void new_line(struct pen *pen)
+{
+	pen->x = 0;
+	pen->y++;
+}
+
+static enum tone heat(double share)
+{
+	return share < 0.5 ? COOL : share < 0.85 ? WARM : HOT;
+}
+
+/* Only nothing at all gets the lowest glyph. */
+static void put_level(struct pen *pen, double value, double full, const char *if_none)
+{
+	double share = value > 0 ? fmin(value / full, 1) : 0;
+
+	put(pen, value > 0 ? heat(share) : FAINT, isnan(value) ? if_none :
+	    glyphs[pen->frame->unicode][(int)ceil(share * (LEVELS - 1))]);
+}
+
+static void put_bar(struct pen *pen, double value, double full, int width)
+{
+	for (int i = 0; i < width; i++) {
+		bool on = value > 0 && i + 0.5 <= value / full * width;
+
+		put(pen, on ? heat((i + 0.5) / width) : FAINT,
+		    !on ? glyphs[pen->frame->unicode][0] : pen->frame->unicode ? "\u25a0" : "|");
+	}
+}
+
+static bool is_percent(const struct row *row)
+{
+	return !strcmp(row->unit, "percent");
+}
+
+/* A count is shown as a rate, so that it does not depend on the interval. */
+static void put_value(struct pen *pen, const struct row *row, double value)
+{
+	const char *unit = !strncmp(row->unit, "bytes", 5) ? "B/s" : "/s", *prefix = " kMGTPE";
+
+	if (isnan(value)) {
+		text(pen, FAINT, "%*s", VALUE_WIDTH, "no value ");
+		return;
+	}
+	if (is_percent(row))
+		unit = "%";
+	else if (!strchr(row->unit, '/'))
+		value *= (double)NS_PER_S / (double)row->interval.ns;
+	for (; !is_percent(row) && value >= 1000 && prefix[1]; prefix++)
+		value /= 1000;
+	text(pen, STRONG, "%7.1f", value);
+	text(pen, PLAIN, " %.*s%-*s", *prefix != ' ', prefix, VALUE_WIDTH - 8 - (*prefix != ' '), unit);
+}
+
+static void draw_title(struct pen *pen, const struct source *source, bool chosen)
+{
+	bool doubted = false;
+
+	for_each_row(row, source, GAUGES)
+		doubted |= row->interval.doubts;
+	text(pen, STRONG, "%sGPU %-2u %-10s", chosen ? "> " : "  ", source->number,
+	     amdgpu_perf_gpu_chip(source->gpu));
+	text(pen, PLAIN, " %s", amdgpu_perf_gpu_pci_address(source->gpu));
+	text(pen, source->present ? WARM : HOT, " %-8s",
+	     !source->present ? "gone" : doubted ? "in doubt" : "");
+}
+
+static void draw_summary(struct pen *pen, const struct source *source, bool chosen)
+{
+	draw_title(pen, source, chosen);
+	for_each_row(row, source, GAUGES) {
+		if (strcmp(row->name, "gpu_busy") != 0)
+			continue;
+		put_value(pen, row, row->interval.value);
+		put_bar(pen, row->interval.value, 100, BAR_WIDTH);
+	}
+	new_line(pen);
+}
+
+/* What has no natural limit is drawn against the highest that it has been. */
+static void draw_gauge(struct pen *pen, const struct row *row, const double *past)
+{
+	double full = is_percent(row) ? 100 : 0;
+
+	for (int i = 0; i < HISTORY && !is_percent(row); i++)
+		full = fmax(full, past[i]);
+	text(pen, PLAIN, "%*s%-*s", MAP_MARGIN, "", NAME_WIDTH, row->name);
+	put_value(pen, row, row->interval.value);
+	put_bar(pen, row->interval.value, full, BAR_WIDTH);
+	pen->x += 2;
+	for (int i = (int)fmax(HISTORY - (pen->frame->width - pen->x), 0); i < HISTORY; i++)
+		put_level(pen, past[i], full, "");
+	new_line(pen);
+}
+
+static bool same_cluster(const struct row *a, const struct row *b)
+{
+	return a->item == b->item && a->place.xcc == b->place.xcc && a->place.se == b->place.se;
+}
+
+static int cluster_size(const struct source *source, const struct row *first)
+{
+	const struct row *row = first;
+
+	while (row < source->rows + source->nr_rows && same_cluster(row, first))
+		row++;
+	return (int)(row - first);
+}
+
+/* A cell for each unit, against the busiest; a gap between engines and dies. */
+static void draw_map(struct pen *pen, const struct source *source, size_t item, const char *label)
+{
+	const struct row *previous = NULL;
+	int units = 0, zoom;
+	double full = 0;
+
+	for_each_row(row, source, item) {
+		full = fmax(full, row->interval.value);
+		units++;
+	}
+	if (!units)
+		return;
+	zoom = (int)fmin(fmax((pen->frame->width - MAP_MARGIN) * 0.9 / units, 1), 4);
+
+	text(pen, PLAIN, "%-*s", MAP_MARGIN, label);
+	for_each_row(row, source, item) {
+		bool gap = previous && !same_cluster(row, previous);
+
+		pen->x += gap;
+		if (pen->x + zoom * (gap ? cluster_size(source, row) : 1) > pen->frame->width) {
+			new_line(pen);
+			pen->x = MAP_MARGIN;
+		}
+		for (int i = 0; i < zoom; i++)
+			put_level(pen, row->interval.value, full, "?");
+		previous = row;
+	}
+	new_line(pen);
+}
+
+static void draw_details(struct pen *pen, const struct source *source, const struct history *history,
+			 bool roomy)
+{
+	int gauge = 0;
+
+	for_each_row(row, source, GAUGES)
+		if (gauge < MAX_GAUGES)
+			draw_gauge(pen, row, history->values[gauge++]);
+	pen->y += roomy;
+	draw_map(pen, source, L2_MAP, "L2");
+	pen->y += roomy;
+	draw_map(pen, source, CU_MAP, "CU");
+}
+
+int top_draw(struct frame *frame, const struct collector *c, const struct history *histories,
+	     size_t chosen)
+{
+	bool several = c->nr_sources > 1, roomy = c->nr_sources < 4 || frame->height >= ROOMY_HEIGHT;
+	struct pen pen = { frame };
+
+	text(&pen, STRONG, "amdgpu-perf top");
+	text(&pen, FAINT, "  device-wide; L2 requests and CU load by unit%s; q quits",
+	     several ? "; j, k" : "");
+	new_line(&pen);
+	for (size_t i = 0; several && i < c->nr_sources; i++)
+		draw_summary(&pen, c->sources[i], i == chosen);
+
+	for (size_t i = chosen; i < c->nr_sources && (i == chosen || roomy); i++) {
+		if (roomy) {
+			new_line(&pen);
+			draw_title(&pen, c->sources[i], false);
+			new_line(&pen);
+		}
+		draw_details(&pen, c->sources[i], &histories[i], roomy);
+	}
+	return pen.y < frame->height ? pen.y : frame->height;
+}
