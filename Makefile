@@ -122,8 +122,9 @@ build/tests/names: tests/names.c $(LIB_SOURCES) $(LIB_HEADERS)
 build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
 	$(LINK) -Iinclude -shared -fPIC
 
-build/tests/metrics: tests/metrics.c $(wildcard userspace/cli/formula* userspace/cli/metric* \
-		userspace/metrics/*) $(HEADERS) | $(LIBRARY)
+build/tests/metrics: tests/metrics.c userspace/cli/common.c \
+		$(wildcard userspace/cli/formula* userspace/cli/metric* userspace/metrics/*) \
+		$(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
 
 build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)

@@ -21,20 +21,6 @@ static struct metrics *metrics;
 static struct amdgpu_perf_gpu *gpu;
 static struct metric *metric;
 
-int must(int result)
-{
-	if (result < 0)
-		errx(EXIT_FAILURE, "%s", amdgpu_perf_error());
-	return result;
-}
-
-void *allocated(void *memory)
-{
-	if (!memory)
-		errx(EXIT_FAILURE, "out of memory");
-	return memory;
-}
-
 /* A message may quote bytes that are no UTF-8. */
 static json_t *failure(int error)
 {

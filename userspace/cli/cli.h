@@ -20,7 +20,7 @@ int top_main(int argc, char **argv);
 int export_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 
-/* main.c. These return their argument, unless it is a failure: of the library, or to allocate. */
+/* common.c. These return their argument, unless it is a failure: of the library, or to allocate. */
 int must(int result);
 void *allocated(void *memory);
 /* Puts '?' for all but printable ASCII, so that users' text in a message leaves it one line. */
