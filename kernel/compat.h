@@ -71,8 +71,10 @@ static inline bool shares_pmu_context(struct perf_event *event)
  */
 static inline void pmu_leave_behind(struct pmu *pmu)
 {
-	pmu->cpu_pmu_context = __alloc_percpu(sizeof(void *), sizeof(void *)) ?:
-			       pmu->cpu_pmu_context;
+	void __percpu *spare = __alloc_percpu(sizeof(void *), sizeof(void *));
+
+	if (spare)
+		pmu->cpu_pmu_context = (typeof(pmu->cpu_pmu_context) __force)spare;
 	kmemleak_not_leak(pmu);
 }
 #else

@@ -123,7 +123,7 @@ def test_top_outlasts_a_gpu(guest):
         echo {FIRST} >{DRIVER}/unbind
         until grep -q gone frames; do sleep 0.2; done
         echo {FIRST} >{DRIVER}/bind
-        while grep 'GPU 0' frames | tail -n 1 | grep -q gone; do sleep 0.2; done
+        while grep GPU frames | tail -n 1 | grep -q gone; do sleep 0.2; done
         kill $!; wait $! && cat frames""")
     assert "no value" in frames
 

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <linux/hw_breakpoint.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "app.h"
 
@@ -217,6 +218,15 @@ static const struct perf_event_mmap_page *map_ring(int fd)
 	return ring;
 }
 
+/* On a slow machine, a short sleep can be over before it has begun. */
+static void leave_the_cpu(void)
+{
+	struct rusage before, now;
+
+	MUST(getrusage(RUSAGE_SELF, &before));
+	AWAIT(!usleep(20000) && !getrusage(RUSAGE_SELF, &now) && now.ru_nvcsw > before.ru_nvcsw);
+}
+
 CASE(a_software_leader_samples_the_gpu_from_any_cpu)
 {
 	const struct target targets[] = { DEVICE, { -1, 1 }, SELF };
@@ -230,7 +240,7 @@ CASE(a_software_leader_samples_the_gpu_from_any_cpu)
 		JOIN(targets[i], leader, TCC_HIT, .config1 = 1);
 		enable(leader);
 		add_hits(5);
-		usleep(1000);
+		leave_the_cpu();
 		disable(leader);
 		CHECK(last_sample(ring), ==, 5);
 	}

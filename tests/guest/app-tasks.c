@@ -143,7 +143,7 @@ static struct {
 /* All spin, so both CPUs have one of them nearly always; they work in turn. */
 static void *take_turns(void *number)
 {
-	int mine = (int)(intptr_t)number;
+	int mine = *(int *)number;
 
 	move_to(mine % 2);
 	for (int turn = mine; turn < ROUNDS * crowd.size; turn += crowd.size) {
@@ -158,12 +158,15 @@ static void *take_turns(void *number)
 static void count_threads(int size, bool exclusive)
 {
 	pthread_t threads[8];
+	int numbers[8];
 	struct reading reading;
 
 	crowd.size = size;
 	crowd.fd = OPEN(SELF, TCC_HIT, .inherit = 1, .exclusive = exclusive);
-	for (intptr_t i = 0; i < size; i++)
-		CHECK(pthread_create(&threads[i], NULL, take_turns, (void *)i), ==, 0);
+	for (int i = 0; i < size; i++) {
+		numbers[i] = i;
+		CHECK(pthread_create(&threads[i], NULL, take_turns, &numbers[i]), ==, 0);
+	}
 	for (int i = 0; i < size; i++)
 		pthread_join(threads[i], NULL);
 

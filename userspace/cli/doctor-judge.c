@@ -27,6 +27,11 @@ static double count_of(const struct findings *f, const char *name)
 	return 0;
 }
 
+static bool advanced(const struct findings *f, const char *name)
+{
+	return count_of(f, name) > 0;
+}
+
 struct parts {
 	double sum;
 	unsigned int units, silent;
@@ -64,7 +69,7 @@ static void list_blocks(const struct findings *f, bool alive, const char *headin
 /* Every load from memory goes through TA and TCP. */
 static bool window_is_open(const struct findings *f)
 {
-	bool loads = count_of(f, "sq_insts_vmem_rd") || count_of(f, "sq_insts_tex_load");
+	bool loads = advanced(f, "sq_insts_vmem_rd") || advanced(f, "sq_insts_tex_load");
 
 	return f->alive[BLOCK(SQ)] && (!loads || (f->alive[BLOCK(TA)] && f->alive[BLOCK(TCP)]));
 }
@@ -72,9 +77,9 @@ static bool window_is_open(const struct findings *f)
 /* Returns whether there was work, and the blocks that every shader uses counted it. */
 static bool check_life(const struct findings *f)
 {
-	bool clock = count_of(f, "grbm_count"), l2 = count_of(f, "tcc_req");
+	bool clock = advanced(f, "grbm_count"), l2 = advanced(f, "tcc_req");
 
-	if (clock && !count_of(f, "grbm_gui_active")) {
+	if (clock && !advanced(f, "grbm_gui_active")) {
 		report(NOTED, "GPU %u: it was idle, so only its clock was tested", f->number);
 	} else if (f->rdna && !f->profiling && (!clock || !l2)) {
 		report(FAILED, "GPU %u: gated clock, most likely: %s stood still at power level %s",
@@ -144,8 +149,8 @@ static bool any_alive(const struct findings *f, const unsigned int *blocks, size
 
 static void list_unknowns(const struct findings *f)
 {
-	bool clock = count_of(f, "grbm_count"), busy = count_of(f, "grbm_gui_active");
-	bool l2 = count_of(f, "tcc_req"), may_be_gated = f->rdna && !f->profiling;
+	bool clock = advanced(f, "grbm_count"), busy = advanced(f, "grbm_gui_active");
+	bool l2 = advanced(f, "tcc_req"), may_be_gated = f->rdna && !f->profiling;
 	const struct {
 		const char *question;
 		bool yes, no;

@@ -109,7 +109,7 @@ static void probes_open(const struct amdgpu_perf_gpu *gpu, struct probes *probes
 /* The parts only share the blocks' counters, so they fit beside them however much that is. */
 void exam_start(struct exam *exam, struct amdgpu_perf_gpu *gpu)
 {
-	exam->gpu = gpu;
+	*exam = (struct exam){ .gpu = gpu };
 	choose_for_blocks(gpu, &exam->blocks);
 	for (size_t i = 0; i < NR_SPLIT_EVENTS; i++)
 		add_each_unit(gpu, &exam->parts, split_events[i]);

@@ -71,23 +71,24 @@ static void run_load(struct child *child)
 /* The command's output comes between the set-up and the verdicts. */
 static void examine(const struct gpus *gpus, char **command)
 {
-	struct exam *exams = allocated(calloc(gpus->count, sizeof(*exams)));
+	struct exam *exams = NULL;
+	size_t count = 0;
 	struct child child;
 
 	fflush(stdout);
 	raise_file_limit();
 	child_prepare(&child, command);
 	for (size_t i = 0; i < gpus->count; i++)
-		exam_start(&exams[i], gpus->gpu[i]);
+		exam_start(APPEND(exams, count), gpus->gpu[i]);
 	run_load(&child);
-	for (size_t i = 0; i < gpus->count; i++)
+	for (size_t i = 0; i < count; i++)
 		exam_finish(&exams[i]);
 
 	puts("\nUnder load");
 	if (child.status && !child.interrupted)
 		report(FAILED, "the load ended with status %d, so it may have done no work",
 		       child.status);
-	for (size_t i = 0; i < gpus->count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		exam_judge(&exams[i]);
 		exam_free(&exams[i]);
 	}

@@ -27,8 +27,8 @@ static const char usage[] =
 	"  --listen ADDRESS     IPV4:PORT or [IPV6]:PORT; by default " DEFAULT_ADDRESS "\n";
 
 /* Two of the L2's counters stay free. SQ would hold the stage filter, and from gfx11 keep filling. */
-static char default_events[] = "grbm_count,grbm_gui_active,tcc_hit,tcc_miss";
-static char default_metrics[] = "gpu_busy,l2_hit_rate";
+#define DEFAULT_EVENTS	"grbm_count,grbm_gui_active,tcc_hit,tcc_miss"
+#define DEFAULT_METRICS	"gpu_busy,l2_hit_rate"
 
 static int listen_on(const char *address)
 {
@@ -150,6 +150,7 @@ int export_main(int argc, char **argv)
 		{}
 	};
 	struct selection selection = { .request.lenient = true, .per = PER_PARTITION };
+	char events[] = DEFAULT_EVENTS, metrics[] = DEFAULT_METRICS;
 	const char *address = DEFAULT_ADDRESS;
 	int option, status = -1;
 
@@ -168,8 +169,8 @@ int export_main(int argc, char **argv)
 		errx(EXIT_USAGE, "export takes no command; amdgpu-perf stat does");
 	if (status < 0) {
 		if (!selection.request.nr_items) {
-			selection_option(&selection, 'e', default_events);
-			selection_option(&selection, 'M', default_metrics);
+			selection_option(&selection, 'e', events);
+			selection_option(&selection, 'M', metrics);
 		}
 		selection_finish(&selection, NULL);
 		serve(&selection.request, address);
