@@ -46,7 +46,7 @@ def test_every_file_is_in_the_abi_page(guest):
     perfs_own = r"type|uevent|perf_event_mux_interval_ms|power/.*"
     assert {re.sub(r"^(counters|events|format|units)/.*", r"\1/<name>", name)
             for name in files if not re.fullmatch(perfs_own, name)} == \
-        set(documented)
+        set(documented) - {"topology/partitions"}    # MI300's; test_binding.py
 
 
 @pytest.mark.kernels("6.1", "6.12")

@@ -176,7 +176,10 @@ def test_the_manuals_examples_run(guest):
     guest.run("printf '#!/bin/sh\\ngpusim run reuse >/dev/null' >/tmp/program"
               "; chmod +x /tmp/program")
     for example in examples:
-        output = guest.run(f"cd /tmp; {example}")
+        output = guest.run(f"cd /tmp; : >trace.json; {example}")
+        if re.match("amdgpu-perf (stat|record)", example):
+            assert "l2_hit_rate" in output + guest.run("cat /tmp/trace.json")
+            continue
         assert "<not" not in output and re.search("tcc_hit|sq_waves", output)
         if "./program" in example:
             assert re.search(r"(^| )[1-9]\d* +\S*(tcc_hit|sq_waves)", output,
