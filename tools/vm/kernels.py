@@ -14,6 +14,16 @@ NAMES = [*DEBIAN, "debug"]
 SOURCE = "linux-source-6.12"
 DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 
+# KASAN and UBSAN watch our modules, and the files of these names: the perf core,
+# and what else handles our locks, lists, timers, threads, notifiers and
+# attributes. To watch all of the kernel makes an emulated guest crawl.
+SANITIZED = """core ring_buffer mutex rwsem spinlock spinlock_debug completion
+    swait list_debug hrtimer timerqueue rbtree kthread smp cpu notifier bus dd
+    runtime kobject group file dir idr vsprintf sort find_bit""".split()
+SANITIZERS = [word for tool in ("KASAN", "UBSAN") for word in (
+    f"{tool}_SANITIZE=n",
+    *(f"{tool}_SANITIZE_{name}.o=y" for name in SANITIZED))]
+
 
 @dataclass
 class Kernel:
@@ -97,7 +107,7 @@ def _build(tree: Path, settings: list[str], home: Path) -> None:
     dropped = set(settings) - set((build / ".config").read_text().split("\n"))
     if dropped:
         raise Failure(f"the debug kernel lacks {', '.join(sorted(dropped))}")
-    run(*make, f"-j{os.cpu_count()}", "bzImage", "modules")
+    run(*make, f"-j{os.cpu_count()}", *SANITIZERS, "bzImage", "modules")
 
     (home / "vmlinuz").symlink_to(build / "arch/x86/boot/bzImage")
     release = (build / "include/config/kernel.release").read_text().strip()
@@ -117,4 +127,5 @@ def get(name: str) -> Kernel:
                 .splitlines() if "CONFIG_" in line]
     return Kernel(name, cache.entry(
         "linux-debug", "building the debug kernel; this takes a few minutes",
-        lambda home: _build(tree, settings, home), "\n".join(settings)))
+        lambda home: _build(tree, settings, home),
+        "\n".join(settings + SANITIZERS)))
