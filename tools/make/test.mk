@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: MIT
+# The test machine, the tests and the linters. The model sees none of the product's headers.
+
+PYTHON	:= /usr/bin/python3
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
+CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
+PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
+BENCHES	:= $(patsubst tests/bench/%.c,build/bench/%,$(wildcard tests/bench/*.c))
+
+.PHONY: machine standin kunit demo test bench lint
+
+build/gpusim-host: $(MODEL)
+	$(LINK)
+
+build/gpusim: tests/gpusim/guest.c $(CLIENT)
+	$(LINK)
+
+build/tests/replay: tests/replay.c $(filter-out %/host.c,$(MODEL))
+	$(LINK) -Itests/gpusim $(SANITIZE)
+
+build/tests/names: tests/names.c $(LIB_SOURCES) $(LIB_HEADERS)
+	$(LINK) $(LIB_FLAGS) $(SANITIZE) -O1
+
+build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
+	$(LINK) -Iinclude -shared -fPIC
+
+build/tests/metrics: tests/metrics.c userspace/cli/common.c \
+		$(wildcard userspace/cli/formula* userspace/cli/metric* userspace/metrics/*) \
+		$(HEADERS) | $(LIBRARY)
+	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
+
+build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
+	$(LINK) $(USE_LIBRARY)
+
+build/bench/%: tests/bench/%.c $(HEADERS) | $(LIBRARY)
+	$(LINK) -Iinclude
+
+build/tests/%: tests/guest/%.c $(wildcard tests/guest/*.h) $(CLIENT)
+	$(LINK)
+
+machine: build/amdgpu-perf build/gpusim-host build/gpusim module
+
+standin: farm
+	+$(KBUILD)/standin
+	cd $(KOUT)/standin && pahole --btf_encode_detached=amdgpu.btf amdgpu.o
+
+kunit: farm
+	+$(KBUILD)/kernel/tests
+
+demo:
+	@tools/install-deps build vm
+	@tools/run-vm --copy tools/vm/demo -- demo
+
+test:
+	@tools/install-deps build vm debug test
+	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
+		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
+		build/tests/metrics
+	$(PYTHON) -m pytest tests $(TESTS)
+
+bench:
+	@tools/install-deps build vm bench
+	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf libpfm4 $(BENCHES) $(EXAMPLES) $(PROBES)
+	@set -e; for bench in tests/bench/*.py; do $(PYTHON) $$bench; done
+
+lint:
+	@tools/install-deps build vm debug lint
+	@$(MAKE) -s -j$$(nproc) $(PFM_LIBRARY)
+	+FLAGS='$(FLAGS)' tools/lint
