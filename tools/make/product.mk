@@ -33,7 +33,9 @@ build/amdgpu-perf.pc: userspace/lib/amdgpu-perf.pc.in Makefile | $(LIBRARY)
 	sed 's|@INCLUDEDIR@|$(CURDIR)/include|; s|@LIBDIR@|$(CURDIR)/build|; s|@VERSION@|$(VERSION)|' \
 		$< >$@
 
-build/amdgpu-perf: $(wildcard userspace/cli/*.[ch] userspace/metrics/*) $(HEADERS) | $(LIBRARY)
+CLI_SOURCES := $(wildcard userspace/cli/*.[ch] userspace/cli/*/*.[ch] userspace/metrics/*) $(HEADERS)
+
+build/amdgpu-perf: $(CLI_SOURCES) | $(LIBRARY)
 	$(LINK) -DVERSION='"$(VERSION)"' $(USE_LIBRARY) -lbpf -lkmod -ljansson -lm \
 		-lncursesw -lmicrohttpd
 
