@@ -18,12 +18,13 @@ def modules_of(kernel: Kernel) -> Path:
     return BUILD / f"linux-{kernel.name}"
 
 
-def build(kernel: Kernel, *targets: str) -> None:
+def build(kernel: Kernel, *targets: str, profile: bool = False) -> None:
     """Bring Makefile targets up to date; the caller holds the build lock."""
     if not modules_of(kernel).exists():
         say(f"building for Linux {kernel.release}")
     # Not a sub-make: variables given to an outer one are not for this kernel.
-    run("env", "-u", "MAKEFLAGS", "make", "-C", TOP, f"-j{os.cpu_count()}",
+    run("env", "-u", "MAKEFLAGS", *(["GCOV_PROFILE=y"] if profile else []),
+        "make", "-C", TOP, f"-j{os.cpu_count()}",
         f"KDIR={kernel.kdir}", f"KOUT={modules_of(kernel)}", *targets)
 
 
@@ -69,16 +70,22 @@ def _add_product(root: Root, kernel: Kernel, driver: Driver) -> None:
 
 
 def payload(root: Root, kernel: Kernel, driver: Driver, gpus: list[str],
-            copies: list[Path], load: bool, command: str | None) -> Path:
-    """Add this run's files to the system, and return an archive of those."""
+            copies: list[Path], steps: list[str], command: str | None) -> Path:
+    """Add this run's files to the system, and return an archive of those.
+
+    The steps are the optional ones of the script "resumed".
+    """
     scratch = root.path.parent
     # depmod writes its indexes anew.
     present = {path for path in root.path.rglob("*")
                if not path.name.startswith("modules.")}
     with locked(BUILD / "lock"):
-        build(kernel, "machine", *userspace.TARGETS,
-              *([] if driver.real else ["standin"]),
-              *(["kunit"] if kernel.debug else []))
+        if kernel.debug:
+            build(kernel, "machine", *userspace.TARGETS, profile=True)
+            build(kernel, "standin", "kunit")
+        else:
+            build(kernel, "machine", *userspace.TARGETS,
+                  *([] if driver.real else ["standin"]))
         _add_product(root, kernel, driver)
         shutil.copy(BUILD / "gpusim-host", scratch)
 
@@ -92,8 +99,9 @@ def payload(root: Root, kernel: Kernel, driver: Driver, gpus: list[str],
     for copy in copies:
         root.add_program(f"usr/local/bin/{copy.name}", copy)
     root.place("etc/run-vm/date").write_text(f"@{int(time.time())}")
-    if load:
-        root.place("etc/run-vm/load").touch()
+    root.add("etc/run-vm/resumed", TOP / "tools/vm/resumed")
+    for step in steps:
+        root.place(f"etc/run-vm/{step}").touch()
     if command is not None:
         root.place("etc/run-vm/command").write_bytes(os.fsencode(command))
     root.pack(scratch / "payload", present)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import Failure
+from . import Failure, coverage
 from .qemu import Board, Qemu, devices, reap, spawn
 
 FIRST_SLOT = 4
@@ -79,8 +79,10 @@ def resume(run: Run) -> int:
     _feed(qemu.ports["payload"], [run.payload.read_bytes()])
     _feed(qemu.ports["stdin"],
           [] if os.isatty(0) else iter(lambda: os.read(0, 65536), b""))
+    files = (run.scratch / "files").open("wb")
     outputs = [_Output(qemu.ports["stdout"], 1),
-               _Output(qemu.ports["stderr"], 2)]
+               _Output(qemu.ports["stderr"], 2),
+               _Output(qemu.ports["files"], files.fileno())]
     try:
         report = qemu.await_report(run.timeout)
         if report.startswith("exit "):
@@ -91,8 +93,11 @@ def resume(run: Run) -> int:
         objection = reap(model, 10)
     for output in outputs:
         output.join()
+    files.close()
 
     qemu.judge(report, "exit ")
     if objection:
         raise Failure("the model objects:", *qemu.log("model"))
+    if run.board.kernel.debug:
+        coverage.keep(Path(files.name))
     return int(report.split()[1])

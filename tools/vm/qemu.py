@@ -18,10 +18,11 @@ PROGRAM = os.environ.get("QEMU", "qemu-system-x86_64")
 if os.sep in PROGRAM:
     PROGRAM = os.path.abspath(PROGRAM)      # it runs in another directory
 TESTED = "7.2"
-PORTS = ["payload", "stdin", "stdout", "stderr", "status"]
+PORTS = ["payload", "stdin", "stdout", "stderr", "files", "status"]
 
 KERNEL_WARNING = re.compile(
-    r"WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)")
+    r"WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|"
+    r"unreferenced object")
 
 
 def devices(specs: Iterable[str]) -> list[str]:
@@ -35,6 +36,7 @@ class Board:
     kernel: Kernel
     cpus: int
     version: str
+    kmemleak: bool      # makes every allocation several times as slow
 
     def words(self) -> list[str]:
         return [
@@ -46,7 +48,8 @@ class Board:
             "-machine", "q35,sata=off,smbus=off,memory-backend=ram",
             "-kernel", str(self.kernel.image),
             "-append", "console=ttyS0 loglevel=5 panic=-1 oops=panic "
-                       "panic_on_warn=1 no_timer_check",
+                       "panic_on_warn=1 no_timer_check "
+                       f"kmemleak={'on' if self.kmemleak else 'off'}",
             "-serial", "file:console", "-serial", "chardev:shell",
             "-device", "virtio-serial-pci,addr=2",
             *devices(f"virtserialport,chardev={port},name={port}"
