@@ -272,6 +272,64 @@ def test_violation_is_named_on_other_chips(case):
     assert len(errors) == 1 and message in errors[0]
 
 
+def values(script, gpu="vega10"):
+    """What a script reads, having broken no rule."""
+    done = replay(script, gpu)
+    assert (done.returncode, done.stderr) == (0, "")
+    return [int(word) for word in done.stdout.split() if word.isdigit()]
+
+
+CLOCKS = [CLOCK, "W 36024 0", "W 36100 0", START, LATCH, "R 34018", "R 34100"]
+
+
+@named({
+    "CPC's": ("vega10", CLOCKS, [1000, 0]),
+    "GRBM's": ("vega10,free_clock=grbm", CLOCKS, [0, 1000]),
+    "neither": ("vega10,free_clock=none", CLOCKS, [0, 0]),
+    "in each XCC": ("mi300x", in_xcc(5, CLOCKS), [1000, 0]),
+    "gated": ("vega10", edit(CLOCKS, CLOCK), [0, 0]),
+    "not latched": ("vega10", edit(CLOCKS, LATCH), [0, 0]),
+})
+def test_a_clock_runs_on_an_idle_gpu(case):
+    assert values(case[1], case[0]) == case[2]
+
+
+ONES = 2**32 - 1
+LOOK = [LATCH, *read(0x34e00, instance=3)]
+ADD = "add TCC 20 2"
+
+
+@named({
+    "a move": (["after 2 move 0xa0000004", *LOOK, *LOOK], [0, 7]),
+    "a move too early": (["after 1 move 0xa0000004", *LOOK], [7]),
+    "a move too late": (["after 3 move 0xa0000004", *LOOK], [7]),
+    "a steady mover": (["after 2 move --every 4", *LOOK, *LOOK, "after"],
+                       [0, 0, 1, 2]),
+    "a move that stays": (["after 0 move 0x63", "R 30800"], [0x63]),
+    "cancelled": (["after 2 move + after off", *LOOK, "after"], [7, 0, 0]),
+    "clear": (["after 0 clear", "R 36020", ADD, *LOOK], [0, 0]),
+    "stop": (["after 0 stop", "R 36020", ADD, *LOOK], [0x402, 7]),
+    "restart": (["after 0 restart", "R 36020", ADD, *LOOK], [1, 2]),
+    "sampled": (["after 0 restart --sampled", "R 36020"], [0x401]),
+    "reprogram": (["after 0 reprogram", ADD, "add TCC 1 5", *LOOK], [5]),
+    "a restart among selects": ([RESET, "after 0 restart", "W 36e00 14"], []),
+    "vanish": (["after 1 vanish", "R 36020", index(instance=1), "R 36020"],
+               [0x401, ONES]),
+    "return": (["after 0 vanish + after 2 return", START, "R 36020",
+                "R 36020"], [ONES, 0]),
+})
+def test_collision(case):
+    assert values([*TCC, *case[0]]) == [7, *case[1]]
+
+
+@named({
+    "index": (["after 0 move", BROADCAST, "R 34e00"], "under broadcast"),
+    "state": (["after 0 restart", START, "W 36e00 14"], "outside the reset"),
+})
+def test_collision_excuses_only_until_the_next_write(case):
+    assert case[1] in replay(case[0]).stderr
+
+
 def test_absent_unit_answers_for_its_neighbour():
     done = replay(tcp(3, 8), NAVI21 + ",absent_wgps=4")
     assert done.stdout == "7\n" and "absent unit" in done.stderr
@@ -430,6 +488,9 @@ def test_workloads_have_their_character():
     ("run nothing", "the workloads are"),
     ("-g 1 stats", "from 0 to 0"),
     ("stats --hard", "usage"),
+    ("after 1 leave", "after N move"),
+    ("after 1 clear 5", "after N move"),
+    (" + ".join(["after 1 clear"] * 9), "8 collisions"),
 ])
 def test_bad_command_is_explained(command, message):
     done = replay([command])

@@ -19,6 +19,7 @@ static const char usage[] =
 	"                           [--stride N]\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
 	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"
+	"       gpusim [-g GPU] after [off|N ACTION [--every N]]\n"
 	"A lone + separates commands; -g holds until the next.";
 
 static const char *const stage_names[NR_STAGES] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
@@ -221,7 +222,7 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 		int (*run)(struct gpu *gpu, char **words, FILE *out);
 	} commands[] = {
 		{ "add", add }, { "ramp", ramp }, { "drip", drip }, { "rate", rate },
-		{ "total", total }, { "blocks", blocks },
+		{ "total", total }, { "blocks", blocks }, { "after", collisions_command },
 		{ "run", workload_run }, { "stats", stats }, { "power", power_command },
 	};
 

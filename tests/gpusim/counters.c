@@ -15,6 +15,8 @@
 #define PERF_FIRST		0x34000
 #define PERF_LAST		0x37fff
 
+#define CYCLES_PER_ACCESS	1000
+
 #define JUNK_SELECT		(MAX_SELECTORS - 1)
 
 static const struct scheme_ops *const schemes[NR_SCHEMES] = {
@@ -143,6 +145,18 @@ unsigned int counters_add(struct gpu *gpu, const struct work *work)
 	return units;
 }
 
+/* Time passes with each access. Selector 0 counts cycles, in the block whose clock never stops. */
+void counters_tick(struct gpu *gpu)
+{
+	struct bank *const clocks[] = {
+		[FREE_CPC] = gpu->cpc, [FREE_GRBM] = gpu->grbm, [FREE_NONE] = NULL,
+	};
+	struct work tick = { clocks[gpu->unknowns.free_clock], 0, EVERYWHERE, CS, CYCLES_PER_ACCESS };
+
+	if (tick.bank)
+		counters_add(gpu, &tick);
+}
+
 static uint32_t *cell_of(const struct reg *reg, struct unit *unit)
 {
 	if (reg->kind == CONTROL)
@@ -253,11 +267,15 @@ static void control_access(struct gpu *gpu, int xcc, const struct special *speci
 
 	if (*value & ~special->bits)
 		violation(gpu, "reserved bits in %#x, written to %#x", *value, special->address);
-	if (special->role == STATE_CONTROL)
+	if (special->role == STATE_CONTROL) {
 		select_set_state(gpu, xcc, *value);
-	gpu->stats.index_writes += special->role == INDEX;
-	if (special->role == INDEX && *cell == INDEX_DEFAULT)
-		own->index_moved = time(NULL);
+		own->foreign_state = false;
+	} else if (special->role == INDEX) {
+		gpu->stats.index_writes++;
+		if (*cell == INDEX_DEFAULT || own->foreign_index)
+			own->index_moved = time(NULL);
+		own->foreign_index = false;
+	}
 	*cell = *value;
 }
 

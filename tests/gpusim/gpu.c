@@ -53,7 +53,7 @@ static void set_option(struct gpu *gpu, const char *name, const char *text)
 		}
 	}
 	if (!harvest_option(gpu, name, text) && !fuses_option(gpu, name, text) &&
-	    !power_option(gpu, name, text))
+	    !power_option(gpu, name, text) && !unknowns_option(gpu, name, text))
 		errx(2, "%s has no option '%s'", gpu->chip->name, name);
 }
 
@@ -118,7 +118,8 @@ void violation(struct gpu *gpu, const char *format, ...)
 void gpu_check_index(struct gpu *gpu, time_t patience)
 {
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + gpu->chip->xccs; xcc++) {
-		if (xcc->index == INDEX_DEFAULT || time(NULL) - xcc->index_moved < patience)
+		if (xcc->index == INDEX_DEFAULT || xcc->foreign_index || gpu->vanished ||
+		    time(NULL) - xcc->index_moved < patience)
 			continue;
 		violation(gpu, "GRBM_GFX_INDEX was left at %#010x", xcc->index);
 		xcc->index_moved = time(NULL);
@@ -134,6 +135,7 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 		gpu->stats.reads++;
 		value = 0;
 	}
+	counters_tick(gpu);
 	if (gpu->drip.count)
 		counters_add(gpu, &gpu->drip);
 	/* A sweep, which only moves the index and reads samples, changes nothing. */
@@ -142,6 +144,8 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 
 	if (size != 4 || address % 4 || address >= chip_register_bytes(gpu->chip))
 		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
+	else if (gpu->vanished)
+		value = write ? value : UINT32_MAX;
 	else if (!power_access(gpu, write, address, &value) &&
 		 !bringup_excuses(gpu, write, address, value) &&
 		 !counters_access(gpu, write, address, &value) &&
@@ -155,5 +159,6 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 			fprintf(gpu->trace, " %u", gpu->number);
 		fputc('\n', gpu->trace);
 	}
+	collisions_step(gpu);
 	return value;
 }

@@ -7,9 +7,11 @@
 #include <time.h>
 
 #include "block.h"
+#include "collisions.h"
 #include "events.h"
 #include "fuses.h"
 #include "power.h"
+#include "unknowns.h"
 
 #define MAX_XCCS	8
 #define MAX_SES		8
@@ -103,6 +105,8 @@ struct xcc {
 	uint32_t index, cp_cntl;
 	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
 
+	/* The host is not to blame for what another has set. */
+	bool foreign_index, foreign_state;
 	time_t index_moved;
 };
 
@@ -120,15 +124,17 @@ struct gpu {
 	bool window_closed;	/* windowed blocks wait for a command stream */
 	bool latch_ignored;	/* the host's SAMPLE_ENABLE does nothing */
 	uint32_t gc_version;	/* what it claims, if not its chip's */
+	struct unknowns unknowns;
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
 
 	struct xcc xccs[MAX_XCCS];
-	struct bank banks[MAX_BLOCKS], *grbm, *sq;
+	struct bank banks[MAX_BLOCKS], *cpc, *grbm, *sq;
 	struct reg *registers;
 	unsigned int nr_banks, nr_registers;
 	uint32_t tile, window;	/* MC_CONFIG_MCD and PCIE_INDEX2 */
 	bool sq_is_dead;	/* until the machine is switched off */
+	bool vanished;		/* from the bus */
 	struct power power;
 
 	/* What a reset clears */
@@ -140,6 +146,7 @@ struct gpu {
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
 	struct work drip;	/* happens at every register access */
+	struct collisions collisions;
 	struct rate rates[MAX_RATES];
 	unsigned int nr_rates;
 	FILE *trace;
@@ -200,6 +207,7 @@ void counters_create(struct gpu *gpu);
 void counters_reset(struct gpu *gpu);
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 bool counters_running(const struct gpu *gpu);
+void counters_tick(struct gpu *gpu);
 unsigned int counters_add(struct gpu *gpu, const struct work *work);
 
 /* bringup.c and rings.c: the rest of a GPU, as far as amdgpu needs it */

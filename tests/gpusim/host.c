@@ -101,6 +101,7 @@ static void serve(const int *sockets, unsigned int nr_gpus)
 				[REGISTER_BAR]	= chip_register_bytes(gpus[i]->chip),
 			},
 			.owner = gpus[i], .access = gpu_bar_access, .reset = gpu_function_reset,
+			.vanished = &gpus[i]->vanished,
 		};
 	functions[nr_gpus] = (struct function){
 		.vendor = MAILBOX_VENDOR, .device = MAILBOX_DEVICE, .class = 0x0880,

@@ -152,13 +152,14 @@ static void safe_mode_access(struct gpu *gpu, bool write, uint32_t *value)
 		else
 			power->safe_mode_polls = SAFE_MODE_POLLS;
 	} else if (*value == SAFE_MODE_CMD) {
-		if (!power->safe_mode)
+		if (!power->safe_mode && !power->safe_mode_lost)
 			violation(gpu, "RLC safe mode left before it began");
 		power->safe_mode = false;
 		power->safe_mode_polls = 0;
 	} else {
 		violation(gpu, "no RLC safe mode request %#x", *value);
 	}
+	power->safe_mode_lost &= !write;
 }
 
 static void override_write(struct gpu *gpu, uint32_t value)
@@ -170,7 +171,7 @@ static void override_write(struct gpu *gpu, uint32_t value)
 	if (gpu->bare || counters_running(gpu)) {
 		if (changed & ~clock)
 			violation(gpu, "unrelated bits of %#x changed", RLC_CGTT_MGCG_OVERRIDE);
-		else if (changed && !gpu->power.safe_mode)
+		else if (changed && !gpu->power.safe_mode && !gpu->power.safe_mode_lost)
 			violation(gpu, "the perfmon clock changed outside RLC safe mode");
 	}
 	gpu->power.override = value;

@@ -21,6 +21,7 @@ struct power {
 	unsigned int safe_mode_polls;	/* until the RLC acknowledges a request */
 	uint32_t override;		/* RLC_CGTT_MGCG_OVERRIDE, from gfx10 */
 
+	bool safe_mode_lost;		/* in a reset that the host was not told of */
 	uint64_t gfxoff_entries, safe_mode_entries;
 };
 

@@ -100,6 +100,8 @@ static uint32_t config_access(struct function *function, const struct message *m
 	bool write = message->head.command == CONFIG_WRITE;
 	uint32_t value = 0;
 
+	if (function->vanished && *function->vanished)
+		return UINT32_MAX;
 	for (int i = 0; i < message->config.size; i++) {
 		uint8_t offset = message->config.offset + i;
 		uint8_t mask = write ? writable_bits(function, offset) : 0;

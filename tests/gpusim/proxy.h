@@ -22,6 +22,7 @@ struct function {
 	void *owner;
 	uint64_t (*access)(void *owner, unsigned int bar, const struct access *access);
 	void (*reset)(void *owner);	/* optional */
+	const bool *vanished;		/* optional: configuration space is gone too */
 
 	uint8_t config[256];
 };

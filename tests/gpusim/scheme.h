@@ -7,6 +7,7 @@
 
 enum { STATE_RESET, STATE_COUNT, STATE_HOLD };
 #define STATE(cntl)		((cntl) & 0xf)
+#define SAMPLE_ENABLE		BIT(10)
 
 /* One register of a block: which kind, and of which counter or control. */
 struct reg {

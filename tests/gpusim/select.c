@@ -5,8 +5,6 @@
  */
 #include "scheme.h"
 
-#define SAMPLE_ENABLE		BIT(10)
-
 #define SQ_BANK_MASK		0x0000f000U
 #define SQ_ALL_MASKS		0x0f0ff000U	/* banks, clients, SIMDs */
 #define SQ_PIPES_DISABLED	0x000fc000U	/* in SQ_CTRL, from gfx10.3 */
@@ -188,11 +186,13 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl)
 	if (STATE(cntl) == STATE_HOLD && (BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX10_3)))
 		for_each_unit(unit, gpu->sq, where)
 			gpu->sq_is_dead |= unit->in_use;
+	gpu->xccs[xcc].cp_cntl = cntl;
 }
 
 static void check(struct gpu *gpu, const struct reg *reg, const struct unit *unit, uint32_t value)
 {
 	const struct block *block = reg->bank->block;
+	const struct xcc *xcc = &gpu->xccs[unit->at.xcc];
 	struct place index = index_place(gpu, unit->at.xcc);
 	uint32_t allowed = 0;
 
@@ -210,10 +210,11 @@ static void check(struct gpu *gpu, const struct reg *reg, const struct unit *uni
 	if (value & ~allowed)
 		violation(gpu, "%s: select %u is %#x: a mode is set, or PERF_SEL overflows",
 			  block->name, reg->n, value);
-	if (state_of(gpu, block, unit) != STATE_RESET)
+	if (state_of(gpu, block, unit) != STATE_RESET &&
+	    !(block->scheme == BY_CP && xcc->foreign_state))
 		violation(gpu, "%s: select %u written outside the reset state", block->name,
 			  reg->n);
-	if (block->gate == SHADER && block->scope == PER_SE &&
+	if (block->gate == SHADER && block->scope == PER_SE && !xcc->foreign_index &&
 	    (index.sh != ANY || index.instance != ANY))
 		violation(gpu, "%s: select %u not written to a whole engine", block->name, reg->n);
 }

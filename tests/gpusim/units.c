@@ -135,6 +135,7 @@ void units_create(struct gpu *gpu)
 		for (const struct block *block = tables[i]; block->name; block++)
 			if (row_fits(gpu->chip, block) && !bank_find(gpu, block->name))
 				add_bank(gpu, block);
+	gpu->cpc = bank_find(gpu, "CPC");
 	gpu->grbm = bank_find(gpu, "GRBM");
 	gpu->sq = bank_find(gpu, "SQ");
 }
@@ -213,19 +214,22 @@ bool index_reaches(struct gpu *gpu, int xcc, const struct bank *bank, bool write
 		   uint32_t address, struct place *where)
 {
 	const struct block *block = bank->block;
+	bool excused = gpu->xccs[xcc].foreign_index;
 
 	*where = index_place(gpu, xcc);
 	where->instance = flat_instance(gpu->chip, block, where->instance);
 	if (!write && ((where->se == ANY && block->scope != GLOBAL) ||
 		       (where->sh == ANY && block->scope == PER_SH) ||
 		       (where->instance == ANY && block->instances != SINGLE))) {
-		violation(gpu, "%s: read of %#x under broadcast (index %#010x)",
-			  block->name, address, gpu->xccs[xcc].index);
+		if (!excused)
+			violation(gpu, "%s: read of %#x under broadcast (index %#010x)",
+				  block->name, address, gpu->xccs[xcc].index);
 		return false;
 	}
 	if (unit_next(bank, *where, NULL))
 		return true;
-	violation(gpu, "%s: access to %#x of an absent unit (index %#010x)",
-		  block->name, address, gpu->xccs[xcc].index);
+	if (!excused)
+		violation(gpu, "%s: access to %#x of an absent unit (index %#010x)",
+			  block->name, address, gpu->xccs[xcc].index);
 	return false;
 }

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* What others do to the registers, timed by the host's accesses. */
+#ifndef GPUSIM_COLLISIONS_H
+#define GPUSIM_COLLISIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define MAX_COLLISIONS	8
+
+struct gpu;
+
+struct collision {
+	void (*happen)(struct gpu *gpu, const struct collision *collision);
+	uint64_t left;		/* accesses; 0 if the entry is free */
+	uint64_t every;		/* or 0 for once */
+	uint32_t index;		/* for a move */
+	bool sampled;		/* the other profiler has taken a sample */
+};
+
+struct collisions {
+	struct collision pending[MAX_COLLISIONS];
+	uint64_t fired;
+};
+
+/* An access is over. */
+void collisions_step(struct gpu *gpu);
+
+/* gpusim after */
+int collisions_command(struct gpu *gpu, char **words, FILE *out);
+
+#endif
