@@ -54,6 +54,11 @@ static void board_write(struct gpu *gpu, uint32_t word, bool on)
 	case BOARD_PERFMON_CLOCK:
 		power_set_clock(gpu, on);
 		break;
+	case BOARD_POWER_OFF:
+		if (on)
+			gpu_reset(gpu);
+		gpu->powered_off = on;
+		break;
 	default:
 		violation(gpu, "no board word %u to write", word);
 	}

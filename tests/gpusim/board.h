@@ -28,6 +28,9 @@ enum board_word {
 	/* To write: its own clock gating, which the rules for profilers do not bind. */
 	BOARD_UNGATED,
 	BOARD_PERFMON_CLOCK,	/* the bit in RLC_CGTT_MGCG_OVERRIDE */
+
+	/* To write: while 1, the registers are lost and nobody may touch them. */
+	BOARD_POWER_OFF,
 };
 
 #endif

@@ -142,9 +142,11 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 	if (write && address % XCC_BYTES != GRBM_GFX_INDEX)
 		rates_settle(gpu);
 
+	if (gpu->powered_off)
+		violation(gpu, "access to %#" PRIx64 " while the power is off", address);
 	if (size != 4 || address % 4 || address >= chip_register_bytes(gpu->chip))
 		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
-	else if (gpu->vanished)
+	else if (gpu->vanished || gpu->powered_off)
 		value = write ? value : UINT32_MAX;
 	else if (!power_access(gpu, write, address, &value) &&
 		 !bringup_excuses(gpu, write, address, value) &&

@@ -135,6 +135,7 @@ struct gpu {
 	uint32_t tile, window;	/* MC_CONFIG_MCD and PCIE_INDEX2 */
 	bool sq_is_dead;	/* until the machine is switched off */
 	bool vanished;		/* from the bus */
+	bool powered_off;	/* by the driver, which everybody should know */
 	struct power power;
 
 	/* What a reset clears */
