@@ -37,7 +37,7 @@ const char *amdgpu_perf_error(void);
  * GPUs. Number N is the PMU amdgpuN.
  */
 
-/* They are numbered from 0. Fails with -ENODEV if there are none. */
+/* How many there are, numbered from 0. Fails with -ENODEV if there are none. */
 int amdgpu_perf_gpu_count(void);
 /* Fails with -ENODEV if there is no such GPU, and -ENXIO while amdgpu is not bound to it. */
 int amdgpu_perf_gpu_open(unsigned int number, struct amdgpu_perf_gpu **gpu);
@@ -46,6 +46,7 @@ int amdgpu_perf_gpu_assume(unsigned int number, const char *chip, struct amdgpu_
 void amdgpu_perf_gpu_close(struct amdgpu_perf_gpu *gpu);
 
 unsigned int amdgpu_perf_gpu_number(const struct amdgpu_perf_gpu *gpu);
+/* Such as "vega10". */
 const char *amdgpu_perf_gpu_chip(const struct amdgpu_perf_gpu *gpu);
 /* Such as "0000:03:00.0"; "" for an assumed GPU. */
 const char *amdgpu_perf_gpu_pci_address(const struct amdgpu_perf_gpu *gpu);
@@ -66,14 +67,16 @@ struct amdgpu_perf_unit {
 	int xcc, se, sh, instance;
 };
 
+/* A compute partition: some of an MI300's dies, or all of another GPU. */
 struct amdgpu_perf_partition {
 	unsigned int xcc_mask;
 	int render_node;	/* 128 for /dev/dri/renderD128; -1 if it has none */
 };
 
-/* These return how many there are now, and store at most @max. An assumed GPU's are unknown. */
+/* Returns how many live units there are, and stores at most @max. An assumed GPU's are unknown. */
 int amdgpu_perf_block_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 			    struct amdgpu_perf_unit *units, size_t max);
+/* The same for the compute partitions, as they are now. */
 int amdgpu_perf_gpu_partitions(const struct amdgpu_perf_gpu *gpu,
 			       struct amdgpu_perf_partition *partitions, size_t max);
 
@@ -120,8 +123,9 @@ int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_
 		     int group_fd);
 /* The numbers in the PMU's health/. They do not need @gpu to stay open. */
 int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_health **health);
-/* From @index 0 until NULL. */
+/* The files' names, from @index 0 until NULL. */
 const char *amdgpu_perf_health_name(const struct amdgpu_perf_health *health, unsigned int index);
+/* Reads the file of that @index afresh. */
 int amdgpu_perf_health_read(const struct amdgpu_perf_health *health, unsigned int index,
 			    uint64_t *value);
 void amdgpu_perf_health_close(struct amdgpu_perf_health *health);
@@ -130,7 +134,7 @@ void amdgpu_perf_health_close(struct amdgpu_perf_health *health);
  * Regions: events that count together and all of the time, or fail.
  */
 
-/* The region does not need @gpu to stay open. */
+/* Opens the events as one group, which does not count yet. @gpu need not stay open. */
 int amdgpu_perf_region_open(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			    size_t count, struct amdgpu_perf_region **region);
 /* Takes the counters, or fails with -EBUSY. Counts are from here. */
