@@ -15,7 +15,7 @@
 #include <string.h>
 
 #include "../userspace/cli/cli.h"
-#include "../userspace/cli/metric.h"
+#include "../userspace/cli/metric/metric.h"
 
 static struct metrics *metrics;
 static struct amdgpu_perf_gpu *gpu;

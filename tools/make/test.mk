@@ -27,7 +27,7 @@ build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
 	$(LINK) -Iinclude -shared -fPIC
 
 build/tests/metrics: tests/metrics.c userspace/cli/common.c \
-		$(wildcard userspace/cli/formula* userspace/cli/metric* userspace/metrics/*) \
+		$(wildcard userspace/cli/metric/* userspace/metrics/*) \
 		$(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
 

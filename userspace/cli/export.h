@@ -3,7 +3,7 @@
 #ifndef AMDGPU_PERF_EXPORT_H
 #define AMDGPU_PERF_EXPORT_H
 
-#include "collect.h"
+#include "collect/collect.h"
 
 void export_text(const struct collector *c, FILE *out);
 

@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "cli.h"
-#include "metric.h"
-#include "system.h"
+#include "metric/metric.h"
+#include "collect/system.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf list [PATTERN] [--chip CHIP] [--all] [--json]\n"

@@ -4,7 +4,7 @@
 #define AMDGPU_PERF_MEASURE_H
 
 #include "child.h"
-#include "collect.h"
+#include "collect/collect.h"
 
 struct measurement {
 	char **command;		/* if empty, until a signal */

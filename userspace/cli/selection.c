@@ -7,7 +7,7 @@
 #include <strings.h>
 
 #include "cli.h"
-#include "metric.h"
+#include "metric/metric.h"
 #include "selection.h"
 
 #define BLANKS		" \t\r\n"

@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "collect.h"
+#include "collect/collect.h"
 
 enum { OPTION_PER = 0x100, OPTION_GPU, OPTION_METRICS_FILE };
 

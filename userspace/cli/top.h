@@ -3,7 +3,7 @@
 #ifndef AMDGPU_PERF_TOP_H
 #define AMDGPU_PERF_TOP_H
 
-#include "collect.h"
+#include "collect/collect.h"
 
 #define HISTORY		256
 #define MAX_GAUGES	8

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli.h"
-#include "metric.h"
+#include "../cli.h"
+#include "../metric/metric.h"
 #include "plan.h"
 
 void tally_begin(struct group *group, const struct reading *reading)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the metric_*.c files share. A file is read into definitions (file), the
- * names in one are resolved for a chip (link), and its events are then spread
- * over a part's units (metric.c, units).
+ * What this directory's files share. A file is read into definitions (file.c),
+ * the names in one are resolved for a chip (link.c), and its events are then
+ * spread over a part's units (metric.c, units.c).
  */
 #ifndef AMDGPU_PERF_METRIC_INTERNAL_H
 #define AMDGPU_PERF_METRIC_INTERNAL_H
@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 
-#include "cli.h"
+#include "../cli.h"
 #include "formula.h"
 #include "metric.h"
 
@@ -55,12 +55,12 @@ struct metrics {
 	unsigned int rank;			/* the highest */
 };
 
-/* metric_builtin.c: the text of each file, in the order of reading. */
+/* builtin.c: the text of each file, in the order of reading. */
 #define BUILTIN_FILES(F)	F(chips) F(core) F(rocprofiler)
 #define DECLARE_BUILTIN(name)	extern const char builtin_##name[];
 BUILTIN_FILES(DECLARE_BUILTIN)
 
-/* metric_file.c */
+/* file.c */
 void metric_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define metric_fail(error, ...)	(metric_say(__VA_ARGS__), -(error))
 /* Puts the place before the latest message, and returns -EINVAL. */
@@ -70,7 +70,7 @@ int metrics_read(struct metrics *metrics, const char *path, char *text, size_t s
 		 unsigned int rank);
 uint64_t metric_chip(const char *name);
 
-/* metric_link.c */
+/* link.c */
 enum constant { NR_XCCS, NR_SES, NR_CUS, SECONDS, NOT_CONSTANT };
 
 struct term {
@@ -100,7 +100,7 @@ int metric_find(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, cons
 int metric_link(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, const char *name,
 		struct linked *linked);
 
-/* metric_units.c. A place is a mask for each axis; a unit's have one bit each. */
+/* units.c. A place is a mask for each axis; a unit's have one bit each. */
 enum axis { AXIS_XCC, AXIS_SE, AXIS_SH, AXIS_INSTANCE, AXIS_STAGE, NR_AXES };
 
 struct place {

@@ -5,7 +5,7 @@
  *	a row's recipe has inputs; each input is a counter of some group;
  *	a group is one perf group, and is enabled in some of the passes.
  *
- * plan.c makes the rows, plan-passes.c the groups, and plan-tally.c turns the
+ * plan.c makes the rows, passes.c the groups, and tally.c turns the
  * groups' readings into the rows' values. None of them opens an event.
  */
 #ifndef AMDGPU_PERF_PLAN_H
@@ -82,12 +82,12 @@ bool plan_outdated(const struct plan *plan, const struct request *request,
 		   const struct amdgpu_perf_gpu *gpu);
 void plan_free(struct plan *plan);
 
-/* plan-passes.c */
+/* passes.c */
 void plan_passes(struct plan *plan, const struct request *request,
 		 const struct amdgpu_perf_gpu *gpu);
 void plan_print(const struct plan *plan, FILE *out);
 
-/* plan-tally.c. What the collector knows of an interval, beside the readings. */
+/* tally.c. What the collector knows of an interval, beside the readings. */
 struct circumstances {
 	uint64_t elapsed_ns;
 	uint32_t doubts;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 #define SYSFS_SIZE	4096
 #define MAX_UNITS	4096

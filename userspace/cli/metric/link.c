@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 #define SUM_SUFFIX	"_sum"
 

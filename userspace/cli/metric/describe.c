@@ -2,7 +2,7 @@
 /* A chip's sets and metrics, as JSON. */
 #include <stdlib.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 static void append(json_t *array, json_t *value)
 {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "../cli.h"
 #include "system.h"
 
 #define PRINTF(n)	__attribute__((format(printf, n, (n) + 1)))

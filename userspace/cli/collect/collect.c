@@ -15,8 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "child.h"
-#include "cli.h"
+#include "../child.h"
+#include "../cli.h"
 #include "plan.h"
 #include "system.h"
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 #define BIT(n)		(1U << (n))
 #define MAX_STEPS	100000

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 #define MAX_FILE_SIZE	(1 << 20)
 #define MAX_SECTIONS	1000

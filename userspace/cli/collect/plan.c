@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli.h"
-#include "metric.h"
+#include "../cli.h"
+#include "../metric/metric.h"
 #include "plan.h"
 #include "system.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric_internal.h"
+#include "internal.h"
 
 #define EMBED(name)							\
 	asm(".pushsection .rodata\n"					\

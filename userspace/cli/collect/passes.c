@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
-#include "metric.h"
+#include "../cli.h"
+#include "../metric/metric.h"
 #include "plan.h"
 #include "system.h"
 
