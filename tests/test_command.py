@@ -69,6 +69,8 @@ def test_list_shows_each_chip_once(sh, mixed):
      "{1/0b,14/,1/11,00/},{3/0b,14/,3/11,00/}"),
     ("' {tcc_hit,grbm_count:gpu=0} ,tcc_miss:gpu=3' tcc_hit:gpu=1",
      "{0/0b,12/,0/11,00/},3/0b,16/,1/0b,14/"),
+    ("'{tcc_hit}\r\n\n{\ntcc_hit,\ntcc_miss\n}\n' --chip polaris10",
+     "{0/0b,12/},{0/0b,12/,0/0b,13/}"),
 ])
 def test_encode(sh, mixed, words, expected):
     status, text, _ = sh(f"amdgpu-perf encode {words}")

@@ -3,9 +3,12 @@
 #ifndef AMDGPU_PERF_CLI_H
 #define AMDGPU_PERF_CLI_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include <amdgpu-perf/amdgpu-perf.h>
+
+#include "amdgpu_perf_private.h"
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define EXIT_USAGE	2
@@ -25,6 +28,18 @@ int must(int result);
 void *allocated(void *memory);
 /* Puts '?' for all but printable ASCII, so that users' text in a message leaves it one line. */
 char *printable(char *text);
+/* Cuts the blanks off both ends. */
+char *trimmed(char *text);
+/* Reads a small file, less its last newline. If it cannot, errno says why. */
+bool read_small_file(char *text, size_t size, const char *path_format, ...) PRINTF(3);
+/* Flushes standard output, and fails if any of it was lost. */
+void flush_output(void);
+
+/* The mask that names unit @number; 0, which names all, for -1. */
+static inline uint64_t unit_mask(int number)
+{
+	return number < 0 ? 0 : 1ULL << number;
+}
 
 /* Lengthens an array, which starts as NULL, by one member, and returns a pointer to that. */
 #define APPEND(array, count) \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* What every subcommand uses: failing in one line, and growing arrays. */
+/* What every subcommand uses: failing in one line, text, and growing arrays. */
 #include <err.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "cli.h"
@@ -25,6 +27,40 @@ char *printable(char *text)
 		if (*c < ' ' || *c > '~')
 			*c = '?';
 	return text;
+}
+
+char *trimmed(char *text)
+{
+	text += strspn(text, BLANKS);
+	text[trimmed_length(text)] = '\0';
+	return text;
+}
+
+bool read_small_file(char *text, size_t size, const char *path_format, ...)
+{
+	char path[PATH_MAX];
+	size_t length;
+	va_list args;
+	bool failed;
+	FILE *file;
+
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	length = fread(text, 1, size - 1, file);
+	text[length - (length && text[length - 1] == '\n')] = '\0';
+	failed = ferror(file);
+	fclose(file);
+	return !failed;
+}
+
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write the output");
 }
 
 /* The room doubles whenever the count is a power of two. */

@@ -2,15 +2,13 @@
 /* amdgpu-perf encode: from our names to the argument of perf stat -e. */
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
-
-#define BLANKS	" \t\r\n"
+#include "options.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf encode [--chip CHIP] EVENT...\n"
@@ -26,8 +24,6 @@ struct item {
 	const char *names[AMDGPU_PERF_MAX_GROUP];
 };
 
-#define FIELD(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
-
 static void print_term(FILE *out, const char *name, __u64 value)
 {
 	if (value)
@@ -36,21 +32,20 @@ static void print_term(FILE *out, const char *name, __u64 value)
 
 static void print_event(FILE *out, const struct amdgpu_perf_gpu *gpu, const char *name)
 {
-	static const char stages[][3] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
 	unsigned int number = amdgpu_perf_gpu_number(gpu);
 	char label[AMDGPU_PERF_NAME_SIZE];
 	struct perf_event_attr attr;
 
 	must(amdgpu_perf_encode(gpu, name, &attr));
 	fprintf(out, "amdgpu%u/block=0x%02llx,selector=0x%02llx", number,
-		FIELD(AMDGPU_PERF_BLOCK, attr.config), FIELD(AMDGPU_PERF_SELECTOR, attr.config));
-	print_term(out, "xcc_mask", FIELD(AMDGPU_PERF_XCC_MASK, attr.config));
-	print_term(out, "se_mask", FIELD(AMDGPU_PERF_SE_MASK, attr.config));
-	print_term(out, "sh_mask", FIELD(AMDGPU_PERF_SH_MASK, attr.config));
+		FIELD_OF(AMDGPU_PERF_BLOCK, attr.config), FIELD_OF(AMDGPU_PERF_SELECTOR, attr.config));
+	print_term(out, "xcc_mask", FIELD_OF(AMDGPU_PERF_XCC_MASK, attr.config));
+	print_term(out, "se_mask", FIELD_OF(AMDGPU_PERF_SE_MASK, attr.config));
+	print_term(out, "sh_mask", FIELD_OF(AMDGPU_PERF_SH_MASK, attr.config));
 	print_term(out, "instance_mask", attr.config1);
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+	for (unsigned int i = 0; i < NR_STAGES; i++)
 		if (attr.config & AMDGPU_PERF_STAGE_PS << i)
-			fprintf(out, ",stage_%s=1", stages[i]);
+			fprintf(out, ",stage_%s=1", stage_name(i));
 
 	/* perf adds up events with equal labels. It takes '=' only in quotes, which shells eat. */
 	must(amdgpu_perf_decode(gpu, &attr, label, sizeof(label)));
@@ -102,50 +97,36 @@ static void encode_item(FILE *out, const struct gpus *gpus, const struct item *i
 		print_item(out, gpus->gpu[i], item, gpus->count > 1);
 }
 
-/* Cuts the first item off a list. Returns the rest, or NULL after the last. */
-static char *take_item(char *text, struct item *item)
+static void encode_list(FILE *out, const struct gpus *gpus, char *list)
 {
-	char *members;
+	struct item item = {};
+	struct name *names;
+	size_t count = split_names(list, &names);
 
-	text += strspn(text, BLANKS);
-	item->braces = *text == '{';
-	text += item->braces;
-	members = strsep(&text, item->braces ? "}" : ",");
-	if (item->braces && !text)
-		errx(EXIT_USAGE, "a group lacks its '}'; give it as one argument, in quotes");
-	if (strpbrk(members, "{}"))
-		errx(EXIT_USAGE, "a brace is out of place; a group is '{A,B}', and holds no other");
-
-	for (item->count = 0; members; item->count++) {
-		if (item->count == ARRAY_SIZE(item->names))
-			errx(EXIT_FAILURE, "a group has at most %zu events", item->count);
-		item->names[item->count] = strsep(&members, ",");
+	for (size_t i = 0; i < count; i++) {
+		if (item.count == ARRAY_SIZE(item.names))
+			errx(EXIT_FAILURE, "a group has at most %zu events", item.count);
+		item.names[item.count++] = names[i].text;
+		item.braces = names[i].group;
+		if (item.braces && i + 1 < count && names[i + 1].group == names[i].group)
+			continue;
+		encode_item(out, gpus, &item);
+		item.count = 0;
 	}
-	if (item->braces) {
-		const char *after = strsep(&text, ",");
-
-		if (after[strspn(after, BLANKS)])
-			errx(EXIT_USAGE, "only a comma may follow a group; give modifiers to its events");
-	}
-	return text;
+	free(names);
 }
 
 /* Prints nothing unless all is well, since the output goes straight to perf. */
 static void encode(const char *chip, char **lists)
 {
 	struct gpus gpus;
-	struct item item;
 	size_t size;
 	char *text;
 	FILE *out = allocated(open_memstream(&text, &size));
 
 	gpus_open(&gpus, chip);
-	for (; *lists; lists++) {
-		for (char *rest = *lists; rest;) {
-			rest = take_item(rest, &item);
-			encode_item(out, &gpus, &item);
-		}
-	}
+	for (; *lists; lists++)
+		encode_list(out, &gpus, *lists);
 	gpus_close(&gpus);
 	if (fclose(out))
 		err(EXIT_FAILURE, NULL);
@@ -157,24 +138,13 @@ int encode_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "chip", required_argument, NULL, 'c' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	const char *chip = NULL;
-	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		switch (option) {
-		case 'c':
-			chip = optarg;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		default:
-			return EXIT_USAGE;
-		}
-	}
+	while (next_option(argc, argv, "h", options, usage))
+		chip = optarg;
 	if (optind == argc)
 		errx(EXIT_USAGE, "encode needs an event; amdgpu-perf list shows them");
 	encode(chip, argv + optind);

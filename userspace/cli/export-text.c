@@ -33,21 +33,16 @@ static void begin_row(const char *family, const struct source *source, const str
 		      FILE *out)
 {
 	const struct place *at = &row->place;
-	/* Prometheus keeps "instance" for the exporter's address. */
-	const struct {
-		const char *name;
-		int number;
-	} axes[] = {
-		{ "partition", at->partition }, { "xcc", at->xcc }, { "se", at->se }, { "sh", at->sh },
-		{ "block_instance", at->instance },
-	};
+	struct place_axis axes[NR_PLACE_AXES];
+	size_t nr_axes = place_axes(at, axes);
 
 	begin_sample(family, source, out);
 	if (at->partition < 0)
 		print_label("partition", "all", out);
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		if (axes[i].number >= 0)
-			fprintf(out, ",%s=\"%d\"", axes[i].name, axes[i].number);
+	/* Prometheus keeps "instance" for the exporter's address. */
+	for (size_t i = 0; i < nr_axes; i++)
+		fprintf(out, ",%s%s=\"%d\"", strcmp(axes[i].name, "instance") ? "" : "block_",
+			axes[i].name, axes[i].number);
 	if (at->stage)
 		print_label("stage", at->stage, out);
 	print_label(row->metric ? "metric" : "event", row->name, out);

@@ -146,36 +146,28 @@ int export_main(int argc, char **argv)
 	static const struct option options[] = {
 		SELECTION_OPTIONS,
 		{ "listen", required_argument, NULL, 'l' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	struct selection selection = { .request.lenient = true, .per = PER_PARTITION };
 	char events[] = DEFAULT_EVENTS, metrics[] = DEFAULT_METRICS;
 	const char *address = DEFAULT_ADDRESS;
-	int option, status = -1;
+	int option;
 
-	while (status < 0 &&
-	       (option = getopt_long(argc, argv, SELECTION_LETTERS "h", options, NULL)) != -1) {
-		if (option == 'l') {
+	while ((option = next_option(argc, argv, SELECTION_LETTERS "h", options, usage))) {
+		if (option == 'l')
 			address = printable(optarg);
-		} else if (option == 'h') {
-			fputs(usage, stdout);
-			status = EXIT_SUCCESS;
-		} else if (!selection_option(&selection, option, optarg)) {
-			status = EXIT_USAGE;
-		}
+		else
+			selection_option(&selection, option, optarg);
 	}
-	if (status < 0 && optind < argc)
+	if (optind < argc)
 		errx(EXIT_USAGE, "export takes no command; amdgpu-perf stat does");
-	if (status < 0) {
-		if (!selection.request.nr_items) {
-			selection_option(&selection, 'e', events);
-			selection_option(&selection, 'M', metrics);
-		}
-		selection_finish(&selection, NULL);
-		serve(&selection.request, address);
-		status = EXIT_SUCCESS;
+	if (!selection.request.nr_items) {
+		selection_option(&selection, 'e', events);
+		selection_option(&selection, 'M', metrics);
 	}
+	selection_finish(&selection);
+	serve(&selection.request, address);
 	selection_free(&selection);
-	return status;
+	return EXIT_SUCCESS;
 }

@@ -2,15 +2,15 @@
 /* amdgpu-perf list: the events or metrics of each chip. */
 #include <err.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
-#include "metric/metric.h"
 #include "collect/system.h"
+#include "metric/metric.h"
+#include "options.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf list [PATTERN] [--chip CHIP] [--all] [--json]\n"
@@ -30,6 +30,10 @@ struct listing {
 	struct metrics *metrics;	/* NULL for events */
 	json_t *json;		/* NULL for text */
 	unsigned int shown, left_out;
+
+	struct gpus gpus;
+	size_t first;		/* the first GPU of the chip that is being listed */
+	bool headed;		/* that chip has its heading */
 };
 
 static bool matches(const char *pattern, const char *name)
@@ -84,44 +88,48 @@ static json_t *entry_json(const struct amdgpu_perf_gpu *gpu, const struct entry 
 			 "description", *entry->description ? entry->description : NULL);
 }
 
-/* @before is how many had been shown when this chip's turn came. */
-static void list_entry(struct listing *listing, const struct gpus *gpus, size_t first,
-		       unsigned int before, const struct entry *entry)
+/* Takes over @json. Returns whether the caller is to print the entry as text. */
+static bool show(struct listing *listing, json_t *json)
+{
+	listing->shown++;
+	if (listing->json) {
+		if (json_array_append_new(listing->json, json))
+			allocated(NULL);
+		return false;
+	}
+	json_decref(json);
+	if (!listing->headed)
+		print_heading(&listing->gpus, listing->first);
+	listing->headed = true;
+	return true;
+}
+
+static void list_entry(struct listing *listing, const struct amdgpu_perf_gpu *gpu,
+		       const struct entry *entry)
 {
 	if (!matches(listing->pattern, entry->name))
 		return;
-	if (!listing->all && !entry->alias) {
+	if (!listing->all && !entry->alias)
 		listing->left_out++;
-		return;
-	}
-	if (listing->json) {
-		if (json_array_append_new(listing->json, entry_json(gpus->gpu[first], entry)))
-			errx(EXIT_FAILURE, "out of memory");
-	} else {
-		if (listing->shown == before)
-			print_heading(gpus, first);
+	else if (show(listing, entry_json(gpu, entry)))
 		print_entry(entry);
-	}
-	listing->shown++;
 }
 
-static void list_events(struct listing *listing, const struct gpus *gpus, size_t first)
+static void list_events(struct listing *listing, const struct amdgpu_perf_gpu *gpu)
 {
-	const struct amdgpu_perf_gpu *gpu = gpus->gpu[first];
 	const struct amdgpu_perf_event *event = NULL;
-	unsigned int before = listing->shown;
 	struct system_event *others;
 	size_t nr_others = system_list(gpu, &others);
 
 	while ((event = amdgpu_perf_event_next(gpu, event)))
-		list_entry(listing, gpus, first, before, &(struct entry){
+		list_entry(listing, gpu, &(struct entry){
 			amdgpu_perf_event_name(event),
 			amdgpu_perf_block_name(amdgpu_perf_event_block(event)),
 			amdgpu_perf_event_description(event), amdgpu_perf_event_selector(event),
 			amdgpu_perf_event_is_alias(event),
 		});
 	for (size_t i = 0; i < nr_others; i++)
-		list_entry(listing, gpus, first, before, &(struct entry){
+		list_entry(listing, gpu, &(struct entry){
 			others[i].name, others[i].block, others[i].description, others[i].selector, true
 		});
 	free(others);
@@ -144,44 +152,35 @@ static void print_metric(const json_t *metric)
 		       i + 1 == json_array_size(members) ? "\n" : "");
 }
 
-static void list_metrics(struct listing *listing, const struct gpus *gpus, size_t first)
+static void list_metrics(struct listing *listing, const struct amdgpu_perf_gpu *gpu)
 {
-	unsigned int before = listing->shown;
 	json_t *all, *metric;
 	size_t i;
 
-	if (metrics_describe(listing->metrics, gpus->gpu[first], &all))
+	if (metrics_describe(listing->metrics, gpu, &all))
 		errx(EXIT_FAILURE, "%s", metric_error());
 	json_array_foreach(all, i, metric) {
-		if (!matches(listing->pattern, text_of(metric, "name")))
-			continue;
-		if (listing->json) {
-			if (json_array_append(listing->json, metric))
-				errx(EXIT_FAILURE, "out of memory");
-		} else {
-			if (listing->shown == before)
-				print_heading(gpus, first);
+		if (matches(listing->pattern, text_of(metric, "name")) &&
+		    show(listing, json_incref(metric)))
 			print_metric(metric);
-		}
-		listing->shown++;
 	}
 	json_decref(all);
 }
 
 static void list(struct listing *listing, const char *chip)
 {
-	struct gpus gpus;
+	struct gpus *gpus = &listing->gpus;
 
-	gpus_open(&gpus, chip);
-	for (size_t i = 0; i < gpus.count; i++) {
-		size_t first = 0;
-
-		while (!same_chip(&gpus, first, i))
-			first++;
-		if (first == i)
-			(listing->metrics ? list_metrics : list_events)(listing, &gpus, i);
+	gpus_open(gpus, chip);
+	for (size_t i = 0; i < gpus->count; i++) {
+		listing->first = 0;
+		listing->headed = false;
+		while (!same_chip(gpus, listing->first, i))
+			listing->first++;
+		if (listing->first == i)
+			(listing->metrics ? list_metrics : list_events)(listing, gpus->gpu[i]);
 	}
-	gpus_close(&gpus);
+	gpus_close(gpus);
 
 	/* main() reports a failure to write. */
 	if (listing->json) {
@@ -203,7 +202,7 @@ int list_main(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "metrics", no_argument, NULL, 'm' },
 		{ "metrics-file", required_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	struct listing listing = {};
@@ -211,7 +210,7 @@ int list_main(int argc, char **argv)
 	bool json = false;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+	while ((option = next_option(argc, argv, "h", options, usage))) {
 		switch (option) {
 		case 'c':
 			chip = optarg;
@@ -228,11 +227,6 @@ int list_main(int argc, char **argv)
 			if (option == 'f' && metrics_load(listing.metrics, optarg))
 				errx(EXIT_FAILURE, "%s", metric_error());
 			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		default:
-			return EXIT_USAGE;
 		}
 	}
 	if (argc - optind > 1)

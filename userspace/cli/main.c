@@ -47,7 +47,6 @@ int main(int argc, char **argv)
 {
 	int status = dispatch(argc, argv);
 
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
+	flush_output();
 	return status;
 }

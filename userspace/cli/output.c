@@ -83,18 +83,14 @@ void print_json(json_t *json, FILE *file)
 	json_decref(json);
 }
 
-static void add_axis(json_t *object, const char *key, int number)
-{
-	if (number >= 0)
-		json_object_set_new(object, key, json_integer(number));
-}
-
 static json_t *line_json(const struct line *line)
 {
 	const struct amdgpu_perf_gpu *gpu = line->source->gpu;
 	const struct place *place = &line->row->place;
 	const struct spread *spread = line->spread;
 	const struct value *value = &line->value;
+	struct place_axis axes[NR_PLACE_AXES];
+	size_t nr_axes = place_axes(place, axes);
 	json_t *object;
 
 	object = allocated(json_pack("{s:f s:i s:s s:o s:s s:f s:b}",
@@ -105,11 +101,8 @@ static json_t *line_json(const struct line *line)
 				     "unit", line->row->unit,
 				     "running_percent", percent(value->share),
 				     "exact", value->exact));
-	add_axis(object, "partition", place->partition);
-	add_axis(object, "xcc", place->xcc);
-	add_axis(object, "se", place->se);
-	add_axis(object, "sh", place->sh);
-	add_axis(object, "instance", place->instance);
+	for (size_t i = 0; i < nr_axes; i++)
+		json_object_set_new(object, axes[i].name, json_integer(axes[i].number));
 	if (place->stage)
 		json_object_set_new(object, "stage", json_string(place->stage));
 	if (place->render_node >= 0)
@@ -138,7 +131,7 @@ static json_t *line_json(const struct line *line)
 /* RFC 4180. A spreadsheet takes text that begins with one of =+-@ for a formula, even in quotes. */
 static void print_text(const char *text, FILE *file)
 {
-	char first = text[strspn(text, " \t\r\n")];
+	char first = text[strspn(text, BLANKS)];
 	bool formula = first && strchr("=+-@", first);
 
 	if (!formula && !strpbrk(text, "\",;\t\r\n")) {
@@ -181,7 +174,7 @@ static void group_digits(char text[NUMBER_SIZE])
 {
 	char *digits = text + (*text == '-');
 
-	for (size_t left = strspn(digits, "0123456789"); left > 3; left -= 3) {
+	for (size_t left = strspn(digits, DIGITS); left > 3; left -= 3) {
 		memmove(digits + left - 2, digits + left - 3, strlen(digits + left - 3) + 1);
 		digits[left - 3] = ',';
 	}

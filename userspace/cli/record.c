@@ -236,33 +236,24 @@ int record_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		SELECTION_OPTIONS,
-		{ "interval", required_argument, NULL, 'I' },
+		INTERVAL_OPTION,
 		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	struct selection selection = { .request.interval_ns = DEFAULT_INTERVAL_NS };
 	const char *path = DEFAULT_PATH;
-	int option, status = -1;
+	int option, status;
 
-	while (status < 0 &&
-	       (option = getopt_long(argc, argv, "+" SELECTION_LETTERS "I:o:h", options, NULL)) != -1) {
-		if (option == 'I') {
-			selection.request.interval_ns = interval_argument(optarg);
-		} else if (option == 'o') {
+	while ((option = next_option(argc, argv, "+" SELECTION_LETTERS "I:o:h", options, usage))) {
+		if (option == 'o')
 			path = optarg;
-		} else if (option == 'h') {
-			fputs(usage, stdout);
-			status = EXIT_SUCCESS;
-		} else if (!selection_option(&selection, option, optarg)) {
-			status = EXIT_USAGE;
-		}
+		else
+			selection_option(&selection, option, optarg);
 	}
-	if (status < 0) {
-		signals_open();
-		selection_finish(&selection, selection.per == PER_STAGE ? "waves" : "overview");
-		status = record(&selection.request, path, argv + optind);
-	}
+	signals_open();
+	selection_finish(&selection);
+	status = record(&selection.request, path, argv + optind);
 	selection_free(&selection);
 	return status;
 }

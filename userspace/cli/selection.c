@@ -10,7 +10,6 @@
 #include "metric/metric.h"
 #include "selection.h"
 
-#define BLANKS		" \t\r\n"
 #define MAX_ITEMS	1000
 #define MIN_INTERVAL_MS	10
 #define MAX_INTERVAL_MS	(24 * 3600 * 1000)
@@ -25,43 +24,6 @@ const char *per_name(enum per per)
 	return per_names[per];
 }
 
-unsigned long number_argument(const char *option, const char *text, unsigned long least,
-			      unsigned long most)
-{
-	unsigned long number = strtoul(text, NULL, 10);
-
-	if (!*text || text[strspn(text, "0123456789")] || number < least || number > most)
-		errx(EXIT_USAGE, "%s takes a whole number from %lu to %lu", option, least, most);
-	return number;
-}
-
-uint64_t interval_argument(const char *text)
-{
-	return number_argument("-I", text, MIN_INTERVAL_MS, MAX_INTERVAL_MS) * NS_PER_MS;
-}
-
-static char *trimmed(char *text)
-{
-	char *end;
-
-	text += strspn(text, BLANKS);
-	for (end = strchr(text, '\0'); end > text && strchr(BLANKS, end[-1]); end--)
-		end[-1] = '\0';
-	return text;
-}
-
-/* Names end at commas and line ends, but not at those between the slashes of PMU/TERMS/. */
-static char *take_name(char **list)
-{
-	char *name = *list, *end = name;
-
-	for (bool terms = false; *end && (terms || !strchr(",\n", *end)); end++)
-		terms ^= *end == '/';
-	*list = *end ? end + 1 : NULL;
-	*end = '\0';
-	return trimmed(name);
-}
-
 static void add_item(struct selection *s, const char *name, bool metric, unsigned int braces)
 {
 	if (s->request.nr_items == MAX_ITEMS)
@@ -72,30 +34,17 @@ static void add_item(struct selection *s, const char *name, bool metric, unsigne
 static void add_items(struct selection *s, char *list, bool metric)
 {
 	size_t before = s->request.nr_items;
-	bool inside = false;
+	struct name *names;
+	size_t count = split_names(list, &names);
+	unsigned int earlier = s->braces;
 
-	while (list) {
-		char *name = take_name(&list), *brace;
-		bool closes;
-
-		if (*name == '{' && !inside) {
-			inside = true;
-			s->braces++;
-			name++;
-		}
-		brace = strpbrk(name, "{}");
-		closes = inside && brace && !strcmp(brace, "}");
-		if (brace && !closes)
-			errx(EXIT_USAGE, "a brace is out of place; a group is '{A,B}', and holds no other");
-		if (closes)
-			*brace = '\0';
-		name = trimmed(name);
-		if (*name)
-			add_item(s, name, metric, inside ? s->braces : 0);
-		inside &= !closes;
+	for (const struct name *name = names; name < names + count; name++) {
+		if (name->group)
+			s->braces = earlier + name->group;
+		if (*name->text)
+			add_item(s, name->text, metric, name->group ? s->braces : 0);
 	}
-	if (inside)
-		errx(EXIT_USAGE, "a group lacks its '}'; give it as one argument, in quotes");
+	free(names);
 	if (s->request.nr_items == before)
 		errx(EXIT_USAGE, "%s names nothing; amdgpu-perf list shows what there is",
 		     metric ? "-M" : "-e");
@@ -116,34 +65,36 @@ static struct metrics *definitions(struct selection *s)
 	return s->request.metrics;
 }
 
-bool selection_option(struct selection *s, int option, char *argument)
+void selection_option(struct selection *s, int option, char *argument)
 {
 	switch (option) {
 	case 'e':
 	case 'M':
 		add_items(s, argument, option == 'M');
-		return true;
+		break;
 	case OPTION_METRICS_FILE:
 		if (metrics_load(definitions(s), argument))
 			errx(EXIT_FAILURE, "%s", metric_error());
-		return true;
+		break;
 	case OPTION_GPU:
 		while (argument)
 			*APPEND(s->gpus, s->request.nr_gpus) =
 				number_argument("--gpu", trimmed(strsep(&argument, ",")), 0, INT_MAX);
-		return true;
+		break;
 	case OPTION_PER:
 		s->per = parse_per(argument);
-		return true;
-	default:
-		return false;
+		break;
+	case 'I':
+		s->request.interval_ns =
+			number_argument("-I", argument, MIN_INTERVAL_MS, MAX_INTERVAL_MS) * NS_PER_MS;
+		break;
 	}
 }
 
-void selection_finish(struct selection *s, const char *metric)
+void selection_finish(struct selection *s)
 {
 	if (!s->request.nr_items)
-		add_item(s, metric, true, 0);
+		add_item(s, s->per == PER_STAGE ? "waves" : "overview", true, 0);
 	for (size_t i = 0; i < s->request.nr_items; i++) {
 		s->items[i].per = s->per;
 		if (s->items[i].metric || s->per == PER_STAGE)

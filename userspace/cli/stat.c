@@ -212,12 +212,11 @@ static void check_reruns(const struct stat_options *o, const char *option, char 
 		errx(EXIT_USAGE, "%s gives totals over several runs, so it takes no -I", option);
 }
 
-/* Returns -1, or the status to exit with. */
-static int parse(struct stat_options *o, int argc, char **argv)
+static void parse(struct stat_options *o, int argc, char **argv)
 {
 	static const struct option options[] = {
 		SELECTION_OPTIONS,
-		{ "interval", required_argument, NULL, 'I' },
+		INTERVAL_OPTION,
 		{ "summary", no_argument, NULL, 's' },
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "exact", no_argument, NULL, 'x' },
@@ -225,23 +224,18 @@ static int parse(struct stat_options *o, int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "csv", no_argument, NULL, 'c' },
 		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "+" SELECTION_LETTERS "I:r:o:h", options, NULL)) != -1) {
+	while ((option = next_option(argc, argv, "+" SELECTION_LETTERS "I:r:o:h", options, usage))) {
 		switch (option) {
-		case 'I':
-			o->selection.request.interval_ns = interval_argument(optarg);
-			o->output.intervals = true;
-			break;
 		case 's':
 			o->summary = true;
 			break;
 		case 'r':
 			o->repeats = number_argument("-r", optarg, 1, MAX_REPEATS);
-			o->output.repeats = true;
 			break;
 		case 'x':
 			o->selection.request.replay = true;
@@ -256,33 +250,30 @@ static int parse(struct stat_options *o, int argc, char **argv)
 		case 'o':
 			o->path = strcmp(optarg, "-") ? optarg : NULL;
 			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
 		default:
-			if (!selection_option(&o->selection, option, optarg))
-				return EXIT_USAGE;
+			selection_option(&o->selection, option, optarg);
 		}
 	}
+	o->output.intervals = o->selection.request.interval_ns;
+	o->output.repeats = o->repeats;
 	if (o->repeats)
 		check_reruns(o, "-r", argv + optind);
 	if (o->selection.request.replay)
 		check_reruns(o, "--exact", argv + optind);
-	return -1;
 }
 
 int stat_main(int argc, char **argv)
 {
 	struct stat_options o = {};
-	int status = parse(&o, argc, argv);
+	int status = EXIT_SUCCESS;
 
-	if (status < 0) {
-		signals_open();
-		selection_finish(&o.selection, o.selection.per == PER_STAGE ? "waves" : "overview");
-		if (o.plan)
-			collector_explain(&o.selection.request, stdout);
-		status = o.plan ? EXIT_SUCCESS : count(&o, argv + optind);
-	}
+	parse(&o, argc, argv);
+	signals_open();
+	selection_finish(&o.selection);
+	if (o.plan)
+		collector_explain(&o.selection.request, stdout);
+	else
+		status = count(&o, argv + optind);
 	selection_free(&o.selection);
 	return status;
 }

@@ -42,8 +42,7 @@ static void put(struct pen *pen, enum tone tone, const char *glyph)
 	pen->x++;
 }
 
-__attribute__((format(printf, 3, 4)))
-static void text(struct pen *pen, enum tone tone, const char *format, ...)
+static PRINTF(3) void text(struct pen *pen, enum tone tone, const char *format, ...)
 {
 	char line[256];
 	va_list args;

@@ -23,7 +23,7 @@ static const char usage[] =
 	"\n"
 	"A live view of the GPUs. Into a file or a pipe it prints each frame as text.\n"
 	"\n"
-	"  --gpu LIST           only these GPUs, by number\n"
+	GPU_USAGE
 	"  -I, --interval MS    between frames; by default 1000\n"
 	"  -n, --frames FRAMES  end after so many\n";
 
@@ -123,10 +123,12 @@ static void show(const struct view *view)
 		erase();
 	for (int y = 0; y < used; y++)
 		show_line(view, &frame.cells[(size_t)y * frame.width], y, frame.width);
-	if (view->terminal)
+	if (view->terminal) {
 		refresh();
-	else if (putchar('\n') == EOF || fflush(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
+	} else {
+		putchar('\n');
+		flush_output();
+	}
 	free(frame.cells);
 }
 
@@ -181,37 +183,28 @@ static void top(const struct request *request, unsigned long frames)
 int top_main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "gpu", required_argument, NULL, OPTION_GPU },
-		{ "interval", required_argument, NULL, 'I' },
+		GPU_OPTION,
+		INTERVAL_OPTION,
 		{ "frames", required_argument, NULL, 'n' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	struct selection selection = { .request = { .interval_ns = NS_PER_S, .lenient = true } };
 	unsigned long frames = ULONG_MAX;
-	int option, status = -1;
+	int option;
 
-	while (status < 0 && (option = getopt_long(argc, argv, "I:n:h", options, NULL)) != -1) {
-		if (option == 'I') {
-			selection.request.interval_ns = interval_argument(optarg);
-		} else if (option == 'n') {
+	while ((option = next_option(argc, argv, "I:n:h", options, usage))) {
+		if (option == 'n')
 			frames = number_argument("-n", optarg, 1, INT_MAX);
-		} else if (option == 'h') {
-			fputs(usage, stdout);
-			status = EXIT_SUCCESS;
-		} else if (!selection_option(&selection, option, optarg)) {
-			status = EXIT_USAGE;
-		}
+		else
+			selection_option(&selection, option, optarg);
 	}
-	if (status < 0 && optind < argc)
+	if (optind < argc)
 		errx(EXIT_USAGE, "top takes no command; amdgpu-perf stat does");
-	if (status < 0) {
-		selection_finish(&selection, items[GAUGES].name);
-		selection.request.items = items;
-		selection.request.nr_items = ARRAY_SIZE(items);
-		top(&selection.request, frames);
-		status = EXIT_SUCCESS;
-	}
+	selection_finish(&selection);
+	selection.request.items = items;
+	selection.request.nr_items = ARRAY_SIZE(items);
+	top(&selection.request, frames);
 	selection_free(&selection);
-	return status;
+	return EXIT_SUCCESS;
 }

@@ -8,7 +8,7 @@
 
 #include "internal.h"
 
-#define ALL_STAGES	APERF_GET(AMDGPU_PERF_STAGES, UINT64_MAX)
+#define ALL_STAGES	FIELD_OF(AMDGPU_PERF_STAGES, UINT64_MAX)
 
 static int check_selector(const struct gpmu_chip *chip, const char *name,
 			  const struct aperf_spec *spec)
@@ -52,9 +52,9 @@ static int check_modifiers(const struct gpmu_chip *chip, const char *name,
 	}
 	if (spec->stages & ~stages) {
 		aperf_say("%s: the stages of %s are", name, chip->name);
-		for (int i = 0; i < APERF_NR_STAGES; i++)
+		for (int i = 0; i < NR_STAGES; i++)
 			if (stages >> i & 1)
-				aperf_add(" %s", aperf_stages[i]);
+				aperf_add(" %s", stage_name(i));
 		return -EINVAL;
 	}
 	return 0;

@@ -11,12 +11,6 @@
 
 #define PMU_PATH	"%s/bus/event_source/devices/amdgpu%u"
 
-/* perf takes the same variable. */
-static const char *sysfs(void)
-{
-	return secure_getenv("SYSFS_PATH") ?: "/sys";
-}
-
 int aperf_read(char *text, size_t size, const char *path_format, ...)
 {
 	char path[PATH_MAX];

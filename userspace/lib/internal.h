@@ -9,11 +9,9 @@
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
+#include "amdgpu_perf_private.h"
 #include "chips/chips.h"
 #include "tables.h"
-
-#define APERF_PRINTF(n)		__attribute__((format(printf, n, (n) + 1)))
-#define APERF_GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
 
 /* Constant once open, so threads may share it. */
 struct amdgpu_perf_gpu {
@@ -48,15 +46,15 @@ struct aperf_spec {
 };
 
 /* error.c. A message is begun, and may then be added to. */
-void aperf_say(const char *format, ...) APERF_PRINTF(1);
-void aperf_add(const char *format, ...) APERF_PRINTF(1);
+void aperf_say(const char *format, ...) PRINTF(1);
+void aperf_add(const char *format, ...) PRINTF(1);
 #define aperf_fail(error, ...)	(aperf_say(__VA_ARGS__), -(error))
 /* Says "@what: " and errno's text, and returns -errno. */
 int aperf_fail_errno(const char *what);
 void aperf_add_numbers(uint64_t mask);
 
 /* gpu.c. Reads a small file whole, less its last newline; returns 0 or -errno, silently. */
-int aperf_read(char *text, size_t size, const char *path_format, ...) APERF_PRINTF(3);
+int aperf_read(char *text, size_t size, const char *path_format, ...) PRINTF(3);
 /* Fails unless the GPU is really there. */
 int aperf_real(const struct amdgpu_perf_gpu *gpu);
 
@@ -67,9 +65,7 @@ const struct amdgpu_perf_event *aperf_find_number(uint64_t variant, unsigned int
 						  unsigned int selector);
 
 /* spec.c */
-#define APERF_NR_STAGES	7
 extern const struct aperf_axis aperf_axes[APERF_NR_AXES];
-extern const char aperf_stages[APERF_NR_STAGES][3];
 void aperf_pack(const struct aperf_spec *spec, struct perf_event_attr *attr);
 
 /* parse.c: a name that is well formed, known, and passes aperf_check(). */

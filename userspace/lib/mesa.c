@@ -20,7 +20,7 @@ struct numbered {
 /* Returns how many digits it took. A number that is too large becomes ULONG_MAX. */
 static size_t take_number(const char **text, unsigned long *value)
 {
-	size_t digits = strspn(*text, "0123456789");
+	size_t digits = strspn(*text, DIGITS);
 
 	*value = strtoul(*text, NULL, 10);
 	*text += digits;
@@ -35,8 +35,8 @@ static bool parse_rest(const char *text, struct numbered *n)
 	*n = (struct numbered){};
 	if (!last)
 		return false;
-	for (int i = 0; i < APERF_NR_STAGES && !n->stages; i++) {
-		if (*text == '_' && !strncmp(text + 1, aperf_stages[i], 2)) {
+	for (int i = 0; i < NR_STAGES && !n->stages; i++) {
+		if (*text == '_' && !strncmp(text + 1, stage_name(i), 2)) {
 			n->stages = 1U << i;
 			text += 3;
 		}

@@ -6,8 +6,6 @@
 
 #include "internal.h"
 
-#define BLANKS	" \t\r\n"
-#define DIGITS	"0123456789"
 #define NO_GPU	(-1)
 
 struct parsed {
@@ -17,7 +15,7 @@ struct parsed {
 	int gpu;
 };
 
-/* Trims and lower-cases. Not with tolower(), by which 'I' is not 'i' in every locale. */
+/* Trims and lower-cases. */
 static int normalise(const char *text, char name[AMDGPU_PERF_NAME_SIZE])
 {
 	size_t length;
@@ -26,15 +24,13 @@ static int normalise(const char *text, char name[AMDGPU_PERF_NAME_SIZE])
 		return aperf_fail(ENAMETOOLONG, "%.24s...: an event's name has at most %d characters",
 				  text, AMDGPU_PERF_NAME_SIZE - 1);
 	text += strspn(text, BLANKS);
-	length = strlen(text);
-	while (length && strchr(BLANKS, text[length - 1]))
-		length--;
+	length = trimmed_length(text);
 	name[length] = '\0';
 
 	for (size_t i = 0; i < length; i++) {
 		unsigned char c = text[i];
 
-		name[i] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+		name[i] = lower_case(text[i]);
 		if ((name[i] >= 'a' && name[i] <= 'z') || strchr(DIGITS "_:=+", c))
 			continue;
 		if (c >= ' ' && c <= '~')
@@ -85,7 +81,7 @@ static int merge_stages(struct parsed *p, unsigned int stages)
 static int parse_axis(struct parsed *p, int axis, bool is_mask, const char *value)
 {
 	const char *name = aperf_axes[axis].name;
-	uint64_t n, all = APERF_GET(aperf_axes[axis].field, UINT64_MAX);
+	uint64_t n, all = FIELD_OF(aperf_axes[axis].field, UINT64_MAX);
 	int last = __builtin_popcountll(all) - 1;
 
 	if (is_mask && !number(value, all, &n))
@@ -104,9 +100,9 @@ static int parse_stages(struct parsed *p, char *value)
 		const char *stage = strsep(&value, "+");
 		int i = 0;
 
-		while (i < APERF_NR_STAGES && strcmp(stage, aperf_stages[i]) != 0)
+		while (i < NR_STAGES && strcmp(stage, stage_name(i)) != 0)
 			i++;
-		if (i == APERF_NR_STAGES)
+		if (i == NR_STAGES)
 			return aperf_fail(EINVAL,
 					  "%s: stage takes ps, vs, gs, es, hs, ls or cs, or several joined by +",
 					  p->name);

@@ -47,7 +47,7 @@ static int open_events(struct amdgpu_perf_region *region, const struct amdgpu_pe
 		if (fd < 0)
 			return fd;
 		region->fds[region->count] = fd;
-		region->blocks[APERF_GET(AMDGPU_PERF_BLOCK, attr.config)] = true;
+		region->blocks[FIELD_OF(AMDGPU_PERF_BLOCK, attr.config)] = true;
 	}
 	return 0;
 }

@@ -14,9 +14,6 @@ const struct aperf_axis aperf_axes[APERF_NR_AXES] = {
 	[APERF_INSTANCE] = { "instance", GPMU_AXIS_INSTANCE, true,  AMDGPU_PERF_INSTANCE_MASK },
 };
 
-/* From AMDGPU_PERF_STAGE_PS up. */
-const char aperf_stages[APERF_NR_STAGES][3] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
-
 void aperf_pack(const struct aperf_spec *spec, struct perf_event_attr *attr)
 {
 	attr->config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, spec->block) |
@@ -30,11 +27,11 @@ void aperf_pack(const struct aperf_spec *spec, struct perf_event_attr *attr)
 
 static void unpack(const struct perf_event_attr *attr, struct aperf_spec *spec)
 {
-	spec->block = APERF_GET(AMDGPU_PERF_BLOCK, attr->config);
-	spec->selector = APERF_GET(AMDGPU_PERF_SELECTOR, attr->config);
-	spec->stages = APERF_GET(AMDGPU_PERF_STAGES, attr->config);
+	spec->block = FIELD_OF(AMDGPU_PERF_BLOCK, attr->config);
+	spec->selector = FIELD_OF(AMDGPU_PERF_SELECTOR, attr->config);
+	spec->stages = FIELD_OF(AMDGPU_PERF_STAGES, attr->config);
 	for (int i = 0; i < APERF_NR_AXES; i++)
-		spec->masks[i] = APERF_GET(aperf_axes[i].field,
+		spec->masks[i] = FIELD_OF(aperf_axes[i].field,
 					   aperf_axes[i].in_config1 ? attr->config1 : attr->config);
 }
 
@@ -52,7 +49,7 @@ int amdgpu_perf_encode(const struct amdgpu_perf_gpu *gpu, const char *name,
 }
 
 /* The longest name and all modifiers fit; the tables' generator sees to that. */
-static APERF_PRINTF(2) void append(char name[AMDGPU_PERF_NAME_SIZE], const char *format, ...)
+static PRINTF(2) void append(char name[AMDGPU_PERF_NAME_SIZE], const char *format, ...)
 {
 	size_t length = strlen(name);
 	va_list args;
@@ -84,9 +81,9 @@ static void spell(const struct amdgpu_perf_gpu *gpu, const struct aperf_spec *sp
 		else if (mask)
 			append(name, ":%s=%d", aperf_axes[i].name, __builtin_ctzll(mask));
 	}
-	for (int i = 0; i < APERF_NR_STAGES; i++) {
+	for (int i = 0; i < NR_STAGES; i++) {
 		if (spec->stages >> i & 1) {
-			append(name, "%s%s", separator, aperf_stages[i]);
+			append(name, "%s%s", separator, stage_name(i));
 			separator = "+";
 		}
 	}

@@ -58,7 +58,6 @@ struct request {
 	struct metrics *metrics;	/* the definitions, if any item is a metric */
 	bool lenient;			/* leave out what a GPU lacks; wait for unbound GPUs */
 	bool replay;			/* no rotation: collector_start() takes the next pass */
-	uint64_t turn_ns;		/* of a pass; 0 for 10 ms */
 	uint64_t interval_ns;		/* if not 0, turns shrink so that each pass has one in it */
 };
 
@@ -70,6 +69,16 @@ struct place {
 	const char *stage;	/* such as "ps", or NULL */
 	char label[48];		/* such as "se=1:sh=0:instance=3"; "" for the whole GPU */
 };
+
+#define NR_PLACE_AXES	5
+
+struct place_axis {
+	const char *name;
+	int number;
+};
+
+/* The numbered axes that are split. Returns how many. */
+size_t place_axes(const struct place *place, struct place_axis axes[NR_PLACE_AXES]);
 
 struct value {
 	double value;		/* NAN if it was not counted, or its formula has no value */

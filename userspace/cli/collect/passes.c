@@ -17,7 +17,7 @@
 
 /* What an event asks of the hardware. Its masks cost nothing. */
 #define CLAIM	(AMDGPU_PERF_BLOCK | AMDGPU_PERF_SELECTOR | AMDGPU_PERF_STAGES)
-#define BLOCK_OF(claim)	(((claim) & AMDGPU_PERF_BLOCK) >> __builtin_ctzll(AMDGPU_PERF_BLOCK))
+#define BLOCK_OF(claim)	FIELD_OF(AMDGPU_PERF_BLOCK, claim)
 #define NR_BLOCKS	(BLOCK_OF(UINT64_MAX) + 1)
 
 struct claims {
@@ -140,7 +140,11 @@ static bool reads_too_much(const struct packer *p, const struct claims *claims)
 /* A counter is two registers in each unit. */
 static void count_reads(struct packer *p, const struct amdgpu_perf_gpu *gpu)
 {
-	p->max_reads = system_max_reads();
+	char text[32];
+
+	p->max_reads = ULONG_MAX;
+	if (read_small_file(text, sizeof(text), "%s/module/amdgpu_perf/parameters/max_reads", sysfs()))
+		p->max_reads = strtoul(text, NULL, 10);
 	for (size_t i = 0; i < p->plan->nr_inputs; i++) {
 		unsigned int block = BLOCK_OF(p->plan->inputs[i].config);
 

@@ -4,17 +4,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "../cli.h"
 #include "../metric/metric.h"
+#include "pieces.h"
 #include "plan.h"
 #include "system.h"
-
-#define GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
-
-/* In the order of their bits. */
-static const char *const stages[] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
 
 struct planner {
 	struct plan *plan;
@@ -33,119 +28,6 @@ static void lacking(const struct planner *p, const char *why)
 	errx(EXIT_FAILURE, "%s", why);
 }
 
-/* Places */
-
-static uint64_t bit_of(int number)
-{
-	return number < 0 ? 0 : 1ULL << number;
-}
-
-static int number_of(uint64_t mask)
-{
-	return mask ? __builtin_ctzll(mask) : -1;
-}
-
-static struct place place_of(const struct metric_part *part)
-{
-	return (struct place){
-		number_of(part->xccs), number_of(part->ses), number_of(part->shs),
-		number_of(part->instances), .partition = -1, .render_node = -1,
-		.stage = part->stages ? stages[number_of(part->stages)] : NULL,
-	};
-}
-
-static void label(struct place *place)
-{
-	const struct {
-		const char *name;
-		int number;
-	} axes[] = {
-		{ "partition", place->partition }, { "xcc", place->xcc }, { "se", place->se },
-		{ "sh", place->sh }, { "instance", place->instance },
-	};
-	int length = place->stage ? sprintf(place->label, "stage=%s", place->stage) : 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		if (axes[i].number >= 0)
-			length += snprintf(place->label + length, sizeof(place->label) - length,
-					   "%s%s=%d", length ? ":" : "", axes[i].name, axes[i].number);
-}
-
-/* The parts of a breakdown, and what to call each. */
-struct piece {
-	struct metric_part part;
-	struct place place;
-};
-
-struct pieces {
-	struct piece *at;
-	size_t count;
-};
-
-static struct piece *add_piece(struct pieces *pieces, const struct metric_part *part)
-{
-	struct piece *piece = APPEND(pieces->at, pieces->count);
-
-	*piece = (struct piece){ *part, place_of(part) };
-	return piece;
-}
-
-static bool has_stage(const struct planner *p, size_t stage)
-{
-	struct perf_event_attr attr;
-	char name[32];
-
-	snprintf(name, sizeof(name), "sq_waves:stage=%s", stages[stage]);
-	return !amdgpu_perf_encode(p->gpu, name, &attr);
-}
-
-/* The two breakdowns whose pieces are the same for every event and metric. */
-static void add_common_pieces(const struct planner *p, struct pieces *pieces)
-{
-	const struct plan *plan = p->plan;
-
-	for (size_t i = 0; p->item->per == PER_STAGE && i < ARRAY_SIZE(stages); i++)
-		if (has_stage(p, i))
-			add_piece(pieces, &(struct metric_part){ .stages = 1U << i });
-
-	for (size_t i = 0; p->item->per == PER_PARTITION && i < plan->nr_partitions; i++) {
-		struct piece *piece = add_piece(pieces, &(struct metric_part){});
-
-		/* A chip of one die takes no mask. */
-		piece->part.xccs = plan->nr_partitions > 1 ? plan->partitions[i].xcc_mask : 0;
-		piece->place.partition = (int)i;
-		piece->place.render_node = plan->partitions[i].render_node;
-	}
-}
-
-static void add_unit_pieces(const struct planner *p, unsigned int block, struct pieces *pieces)
-{
-	size_t count = must(amdgpu_perf_block_units(p->gpu, block, NULL, 0));
-	struct amdgpu_perf_unit *units = allocated(calloc(count + 1, sizeof(*units)));
-	enum per per = p->item->per;
-
-	must(amdgpu_perf_block_units(p->gpu, block, units, count));
-	for (const struct amdgpu_perf_unit *unit = units; unit < units + count; unit++) {
-		struct metric_part part = {
-			bit_of(unit->xcc), per == PER_XCC ? 0 : bit_of(unit->se),
-			per == PER_INSTANCE ? bit_of(unit->sh) : 0,
-			per == PER_INSTANCE ? bit_of(unit->instance) : 0,
-		};
-
-		if (per == PER_SE && !part.ses)
-			break;
-		/* The units come sorted. */
-		if (!pieces->count || memcmp(&pieces->at[pieces->count - 1].part, &part, sizeof(part)) != 0)
-			add_piece(pieces, &part);
-	}
-	free(units);
-}
-
-static bool is_by_unit(enum per per)
-{
-	return per == PER_XCC || per == PER_SE || per == PER_INSTANCE;
-}
-
 /* Rows */
 
 static struct row *add_row(struct planner *p, const char *name, const struct place *place)
@@ -159,7 +41,6 @@ static struct row *add_row(struct planner *p, const char *name, const struct pla
 		.name = name, .unit = "", .description = "", .item = p->item - p->request->items,
 		.place = place ? *place : place_of(&(struct metric_part){}),
 	};
-	label(&row->place);
 	return row;
 }
 
@@ -206,11 +87,11 @@ static bool add_waves_by_stage(struct planner *p, const char *name)
 {
 	size_t before = p->plan->nr_rows;
 
-	for (size_t i = 0; p->request->metrics && i < ARRAY_SIZE(stages); i++) {
+	for (unsigned int i = 0; p->request->metrics && i < NR_STAGES; i++) {
 		struct place place = place_of(&(struct metric_part){ .stages = 1U << i });
-		char metric[16];
+		char metric[AMDGPU_PERF_NAME_SIZE];
 
-		snprintf(metric, sizeof(metric), "waves_%s", stages[i]);
+		snprintf(metric, sizeof(metric), "waves_%s", stage_name(i));
 		if (!add_metric_row(p, metric, NULL, &place))
 			p->plan->rows[p->plan->nr_rows - 1].name = name;
 	}
@@ -219,24 +100,13 @@ static bool add_waves_by_stage(struct planner *p, const char *name)
 
 static void add_metric(struct planner *p, const char *name)
 {
-	static const enum metric_split splits[] = {
-		[PER_XCC] = METRIC_PER_XCC, [PER_SE] = METRIC_PER_SE,
-		[PER_INSTANCE] = METRIC_PER_INSTANCE,
-	};
 	size_t before = p->plan->nr_rows;
-	struct metric_part *parts = NULL;
 	struct pieces pieces = {};
-	int count = 0;
 
 	if (p->item->per == PER_STAGE && !strcmp(name, "waves") && add_waves_by_stage(p, "waves"))
 		return;
-	if (is_by_unit(p->item->per))
-		count = metric_parts(p->request->metrics, p->gpu, name, splits[p->item->per], &parts);
-	for (int i = 0; i < count; i++)
-		add_piece(&pieces, &parts[i]);
-	if (count >= 0)
-		free(parts);
-	add_common_pieces(p, &pieces);
+	pieces_of_metric(&pieces, p->gpu, p->item->per, p->request->metrics, name);
+	pieces_of_gpu(&pieces, p->gpu, p->item->per, p->plan);
 
 	/* Any other fault than that it cannot be split is one of the whole too. */
 	for (size_t i = 0; i < pieces.count; i++)
@@ -273,39 +143,13 @@ static void add_metrics(struct planner *p)
 
 /* Events */
 
-/* Returns whether anything is left of the event's own choice on this axis. */
-static bool narrow(__u64 *word, uint64_t field, uint64_t mask)
-{
-	uint64_t chosen = *word & field ?: field;
-
-	if (!mask)
-		return true;
-	chosen &= mask << __builtin_ctzll(field);
-	*word = (*word & ~field) | chosen;
-	return chosen;
-}
-
-/* Returns whether the event counts anything in @part. */
-static bool confine(const struct planner *p, struct perf_event_attr *attr,
-		    const struct metric_part *part)
-{
-	char name[AMDGPU_PERF_NAME_SIZE];
-
-	return narrow(&attr->config, AMDGPU_PERF_XCC_MASK, part->xccs) &&
-	       narrow(&attr->config, AMDGPU_PERF_SE_MASK, part->ses) &&
-	       narrow(&attr->config, AMDGPU_PERF_SH_MASK, part->shs) &&
-	       narrow(&attr->config, AMDGPU_PERF_STAGES, part->stages) &&
-	       narrow(&attr->config1, AMDGPU_PERF_INSTANCE_MASK, part->instances) &&
-	       !amdgpu_perf_decode(p->gpu, attr, name, sizeof(name));
-}
-
 static const char *describe(const struct planner *p, uint64_t config)
 {
 	const struct amdgpu_perf_event *event = NULL;
 
 	while ((event = amdgpu_perf_event_next(p->gpu, event)))
-		if (amdgpu_perf_event_block(event) == GET(AMDGPU_PERF_BLOCK, config) &&
-		    amdgpu_perf_event_selector(event) == GET(AMDGPU_PERF_SELECTOR, config))
+		if (amdgpu_perf_event_block(event) == FIELD_OF(AMDGPU_PERF_BLOCK, config) &&
+		    amdgpu_perf_event_selector(event) == FIELD_OF(AMDGPU_PERF_SELECTOR, config))
 			return amdgpu_perf_event_description(event);
 	return "";
 }
@@ -334,13 +178,12 @@ static void add_event(struct planner *p)
 		return;
 
 	description = describe(p, whole.config);
-	if (is_by_unit(p->item->per))
-		add_unit_pieces(p, GET(AMDGPU_PERF_BLOCK, whole.config), &pieces);
-	add_common_pieces(p, &pieces);
+	pieces_of_block(&pieces, p->gpu, p->item->per, FIELD_OF(AMDGPU_PERF_BLOCK, whole.config));
+	pieces_of_gpu(&pieces, p->gpu, p->item->per, p->plan);
 	for (size_t i = 0; i < pieces.count; i++) {
 		struct perf_event_attr attr = whole;
 
-		if (confine(p, &attr, &pieces.at[i].part)) {
+		if (piece_confine(&pieces.at[i], p->gpu, &attr)) {
 			add_row(p, name, &pieces.at[i].place)->description = description;
 			add_input(p->plan, &attr);
 		}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The inside of the collector. A plan says what one GPU is to count:
+ * A plan says what one GPU is to count:
  *
  *	a row's recipe has inputs; each input is a counter of some group;
  *	a group is one perf group, and is enabled in some of the passes.

@@ -10,7 +10,6 @@
 #include "../cli.h"
 #include "system.h"
 
-#define PRINTF(n)	__attribute__((format(printf, n, (n) + 1)))
 #define PMUS		"%s/bus/event_source/devices/"
 #define DEVICE		"%s/bus/pci/devices/%s/"
 #define TEXT_SIZE	AMDGPU_PERF_NAME_SIZE
@@ -25,11 +24,6 @@ static const struct kind {
 	{ "amdgpu", "xgmi", "Counted by amdgpu, on a link between GPUs" },
 };
 
-static const char *sysfs(void)
-{
-	return secure_getenv("SYSFS_PATH") ?: "/sys";
-}
-
 static PRINTF(1) const char *fault(const char *format, ...)
 {
 	static char message[4 * TEXT_SIZE];
@@ -41,34 +35,9 @@ static PRINTF(1) const char *fault(const char *format, ...)
 	return printable(message);
 }
 
-static bool read_file(char text[TEXT_SIZE], const char *path)
-{
-	FILE *file = fopen(path, "re");
-	bool found;
-
-	if (!file)
-		return false;
-	found = fgets(text, TEXT_SIZE, file);
-	fclose(file);
-	if (found)
-		text[strcspn(text, "\n")] = '\0';
-	return found;
-}
-
 static bool read_line(char text[TEXT_SIZE], const char *pmu, const char *directory, const char *name)
 {
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), PMUS "%s/%s/%s", sysfs(), pmu, directory, name);
-	return read_file(text, path);
-}
-
-unsigned long system_max_reads(void)
-{
-	char path[PATH_MAX], text[TEXT_SIZE];
-
-	snprintf(path, sizeof(path), "%s/module/amdgpu_perf/parameters/max_reads", sysfs());
-	return read_file(text, path) ? strtoul(text, NULL, 10) : ULONG_MAX;
+	return read_small_file(text, TEXT_SIZE, PMUS "%s/%s/%s", sysfs(), pmu, directory, name);
 }
 
 static PRINTF(2) size_t find(glob_t *found, const char *format, ...)
@@ -86,7 +55,7 @@ static const char *last_digits(const char *text)
 {
 	const char *digits = strchr(text, '\0');
 
-	while (digits > text && strchr("0123456789", digits[-1]))
+	while (digits > text && strchr(DIGITS, digits[-1]))
 		digits--;
 	return digits;
 }
@@ -212,8 +181,7 @@ const char *system_encode(const struct amdgpu_perf_gpu *gpu, const char *name,
 	if ((size_t)snprintf(text, sizeof(text), "%s", name) >= sizeof(text))
 		return fault("%.24s...: an event's name has at most %d characters", name, TEXT_SIZE - 1);
 	for (char *c = text; *c; c++)
-		if (*c >= 'A' && *c <= 'Z')
-			*c += 'a' - 'A';
+		*c = lower_case(*c);
 	prefix = strsep(&rest, "/");
 	terms = strsep(&rest, "/");
 	if (!rest || *rest)

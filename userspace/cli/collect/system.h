@@ -25,7 +25,4 @@ const char *system_encode(const struct amdgpu_perf_gpu *gpu, const char *name,
 /* Returns how many the GPU has; the caller frees the array. */
 size_t system_list(const struct amdgpu_perf_gpu *gpu, struct system_event **events);
 
-/* The module's parameter max_reads. */
-unsigned long system_max_reads(void);
-
 #endif

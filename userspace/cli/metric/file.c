@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Reads files of metrics. Only their syntax is checked here, since names depend on the chip. */
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +10,6 @@
 #define MAX_NAME	64
 #define MAX_TEXT	500
 
-#define BLANKS		" \t"
 #define SEPARATORS	BLANKS ","
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
@@ -23,34 +21,6 @@ struct reader {
 	unsigned int keys_seen;		/* in the section */
 };
 
-static char message[2048];
-
-const char *metric_error(void)
-{
-	return message;
-}
-
-/* The arguments may include the last message. */
-void metric_say(const char *format, ...)
-{
-	char text[sizeof(message)];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	/* It quotes the user, and must stay one line. */
-	for (char *c = text; *c; c++)
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
-			*c = '?';
-	memcpy(message, text, sizeof(message));
-}
-
-int metric_blame(const struct metric_file *file, unsigned int line)
-{
-	return metric_fail(EINVAL, "%s:%u: %s", file->path, line, message);
-}
-
 uint64_t metric_chip(const char *name)
 {
 	for (unsigned int i = 0; i < 64 && amdgpu_perf_chip_name(i); i++)
@@ -59,22 +29,10 @@ uint64_t metric_chip(const char *name)
 	return 0;
 }
 
-static char *trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, BLANKS);
-	length = strlen(text);
-	while (length && strchr(BLANKS, text[length - 1]))
-		length--;
-	text[length] = '\0';
-	return text;
-}
-
 static char *uncomment(char *text)
 {
 	*strchrnul(text, '#') = '\0';
-	return trim(text);
+	return trimmed(text);
 }
 
 /* Names are this plain so that they are text in every format that we write. */
@@ -164,7 +122,7 @@ static int read_unit(struct reader *r, char *chips, char *value)
 
 static int read_description(struct reader *r, char *chips, char *value)
 {
-	return read_text(trim(value), &r->section->description);
+	return read_text(trimmed(value), &r->section->description);
 }
 
 static int read_unverified(struct reader *r, char *chips, char *value)
@@ -236,7 +194,7 @@ static int use_key(struct reader *r, const struct key *key, char *chips, char *v
 
 static int read_key(struct reader *r, char *line)
 {
-	char *chips = trim(strsep(&line, "=")), *name = strsep(&chips, BLANKS);
+	char *chips = trimmed(strsep(&line, "=")), *name = strsep(&chips, BLANKS);
 
 	if (!line)
 		return metric_fail(EINVAL, "expected [NAME], KEY = VALUE or a # comment");
@@ -265,7 +223,7 @@ static int begin_section(struct reader *r, char *line)
 	if (*end != ']')
 		return metric_fail(EINVAL, "expected [NAME] on a line of its own");
 	*end = '\0';
-	name = trim(line + 1);
+	name = trimmed(line + 1);
 	if (check_name(name))
 		return -EINVAL;
 	if (++r->nr_sections > MAX_SECTIONS)
@@ -295,7 +253,7 @@ static int read_lines(struct reader *r, char *text, const char *end)
 					   "the line holds a NUL, as UTF-16 does: save the file as UTF-8");
 		text = stop + (stop[0] == '\r' && stop[1] == '\n') + (stop < end);
 		*stop = '\0';
-		line = trim(line);
+		line = trimmed(line);
 		if (*line == '[')
 			error = end_section(r) ?: begin_section(r, uncomment(line));
 		else if (*line && *line != '#' && *line != ';')

@@ -13,8 +13,6 @@
 #include "../cli.h"
 #include "formula.h"
 
-#define BLANKS	" \t"
-#define DIGITS	"0123456789"
 #define WORD	DIGITS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 struct parser {
@@ -47,12 +45,7 @@ size_t formula_name_length(const char *text)
 
 void formula_add(struct formula *formula, struct formula_step step)
 {
-	size_t count = formula->nr_steps++;
-
-	/* Full at each power of two. */
-	if (!(count & (count - 1)))
-		formula->steps = allocated(reallocarray(formula->steps, 2 * count + 1, sizeof(step)));
-	formula->steps[count] = step;
+	*APPEND(formula->steps, formula->nr_steps) = step;
 }
 
 void formula_free(struct formula *formula)
@@ -63,7 +56,7 @@ void formula_free(struct formula *formula)
 	*formula = (struct formula){};
 }
 
-static __attribute__((format(printf, 1, 2))) bool fail(const char *format, ...)
+static PRINTF(1) bool fail(const char *format, ...)
 {
 	va_list args;
 

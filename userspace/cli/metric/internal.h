@@ -60,12 +60,13 @@ struct metrics {
 #define DECLARE_BUILTIN(name)	extern const char builtin_##name[];
 BUILTIN_FILES(DECLARE_BUILTIN)
 
-/* file.c */
-void metric_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* error.c */
+void metric_say(const char *format, ...) PRINTF(1);
 #define metric_fail(error, ...)	(metric_say(__VA_ARGS__), -(error))
 /* Puts the place before the latest message, and returns -EINVAL. */
 int metric_blame(const struct metric_file *file, unsigned int line);
-/* Takes over @text, which has room for a NUL after @size bytes. A failure defines nothing. */
+
+/* file.c. Takes over @text, which has room for a NUL after @size bytes. A failure defines nothing. */
 int metrics_read(struct metrics *metrics, const char *path, char *text, size_t size,
 		 unsigned int rank);
 uint64_t metric_chip(const char *name);
@@ -100,24 +101,24 @@ int metric_find(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, cons
 int metric_link(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, const char *name,
 		struct linked *linked);
 
-/* units.c. A place is a mask for each axis; a unit's have one bit each. */
+/* units.c. A scope is a mask for each axis; a unit's have one bit each. */
 enum axis { AXIS_XCC, AXIS_SE, AXIS_SH, AXIS_INSTANCE, AXIS_STAGE, NR_AXES };
 
-struct place {
+struct scope {
 	uint64_t on[NR_AXES];
 };
 
-struct place place_of(const struct term *term);
-struct perf_event_attr place_event(const struct term *term, const struct place *place);
-bool place_holds(const struct place *place, const struct place *unit);
+struct scope scope_of(const struct term *term);
+struct perf_event_attr scope_event(const struct term *term, const struct scope *scope);
+bool scope_holds(const struct scope *scope, const struct scope *unit);
 /* A bit for each axis that the term's block has. */
 unsigned int block_axes(const struct amdgpu_perf_gpu *gpu, const struct term *term);
 /* Whether instance N of the one block is instance N of the other. */
 bool same_instances(const struct term *a, const struct term *b);
 /* Returns how many; the caller frees them. */
-int block_units(const struct amdgpu_perf_gpu *gpu, const struct term *term, struct place **units);
+int block_units(const struct amdgpu_perf_gpu *gpu, const struct term *term, struct scope **units);
 /* Sets the constants before SECONDS. @part's instances are those of @lead's block. */
-int part_constants(const struct amdgpu_perf_gpu *gpu, const struct place *part,
+int part_constants(const struct amdgpu_perf_gpu *gpu, const struct scope *part,
 		   const struct term *lead, double *constants);
 
 #endif

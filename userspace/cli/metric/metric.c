@@ -24,7 +24,7 @@ struct builder {
 	struct linked linked;
 	const struct term *lead;	/* the event whose units are the parts */
 	unsigned int axes;		/* along which the metric splits */
-	struct place part;
+	struct scope part;
 	struct metric *metric;
 	__u64 configs[AMDGPU_PERF_MAX_GROUP][2];	/* of metric->events */
 };
@@ -96,9 +96,9 @@ static void add_step(struct builder *b, enum formula_op op, double number)
 	formula_add(&b->metric->code->formula, (struct formula_step){ op, number });
 }
 
-static int add_count(struct builder *b, const struct term *term, const struct place *place)
+static int add_count(struct builder *b, const struct term *term, const struct scope *scope)
 {
-	struct perf_event_attr attr = place_event(term, place);
+	struct perf_event_attr attr = scope_event(term, scope);
 	struct metric *metric = b->metric;
 	char name[AMDGPU_PERF_NAME_SIZE];
 	size_t i = 0;
@@ -123,33 +123,33 @@ static int add_count(struct builder *b, const struct term *term, const struct pl
 	return 0;
 }
 
-static struct place keep_axes(struct place place, unsigned int axes)
+static struct scope keep_axes(struct scope scope, unsigned int axes)
 {
 	for (int i = 0; i < NR_AXES; i++)
 		if (!(axes & BIT(i)))
-			place.on[i] = 0;
-	return place;
+			scope.on[i] = 0;
+	return scope;
 }
 
-/* Moves the units within @place to the front, and returns how many. */
-static int keep_units(struct place *units, int count, const struct place *place)
+/* Moves the units within @scope to the front, and returns how many. */
+static int keep_units(struct scope *units, int count, const struct scope *scope)
 {
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
-		if (place_holds(place, &units[i]))
+		if (scope_holds(scope, &units[i]))
 			units[kept++] = units[i];
 	return kept;
 }
 
 /* One event for each unit. @masks gives the stages. */
-static int add_extreme(struct builder *b, const struct term *term, const struct place *masks,
-		       const struct place *units, int count)
+static int add_extreme(struct builder *b, const struct term *term, const struct scope *masks,
+		       const struct scope *units, int count)
 {
 	unsigned int axes = block_axes(b->gpu, term);
 
 	for (int i = 0; i < count; i++) {
-		struct place unit = keep_axes(units[i], axes);
+		struct scope unit = keep_axes(units[i], axes);
 		int error;
 
 		unit.on[AXIS_STAGE] = masks->on[AXIS_STAGE];
@@ -163,8 +163,8 @@ static int add_extreme(struct builder *b, const struct term *term, const struct 
 }
 
 /* One event for all. The module wants each bit of a mask to name a chosen unit. */
-static int add_total(struct builder *b, const struct term *term, struct place masks,
-		     const struct place *units, int count)
+static int add_total(struct builder *b, const struct term *term, struct scope masks,
+		     const struct scope *units, int count)
 {
 	int error;
 
@@ -185,8 +185,8 @@ static int add_total(struct builder *b, const struct term *term, struct place ma
 
 static int add_event(struct builder *b, const struct term *term)
 {
-	struct place own = place_of(term), part = keep_axes(b->part, term_axes(b, term));
-	struct place masks, *units;
+	struct scope own = scope_of(term), part = keep_axes(b->part, term_axes(b, term));
+	struct scope masks, *units;
 	int count, error = 0;
 
 	for (int i = 0; i < NR_AXES; i++)
@@ -206,7 +206,7 @@ static int add_event(struct builder *b, const struct term *term)
 		/* Such as an engine whose render backends are all harvested. */
 		add_step(b, FORMULA_NUMBER, NAN);
 	} else {
-		count = place_holds(&own, &part) ? keep_units(units, count, &own) : 0;
+		count = scope_holds(&own, &part) ? keep_units(units, count, &own) : 0;
 		if (!count)
 			add_step(b, FORMULA_NUMBER, term->op == FORMULA_NAME ? 0 : NAN);
 		else if (term->op == FORMULA_MAX || term->op == FORMULA_MIN)
@@ -238,7 +238,7 @@ static int add_term(struct builder *b, const struct term *term)
 }
 
 /* The lead's units within b->part. */
-static int lead_units(const struct builder *b, struct place **units)
+static int lead_units(const struct builder *b, struct scope **units)
 {
 	int count;
 
@@ -251,10 +251,10 @@ static int lead_units(const struct builder *b, struct place **units)
 
 static int choose_part(struct builder *b, const struct metric_part *part)
 {
-	struct place *units;
+	struct scope *units;
 	int count;
 
-	b->part = (struct place){ { part->xccs, part->ses, part->shs, part->instances,
+	b->part = (struct scope){ { part->xccs, part->ses, part->shs, part->instances,
 				    part->stages } };
 	for (enum axis axis = 0; axis < NR_AXES; axis++)
 		if (b->part.on[axis] && !(b->axes & BIT(axis)))
@@ -324,7 +324,7 @@ int metric_parts(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, con
 	struct builder b = {};
 	int count, nr_parts = 0, error = begin(&b, metrics, gpu, name);
 	unsigned int axes = b.axes & (BIT(finest[split] + 1) - 1);
-	struct place *units;
+	struct scope *units;
 
 	*parts = NULL;
 	if (error)
@@ -340,7 +340,7 @@ int metric_parts(struct metrics *metrics, const struct amdgpu_perf_gpu *gpu, con
 
 	*parts = allocated(calloc(count + 1, sizeof(**parts)));
 	for (int i = 0; i < count; i++) {
-		struct place unit = keep_axes(units[i], axes);
+		struct scope unit = keep_axes(units[i], axes);
 		struct metric_part part = { unit.on[AXIS_XCC], unit.on[AXIS_SE], unit.on[AXIS_SH],
 					    unit.on[AXIS_INSTANCE] };
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Where a block's units are, and how many compute units a part of a GPU has. */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,6 @@
 
 #define SYSFS_SIZE	4096
 #define MAX_UNITS	4096
-#define GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
 
 static const __u64 fields[NR_AXES] = {
 	[AXIS_XCC]	= AMDGPU_PERF_XCC_MASK,
@@ -20,19 +18,19 @@ static const __u64 fields[NR_AXES] = {
 
 static unsigned int block_of(const struct term *term)
 {
-	return GET(AMDGPU_PERF_BLOCK, term->config);
+	return FIELD_OF(AMDGPU_PERF_BLOCK, term->config);
 }
 
-struct place place_of(const struct term *term)
+struct scope scope_of(const struct term *term)
 {
-	struct place place;
+	struct scope scope;
 
 	for (int i = 0; i < NR_AXES; i++)
-		place.on[i] = GET(fields[i], i == AXIS_INSTANCE ? term->config1 : term->config);
-	return place;
+		scope.on[i] = FIELD_OF(fields[i], i == AXIS_INSTANCE ? term->config1 : term->config);
+	return scope;
 }
 
-struct perf_event_attr place_event(const struct term *term, const struct place *place)
+struct perf_event_attr scope_event(const struct term *term, const struct scope *scope)
 {
 	struct perf_event_attr attr = {
 		.config = term->config & (AMDGPU_PERF_BLOCK | AMDGPU_PERF_SELECTOR),
@@ -40,14 +38,14 @@ struct perf_event_attr place_event(const struct term *term, const struct place *
 
 	for (int i = 0; i < NR_AXES; i++)
 		*(i == AXIS_INSTANCE ? &attr.config1 : &attr.config) |=
-			AMDGPU_PERF_FIELD(fields[i], place->on[i]) & fields[i];
+			AMDGPU_PERF_FIELD(fields[i], scope->on[i]) & fields[i];
 	return attr;
 }
 
-bool place_holds(const struct place *place, const struct place *unit)
+bool scope_holds(const struct scope *scope, const struct scope *unit)
 {
 	for (int i = 0; i < NR_AXES; i++)
-		if (place->on[i] && unit->on[i] && !(place->on[i] & unit->on[i]))
+		if (scope->on[i] && unit->on[i] && !(scope->on[i] & unit->on[i]))
 			return false;
 	return true;
 }
@@ -62,10 +60,10 @@ unsigned int block_axes(const struct amdgpu_perf_gpu *gpu, const struct term *te
 	must(amdgpu_perf_gpu_assume(0, amdgpu_perf_gpu_chip(gpu), &assumed));
 	for (int i = 0; i < NR_AXES; i++) {
 		struct perf_event_attr attr;
-		struct place place = {};
+		struct scope scope = {};
 
-		place.on[i] = i == AXIS_STAGE ? GET(AMDGPU_PERF_STAGES, AMDGPU_PERF_STAGE_CS) : 1;
-		attr = place_event(term, &place);
+		scope.on[i] = i == AXIS_STAGE ? FIELD_OF(AMDGPU_PERF_STAGES, AMDGPU_PERF_STAGE_CS) : 1;
+		attr = scope_event(term, &scope);
 		if (!amdgpu_perf_decode(assumed, &attr, name, sizeof(name)))
 			axes |= 1U << i;
 	}
@@ -92,12 +90,7 @@ bool same_instances(const struct term *a, const struct term *b)
 	return instance_kind(a) == instance_kind(b);
 }
 
-static uint64_t mask_of(int number)
-{
-	return number < 0 ? 0 : 1ULL << number;
-}
-
-int block_units(const struct amdgpu_perf_gpu *gpu, const struct term *term, struct place **units)
+int block_units(const struct amdgpu_perf_gpu *gpu, const struct term *term, struct scope **units)
 {
 	struct amdgpu_perf_unit found[MAX_UNITS];
 	int count = amdgpu_perf_block_units(gpu, block_of(term), found, MAX_UNITS);
@@ -109,24 +102,19 @@ int block_units(const struct amdgpu_perf_gpu *gpu, const struct term *term, stru
 		return metric_fail(ENXIO, "a block has more than %d units", MAX_UNITS);
 	*units = allocated(calloc(count + 1, sizeof(**units)));
 	for (int i = 0; i < count; i++)
-		(*units)[i] = (struct place){ {
-			mask_of(found[i].xcc) ?: 1, mask_of(found[i].se), mask_of(found[i].sh),
-			mask_of(found[i].instance),
+		(*units)[i] = (struct scope){ {
+			unit_mask(found[i].xcc) ?: 1, unit_mask(found[i].se), unit_mask(found[i].sh),
+			unit_mask(found[i].instance),
 		} };
 	return count;
 }
 
 static int read_topology(const struct amdgpu_perf_gpu *gpu, const char *name, char text[SYSFS_SIZE])
 {
-	char path[PATH_MAX];
-	FILE *file;
+	const char *pmu = amdgpu_perf_gpu_path(gpu);
 
-	snprintf(path, sizeof(path), "%s/topology/%s", amdgpu_perf_gpu_path(gpu), name);
-	file = fopen(path, "re");
-	if (!file)
-		return metric_fail(ENXIO, "%s: %s", path, strerror(errno));
-	text[fread(text, 1, SYSFS_SIZE - 1, file)] = '\0';
-	fclose(file);
+	if (!read_small_file(text, SYSFS_SIZE, "%s/topology/%s", pmu, name))
+		return metric_fail(ENXIO, "%s/topology/%s: %s", pmu, name, strerror(errno));
 	return 0;
 }
 
@@ -139,7 +127,7 @@ static bool next_mask(char **text, uint64_t *mask)
 }
 
 /* The compute units of an array that @part's instances stand for. */
-static uint64_t cus_of(const struct place *part, const struct term *lead)
+static uint64_t cus_of(const struct scope *part, const struct term *lead)
 {
 	uint64_t instances = part->on[AXIS_INSTANCE], cus = 0;
 
@@ -152,7 +140,7 @@ static uint64_t cus_of(const struct place *part, const struct term *lead)
 	return cus;
 }
 
-int part_constants(const struct amdgpu_perf_gpu *gpu, const struct place *part,
+int part_constants(const struct amdgpu_perf_gpu *gpu, const struct scope *part,
 		   const struct term *lead, double *constants)
 {
 	char engines[SYSFS_SIZE], arrays[SYSFS_SIZE], masks[SYSFS_SIZE], *at = masks;
@@ -168,12 +156,12 @@ int part_constants(const struct amdgpu_perf_gpu *gpu, const struct place *part,
 	memset(constants, 0, SECONDS * sizeof(*constants));
 	for (uint64_t array = 0; next_mask(&at, &cus); array++) {
 		uint64_t se = array / shs, xcc = se / ses;
-		struct place place = { {
+		struct scope scope = { {
 			1ULL << xcc % 64, 1ULL << se % ses % 64, 1ULL << array % shs % 64,
 		} };
 
 		cus &= cus_of(part, lead);
-		if (!cus || !place_holds(part, &place))
+		if (!cus || !scope_holds(part, &scope))
 			continue;
 		constants[NR_CUS] += __builtin_popcountll(cus);
 		constants[NR_SES] += se != last_se;

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* One GPU of the collector, carrying out its plan. */
+#ifndef AMDGPU_PERF_DEVICE_H
+#define AMDGPU_PERF_DEVICE_H
+
+#include "plan.h"
+
+struct device {
+	struct source source;		/* first, so that each is the other */
+	const struct collector *collector;
+	const struct request *request;
+	struct plan plan;
+	uint64_t sampled_ns;
+
+	struct amdgpu_perf_health *health;
+	struct health *reprograms, *blind_ns;
+	uint64_t foreign[MAX_HEALTH];	/* health less our own, before the last reading */
+
+	unsigned int pass;
+	unsigned int turns;		/* begun since the last sample */
+	uint64_t turn_ns, turned_ns, next_turn_ns;
+};
+
+#define for_each_group(group, device)							\
+	for ((group) = (device)->plan.groups;						\
+	     (group) < (device)->plan.groups + (device)->plan.nr_groups; (group)++)
+
+/* device.c. Takes over @gpu. Returns NULL if amdgpu has let go of it meanwhile. */
+struct device *device_open(const struct collector *c, const struct request *request,
+			   struct amdgpu_perf_gpu *gpu, bool lenient);
+void device_close(struct device *device);
+/* Begins an interval. @run counts a replay's runs from 0. */
+void device_start(struct device *device, unsigned int run);
+/* Ends an interval and begins the next. */
+void device_sample(struct device *device);
+/* The slow part of a sample, once all GPUs are read: sets the rows, and follows a repartitioning. */
+void device_evaluate(struct device *device, unsigned int run);
+/* Forgets all counts. */
+void device_clear(struct device *device);
+
+/* groups.c. Opening fails with -ENXIO, and leaves nothing open, if the GPU has gone. */
+int groups_open(struct device *device);
+void groups_close(struct device *device);
+void group_switch(const struct device *device, struct group *group, bool on);
+void group_read(const struct device *device, const struct group *group, struct reading *reading);
+
+/* health.c */
+void health_open(struct device *device);
+uint64_t health_read(const struct device *device, const struct health *health);
+/* Reads every file, and gives what our rotation did not cause. */
+void health_read_foreign(struct device *device, uint64_t foreign[MAX_HEALTH]);
+
+/* rotation.c. A @pass that the plan lacks turns all off. */
+void rotation_enter(struct device *device, unsigned int pass);
+/* Gives every pass a turn, from the one that is on. */
+void rotation_begin_round(struct device *device);
+/* At next_turn_ns. */
+void rotation_advance(struct device *device);
+/* From when every pass will have had its turn in this round. */
+uint64_t rotation_complete_ns(const struct device *device);
+
+#endif

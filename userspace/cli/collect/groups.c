@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+/* A plan's groups as perf events. */
+#include <err.h>
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "../cli.h"
+#include "device.h"
+#include "system.h"
+
+static int open_counter(const struct device *device, const struct group *group,
+			const struct counter *counter)
+{
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+				  PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled	= counter == group->counters,
+	};
+	long fd;
+
+	/* This is for the PMU's type. */
+	must(amdgpu_perf_encode(device->source.gpu, "grbm_count", &attr));
+	attr.config = counter->config;
+	attr.config1 = counter->config1;
+	if (!group->system)
+		return amdgpu_perf_open(device->source.gpu, &attr, group->counters[0].fd);
+
+	attr.type = group->system->attr.type;
+	fd = syscall(SYS_perf_event_open, &attr, -1, group->system->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0 && errno == EACCES)
+		errx(EXIT_FAILURE, "no permission to count %s: run as root, or set kernel.perf_event_paranoid to 0 with sysctl",
+		     group->system->name);
+	if (fd < 0)
+		err(EXIT_FAILURE, "cannot open %s", group->system->name);
+	return (int)fd;
+}
+
+/* Members that outlived their leader would start to count on their own. */
+void groups_close(struct device *device)
+{
+	struct group *group;
+
+	for_each_group(group, device) {
+		for (size_t i = group->nr_counters; i--;) {
+			if (group->counters[i].fd >= 0)
+				close(group->counters[i].fd);
+			group->counters[i].fd = -1;
+		}
+	}
+}
+
+int groups_open(struct device *device)
+{
+	struct group *group;
+
+	for_each_group(group, device) {
+		for (size_t i = 0; i < group->nr_counters; i++) {
+			int fd = open_counter(device, group, &group->counters[i]);
+
+			if (fd == -ENXIO) {
+				groups_close(device);
+				return fd;
+			}
+			group->counters[i].fd = must(fd);
+		}
+	}
+	return 0;
+}
+
+void group_switch(const struct device *device, struct group *group, bool on)
+{
+	if (ioctl(group->counters[0].fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
+		err(EXIT_FAILURE, "cannot switch the events of GPU %u", device->source.number);
+	group->on = on;
+}
+
+void group_read(const struct device *device, const struct group *group, struct reading *reading)
+{
+	if (read(group->counters[0].fd, reading, sizeof(*reading)) <= 0)
+		err(EXIT_FAILURE, "cannot read the events of GPU %u", device->source.number);
+}

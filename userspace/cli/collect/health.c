@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+/* A GPU's health/, and how much of it is our own doing. */
+#include <err.h>
+
+#include "../cli.h"
+#include "device.h"
+
+void health_open(struct device *device)
+{
+	struct source *source = &device->source;
+
+	must(amdgpu_perf_health_open(source->gpu, &device->health));
+	for (; source->nr_health < MAX_HEALTH; source->nr_health++) {
+		struct health *health = &source->health[source->nr_health];
+
+		health->name = amdgpu_perf_health_name(device->health, source->nr_health);
+		if (!health->name)
+			break;
+		if (!strcmp(health->name, "reprograms"))
+			device->reprograms = health;
+		if (!strcmp(health->name, "blind_ns"))
+			device->blind_ns = health;
+	}
+	if (!device->reprograms || !device->blind_ns)
+		errx(EXIT_FAILURE, "%s/health is incomplete", amdgpu_perf_gpu_path(source->gpu));
+}
+
+uint64_t health_read(const struct device *device, const struct health *health)
+{
+	uint64_t value;
+
+	must(amdgpu_perf_health_read(device->health, health - device->source.health, &value));
+	return value;
+}
+
+void health_read_foreign(struct device *device, uint64_t foreign[MAX_HEALTH])
+{
+	for (size_t i = 0; i < device->source.nr_health; i++) {
+		struct health *health = &device->source.health[i];
+
+		health->value = health_read(device, health);
+		foreign[i] = health->value - health->own;
+	}
+}
