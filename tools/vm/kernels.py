@@ -18,7 +18,7 @@ DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 # and what else handles our locks, lists, timers, threads, notifiers and
 # attributes. To watch all of the kernel makes an emulated guest crawl.
 SANITIZED = """core ring_buffer mutex rwsem spinlock spinlock_debug completion
-    swait list_debug hrtimer timerqueue rbtree kthread smp cpu notifier bus dd
+    swait list_debug hrtimer timerqueue rbtree kthread smp notifier bus dd
     runtime kobject group file dir idr vsprintf sort find_bit""".split()
 SANITIZERS = [word for tool in ("KASAN", "UBSAN") for word in (
     f"{tool}_SANITIZE=n",
