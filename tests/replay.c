@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Plays a script against the model, with no QEMU: replay GPU <SCRIPT. A line is
- * "W ADDRESS VALUE [SIZE]" or "R ADDRESS", in hexadecimal, or a gpusim command.
- * Reads print their value; violations go to standard error.
+ * "W ADDRESS VALUE [SIZE]" or "R ADDRESS", in hexadecimal, "reset", or a gpusim
+ * command. Reads print their value; violations go to standard error.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -38,6 +38,8 @@ int main(int argc, char **argv)
 				   hex(words[2], 0));
 		else if (!strcmp(words[0], "R"))
 			printf("%u\n", gpu_access(gpus[0], false, hex(words[1], 0), 4, 0));
+		else if (!strcmp(words[0], "reset"))
+			gpu_reset(gpus[0]);
 		else
 			status = command_run(gpus, words, stdout);
 	}

@@ -330,6 +330,107 @@ def test_collision_excuses_only_until_the_next_write(case):
     assert case[1] in replay(case[0]).stderr
 
 
+FORCE_EN = "W 36788 1"
+AGAIN = ["add TCC 20 2", *LOOK]
+PEEK = read(0x34e00, instance=3)
+CB = sq([CLOCK], ["W 37004 6"], ["add CB 6 7"], 0x35018, se=0, sh=0,
+        instance=0)
+SX = sq([CLOCK], ["W 36900 6"], ["add SX 6 7"], 0x34900, se=0)
+CARRY = [*edit(TCC, "R 34e00"), f"add TCC 20 {ONES - 7}", LATCH,
+         index(instance=3), "R 34e00", "add TCC 20 1", "R 34e04", BROADCAST]
+RESELECT = [*TCC, "W 36e00 16", "add TCC 20 1", "add TCC 22 2", *LOOK, RESET,
+            START, "add TCC 22 4", *LOOK]
+RAMP = [*PREAMBLE, "W 36e00 14", "W 36d00 1e", START, "ramp TCC 20 1",
+        "ramp TCP 30 1", LATCH]
+BROADCAST_READ = [*RAMP, "W 30800 e0000002", "R 34e00", BROADCAST]
+NAP = ["power gfxoff 1", "power gfxoff 0"]
+ASLEEP = [START, "power gfxoff 1", "R 36020", "power gfxoff 0", "R 30800"]
+WIDE = [*edit(TCC, "R 34e00"), f"add TCC 20 {2**48}", LATCH,
+        *read(0x34e04, instance=3)]
+HOLES = "vega10,absent_cus=0x5"
+
+
+def forced(script):
+    return edit(script, START, FORCE_EN, START)
+
+
+# The GPU and its option, a script, what that reads without the option and with
+# it, and the rule that it breaks either way.
+SWITCHES = [
+    ("vega10,control=ignored", [*TCC, "R 36020"], [7, 0x401], [0, 0]),
+    ("vega10,control=inert", [*TCC, "R 36020"], [7, 0x401], [0, 0x401]),
+    ("vega10,window=closed", forced(TCP) + [RESET, *TCC], [7, 7], [0, 7]),
+    ("vega10,window_closed=1", SQ, [7], [0]),
+    ("vega10,window=forced", SQ + forced(SQ), [7, 7], [0, 7]),
+    ("vega10,tcp_window=closed", TCP + SQ, [7, 7], [0, 7]),
+    ("vega10,tcc_window=closed", forced(TCC) + SQ, [7, 7], [0, 7]),
+    ("vega10,absent_ses=1,TCC_Window=Forced", TCC + forced(TCC), [7, 7],
+     [0, 7]),
+    ("vega10,latch=edge", [*TCC, *AGAIN, START, *LOOK], [7, 9, 9], [7, 7, 9]),
+    ("vega10,latch=live", [*TCC, ADD, *PEEK, ADD, START, ADD, *PEEK],
+     [7, 7, 7], [7, 9, 11]),
+    ("vega10,latch=ignored", TCC + RLC, [7, 7], [0, 7]),
+    ("vega10,latch_ignored=1", TCC, [7], [0]),
+    ("vega10,latch_delay=2", TCC + PEEK + PEEK, [7, 7, 7], [0, 0, 7]),
+    ("vega10,latch_delay=9", [*TCC, ADD, *PEEK], [7, 7], [0, 7]),
+    ("vega10,tcc_latch_delay=1", TCC + SQ, [7, 7], [0, 7]),
+    ("vega10,graphics_latch=event", CB + TCC, [7, 7], [0, 7]),
+    ("vega10,latch=live,lo_hi=torn", CARRY, [ONES, 0], [ONES, 1]),
+    ("vega10,reselect=clears", RESELECT, [7, 9, 4], [7, 2, 4], "outside"),
+    ("vega10,reselect=ignored", RESELECT, [7, 9, 4], [7, 8, 4], "outside"),
+    ("vega10,state0=spares", SX + SX + TCC + ["W 34900 0", *SX], [7, 7, 7, 7],
+     [7, 14, 7, 7]),
+    (NAVI31 + ",state0=spares", WGP_SQ + WGP_SQ, [7, 7], [7, 14]),
+    ("vega10,width=48", WIDE, [0x10000], [0]),
+    ("vega10,width=48,overflow=saturates", WIDE, [0], [0xffff]),
+    ("vega10,overflow=saturates", [*TCC, f"add TCC 20 {2**64 - 1}", *LOOK],
+     [7, 6], [7, ONES]),
+    ("vega10,broadcast_read=indexed", BROADCAST_READ, [1], [3], "broadcast"),
+    ("vega10,broadcast_read=junk", BROADCAST_READ, [1], [0x9e3779b1],
+     "broadcast"),
+    ("vega10,absent_tccs=8,absent_unit=zero", RAMP + PEEK, [3], [0]),
+    ("vega10,absent_tccs=8,absent_unit=ones", RAMP + PEEK, [3], [ONES]),
+    (HOLES + ",absent_unit=ones",
+     RAMP + read(0x34d00, se=0, sh=0, instance=2), [1], [ONES], "absent"),
+    (HOLES + ",cu_numbers=compacted",
+     RAMP + read(0x34d00, se=0, sh=0, instance=3), [2], [4]),
+    (NAVI31 + ",absent_wgps=1,cu_numbers=compacted",
+     edit(WGP_SQ, index(1, 1, 12), index(1, 1, 8)), [0], [7]),
+    ("vega10,intruder_every=4,intruder=move", [RESET, *[index(0)] * 3,
+                                               "R 30800", BROADCAST],
+     [0x60000000], [0xe0000000]),
+    ("vega10,intruder_every=3,intruder=clear",
+     ["R 36020"] * 3 + [START, *["R 36020"] * 3], [0, 0, 0, 1, 1, 1],
+     [0, 0, 0, 1, 1, 0]),
+    ("raven,gfxoff_state=kept", TCC + NAP + PEEK, [7, 0], [7, 7]),
+    ("raven,gfxoff_read=zero", ASLEEP, [ONES, 0xe0000000], [0, 0xe0000000],
+     "GFXOFF"),
+    ("raven,gfxoff_read=hangs", ASLEEP, [ONES, 0xe0000000], [ONES, ONES],
+     "GFXOFF"),
+    ("vega10,reset_state=kept", [*TCC, "reset", *AGAIN], [7, 0], [7, 9]),
+    ("vega10,sqg_bits=needed", [*SQ, *TCP, "W 31100 3000000", *SQ], [7, 7, 7],
+     [0, 7, 7]),
+    (NAVI48 + ",sqg_bits=needed", [*WGP_SQ, "W 31120 3", *WGP_SQ], [7, 7],
+     [0, 7]),
+]
+
+
+@pytest.mark.parametrize("case", SWITCHES, ids=lambda case: case[0])
+def test_switch_changes_the_hardware(case):
+    gpu, script, without, with_it, *rule = case
+    for spec, expected in (gpu.rpartition(",")[0], without), (gpu, with_it):
+        done = replay(script, spec)
+        assert list(map(int, done.stdout.split())) == expected
+        assert [all(word in line for word in rule) for line in
+                done.stderr.splitlines()] == [True] * len(rule), done.stderr
+
+
+def test_only_a_select_may_look_for_a_compacted_cu():
+    gpu, last = HOLES + ",cu_numbers=compacted", dict(se=0, sh=0, instance=15)
+    assert replay(read(0x36d00, **last), gpu).stderr == ""
+    assert "absent unit" in replay(read(0x34d00, **last), gpu).stderr
+
+
 def test_absent_unit_answers_for_its_neighbour():
     done = replay(tcp(3, 8), NAVI21 + ",absent_wgps=4")
     assert done.stdout == "7\n" and "absent unit" in done.stderr
@@ -371,6 +472,11 @@ def test_harvesting(gpu, line):
     ("vega10,se4_absent_cus=1", "no option 'se4_absent_cus'"),
     ("vega10,se0_absent_tccs=1", "no option"),
     ("mi300a,absent_xccs=0x40", "from 0 to 0x3f"),
+    ("vega10,latch=late", "latch is one of write|edge|live|ignored"),
+    ("vega10,window", "window is one of"),
+    ("vega10,xyz_window=open", "no option 'xyz_window'"),
+    ("vega10,rlc_window=open", "no option 'rlc_window'"),
+    ("vega10,intruder=cat", "actions of gpusim after"),
     ("raven,absent_tccs=0xf", "leaves no L2 channel"),
 ])
 def test_bad_option_is_explained(gpu, message):

@@ -3,14 +3,18 @@
  * Forced collisions: after a chosen register access somebody else moves the
  * index or takes the counters, or the GPU leaves the bus.
  */
+#include <err.h>
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "command.h"
 #include "scheme.h"
 
 /* What the other profiler counts, in every counter. */
 #define OTHER_SELECTOR	1
+
+#define INTRUDER_EVERY	100
 
 static const char usage[] =
 	"usage: gpusim [-g GPU] after N move [INDEX] [--every N]\n"
@@ -71,6 +75,7 @@ static void vanish(struct gpu *gpu, const struct collision *collision)
 static void come_back(struct gpu *gpu, const struct collision *collision)
 {
 	gpu->vanished = false;
+	counters_reset(gpu);
 	gpu_reset(gpu);
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++)
 		xcc->foreign_index = true;
@@ -85,16 +90,28 @@ static void fire(struct gpu *gpu, struct collision *collision)
 	gpu->collisions.fired++;
 }
 
-void collisions_step(struct gpu *gpu)
+static void step(struct gpu *gpu, struct collision *collision)
 {
-	struct collision *pending = gpu->collisions.pending;
-
-	for (size_t i = 0; i < MAX_COLLISIONS; i++)
-		if (pending[i].left && !--pending[i].left)
-			fire(gpu, &pending[i]);
+	if (collision->left && !--collision->left)
+		fire(gpu, collision);
 }
 
-static bool parse(char **words, struct collision *collision)
+void collisions_step(struct gpu *gpu)
+{
+	step(gpu, &gpu->collisions.intruder);
+	for (size_t i = 0; i < MAX_COLLISIONS; i++)
+		step(gpu, &gpu->collisions.pending[i]);
+}
+
+void collisions_attract(struct gpu *gpu)
+{
+	struct collision *intruder = &gpu->collisions.intruder;
+
+	if (intruder->happen && !intruder->left)
+		intruder->left = intruder->every;
+}
+
+static bool set_action(struct collision *collision, const char *name)
 {
 	static const struct {
 		const char *name;
@@ -103,14 +120,34 @@ static bool parse(char **words, struct collision *collision)
 		{ "move", move }, { "clear", clear }, { "stop", stop }, { "restart", restart },
 		{ "reprogram", reprogram }, { "vanish", vanish }, { "return", come_back },
 	};
+
+	collision->index = INDEX_DEFAULT;
+	for (size_t i = 0; name && i < ARRAY_SIZE(actions); i++)
+		if (!strcasecmp(name, actions[i].name))
+			collision->happen = actions[i].happen;
+	return collision->happen;
+}
+
+bool collisions_option(struct gpu *gpu, const char *name, const char *text)
+{
+	struct collision *intruder = &gpu->collisions.intruder;
+
+	if (!strcasecmp(name, "intruder_every"))
+		intruder->every = option_value(name, text, 32);
+	else if (strcasecmp(name, "intruder") != 0)
+		return false;
+	else if (!set_action(intruder, text))
+		errx(2, "%s is one of the actions of gpusim after", name);
+	intruder->every = intruder->every ?: INTRUDER_EVERY;
+	return true;
+}
+
+static bool parse(char **words, struct collision *collision)
+{
 	uint64_t index = INDEX_DEFAULT;
 
-	if (!words[1] || !parse_number(words[0], UINT64_MAX, &collision->left))
+	if (!parse_number(words[0], UINT64_MAX, &collision->left) || !set_action(collision, words[1]))
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
-		if (!strcmp(words[1], actions[i].name))
-			collision->happen = actions[i].happen;
-
 	for (words += 2; *words; words++) {
 		if (!strcmp(*words, "--every") && words[1] &&
 		    parse_number(words[1], UINT64_MAX, &collision->every))
@@ -122,7 +159,7 @@ static bool parse(char **words, struct collision *collision)
 			return false;
 	}
 	collision->index = index;
-	return collision->happen;
+	return true;
 }
 
 int collisions_command(struct gpu *gpu, char **words, FILE *out)

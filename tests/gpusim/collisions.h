@@ -21,8 +21,15 @@ struct collision {
 
 struct collisions {
 	struct collision pending[MAX_COLLISIONS];
+	struct collision intruder;	/* from the options */
 	uint64_t fired;
 };
+
+/* False if the option is not the intruder's. */
+bool collisions_option(struct gpu *gpu, const char *name, const char *text);
+
+/* The host has begun to use the counters: from now on the intruder comes. */
+void collisions_attract(struct gpu *gpu);
 
 /* An access is over. */
 void collisions_step(struct gpu *gpu);

@@ -7,6 +7,9 @@
 
 #include "command.h"
 
+/* In reads: longer than any latch's delay. */
+#define COMMAND_TIME	BIT(16)
+
 static const char usage[] =
 	"usage: gpusim [-g GPU] add BLOCK SELECTOR COUNT [--se N] [--sh N] [--instance N]\n"
 	"                           [--xcc N] [--stage ps|vs|gs|es|hs|ls|cs]\n"
@@ -192,7 +195,7 @@ static int blocks(struct gpu *gpu, char **words, FILE *out)
 		if (!bank->nr_units)
 			continue;
 		fprintf(out, "%s %u %u %u", block->name, bank->nr_counters / (1 + block->halves),
-			block_width(block), bank->nr_units);
+			counters_width(gpu, block), bank->nr_units);
 		print_place(gpu, block, bank->units[0].at, out);
 		print_place(gpu, block, bank->units[bank->nr_units - 1].at, out);
 		fputc('\n', out);
@@ -227,6 +230,7 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 	};
 
 	rates_settle(gpu);
+	gpu->now += COMMAND_TIME;
 	for (size_t i = 0; words[0] && i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(words[0], commands[i].name))
 			return commands[i].run(gpu, words + 1, out);

@@ -58,11 +58,12 @@ static const struct special {
 	{ 0x372f8, SPAN(GFX9, GFX90A), INERT },				/* the firmware's clock bit */
 	{ 0x37394, BIT(GFX10_1), INERT },
 
-	/* SPI_CONFIG_CNTL, and RLC_CGTT_MGCG_OVERRIDE until power.c takes it */
+	/* SPI_CONFIG_CNTL with its SQG bits, and RLC_CGTT_MGCG_OVERRIDE until power.c takes it */
 	{ 0x09100, SPAN(GFX7, GFX8) | BIT(GFX10_1), SHARED, BIT(24) | BIT(25) },
 	{ 0x09130, BIT(GFX10_3), SHARED, BIT(24) | BIT(25) },
 	{ 0x31100, SPAN(GFX9, GFX11_5), SHARED, BIT(24) | BIT(25) },
 	{ 0x31100, BIT(GFX12), SHARED },
+	{ 0x31120, BIT(GFX12), SHARED, BIT(0) | BIT(1) },		/* SPI_SQG_EVENT_CTL */
 	{ 0x0c420, BIT(GFX7), SHARED },
 	{ 0x3b120, SPAN(GFX8, GFX942), SHARED },
 
@@ -93,14 +94,15 @@ void counters_reset(struct gpu *gpu)
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++) {
 		xcc->index = INDEX_DEFAULT;
 		xcc->cp_cntl = 0;
+		xcc->state = STATE_RESET;
 		xcc->clock = 0;
 	}
 	gpu->tile = TILES_DEFAULT;
 	for_each_bank(bank, gpu) {
 		for_each_unit(unit, bank, EVERYWHERE) {
-			*unit = (struct unit){ unit->at };
+			*unit = (struct unit){ unit->at, unit->rank };
 			for (unsigned int n = 0; n < bank->nr_counters; n++)
-				unit->counters[n].select = JUNK_SELECT;
+				unit->counters[n] = (struct counter){ JUNK_SELECT, 0, JUNK_SELECT };
 		}
 	}
 }
@@ -113,12 +115,27 @@ bool counters_running(const struct gpu *gpu)
 	return false;
 }
 
+bool counters_sqg_bits_set(const struct gpu *gpu, int xcc)
+{
+	for (const struct special *s = specials; s < specials + ARRAY_SIZE(specials); s++)
+		if (s->role == SHARED && s->bits && (s->generations & BIT(gpu->chip->generation)) &&
+		    (gpu->storage[(xcc * XCC_BYTES + s->address) / 4] & s->bits) == s->bits)
+			return true;
+	return false;
+}
+
+unsigned int counters_width(const struct gpu *gpu, const struct block *block)
+{
+	return gpu->unknowns.only_48_bits && block_width(block) > 48 ? 48 : block_width(block);
+}
+
 void counter_advance(const struct gpu *gpu, const struct block *block,
 		     struct counter *counter, uint64_t count)
 {
-	uint64_t max = UINT64_MAX >> (64 - block_width(block));
+	uint64_t max = UINT64_MAX >> (64 - counters_width(gpu, block));
+	bool sticks = gpu->unknowns.saturates || (gpu->sq_sticks && block->instances == WGPS);
 
-	if (gpu->sq_sticks && block->instances == WGPS && count > max - counter->live)
+	if (sticks && count > max - counter->live)
 		counter->live = max;
 	else
 		counter->live = (counter->live + count) & max;
@@ -128,6 +145,7 @@ void unit_clear(struct unit *unit)
 {
 	for (unsigned int n = 0; n < MAX_COUNTERS; n++) {
 		unit->counters[n].live = 0;
+		unit->counters[n].sample = 0;
 		unit->counters[n].shown = 0;
 	}
 }
@@ -181,28 +199,67 @@ static uint32_t read_unit(struct gpu *gpu, const struct reg *reg, struct unit *u
 	return reg->kind == HI && block->reach != BY_TILE ? result >> 32 : result;
 }
 
-static void write_unit(const struct reg *reg, struct unit *unit, uint32_t value)
+static void write_unit(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	uint64_t kept = reg->kind == LO ? ~0ULL << 32 : ~0U;
 
 	if (is_result(reg)) {
 		unit->counters[reg->n].live &= kept;
+		unit->counters[reg->n].sample &= kept;
 		unit->counters[reg->n].shown &= kept;
 	} else {
 		*cell_of(reg, unit) = value;
-		schemes[reg->bank->block->scheme]->written(reg, unit, value);
+		schemes[reg->bank->block->scheme]->written(gpu, reg, unit, value);
 	}
 }
 
-/* Where an access goes; false on a violation. */
-static bool reaches(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
-		    struct place *where)
+/* Whether the host has no way to know that nothing is at @where, but to try. */
+static bool may_miss(const struct gpu *gpu, const struct reg *reg, struct place where)
+{
+	enum instances instances = reg->bank->block->instances;
+
+	/* amdgpu reads the L2's fuses on these chips only. */
+	if (instances == TCCS && !(BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX11_5)))
+		return where.instance < (int)gpu->chip->tccs && where.se <= 0 && where.sh <= 0;
+	/* A select tells how CUs are numbered. After that there is no excuse. */
+	return gpu->unknowns.compacted && reg->kind == SELECT && unit_next(reg->bank, where, NULL);
+}
+
+static enum aim aim_by_index(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
+			     struct place *where)
+{
+	enum aim aim = index_aim(gpu, xcc, reg->bank, write, where);
+	const char *name = reg->bank->block->name;
+	const struct xcc *own = &gpu->xccs[xcc];
+
+	if (own->foreign_index)
+		return aim;
+	if (aim == UNDER_BROADCAST)
+		violation(gpu, "%s: read of %#x under broadcast (index %#010x)", name, reg->address,
+			  own->index);
+	else if (aim == AT_ABSENT_UNIT && !may_miss(gpu, reg, *where))
+		violation(gpu, "%s: access to %#x of an absent unit (index %#010x)", name,
+			  reg->address, own->index);
+	return aim;
+}
+
+/* For a register of which an XCC has one. */
+static bool reaches_grbm(struct gpu *gpu, int xcc, uint32_t address, bool write)
+{
+	const struct reg reg = { address, gpu->grbm, CONTROL };
+	struct place where;
+
+	return aim_by_index(gpu, xcc, &reg, write, &where) == ON_TARGET;
+}
+
+static enum aim aim_of(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
+		       struct place *where)
 {
 	switch (reg->bank->block->reach) {
 	case BY_ENGINE:
-		if (!index_reaches(gpu, xcc, gpu->grbm, write, reg->address, where))
-			return false;
 		*where = (struct place){ xcc, reg->unit };
+		if (!reaches_grbm(gpu, xcc, reg->address, write))
+			return AT_ABSENT_UNIT;
 		break;
 	case BY_ADDRESS:
 		*where = (struct place){ xcc, .instance = reg->unit };
@@ -213,12 +270,20 @@ static bool reaches(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
 			where->instance = 2 * TILE_READ(gpu->tile) + (reg->kind == HI);
 		break;
 	default:
-		return index_reaches(gpu, xcc, reg->bank, write, reg->address, where);
+		return aim_by_index(gpu, xcc, reg, write, where);
 	}
 	if (unit_next(reg->bank, *where, NULL))
-		return true;
+		return ON_TARGET;
 	violation(gpu, "%s: access to %#x of an absent unit", reg->bank->block->name, reg->address);
-	return false;
+	return AT_ABSENT_UNIT;
+}
+
+/* What a read gives that no unit answers. */
+static uint32_t no_answer(const struct gpu *gpu, enum aim aim)
+{
+	if (aim == UNDER_BROADCAST)
+		return gpu->stats.reads * 0x9e3779b1;
+	return gpu->unknowns.absent_unit == ABSENT_ONES ? UINT32_MAX : 0;
 }
 
 static void block_access(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
@@ -226,23 +291,23 @@ static void block_access(struct gpu *gpu, int xcc, const struct reg *reg, bool w
 {
 	const struct block *block = reg->bank->block;
 	struct place where;
-	bool reached = reaches(gpu, xcc, reg, write, &where);
+	enum aim aim = aim_of(gpu, xcc, reg, write, &where);
+	struct unit *unit = unit_answering(gpu, reg->bank, xcc, where, aim);
 
-	/* What is not there answers for a neighbour, which makes a wrong count look right. */
-	if (!write && reg->bank->nr_units)
-		*value = read_unit(gpu, reg, unit_near(reg->bank, where));
-	if (!write || !reached)
+	if (!write)
+		*value = unit ? read_unit(gpu, reg, unit) : no_answer(gpu, aim);
+	if (!write || aim != ON_TARGET)
 		return;
 
 	if (!is_result(reg))
-		schemes[block->scheme]->check(gpu, reg, unit_next(reg->bank, where, NULL), *value);
+		schemes[block->scheme]->check(gpu, reg, unit, *value);
 	else if (!block->writable_results || *value)
 		violation(gpu, "%s: result %u written", block->name, reg->n);
 	gpu->stats.select_writes += reg->kind == SELECT || reg->kind == SELECT1;
 
-	for_each_unit(unit, reg->bank, where)
+	for (; unit; unit = unit_addressed(gpu, reg->bank, where, unit))
 		if (block->reach != BY_TILE || (gpu->tile & BIT(unit->at.instance / 2)))
-			write_unit(reg, unit, *value);
+			write_unit(gpu, reg, unit, *value);
 }
 
 /* The registers of which an XCC has one. */
@@ -255,10 +320,9 @@ static void control_access(struct gpu *gpu, int xcc, const struct special *speci
 		[TILE] = &gpu->tile,
 	};
 	uint32_t *cell = cells[special->role];
-	struct place where;
 
 	if ((special->role == STATE_CONTROL || special->role == CLOCK) &&
-	    !index_reaches(gpu, xcc, gpu->grbm, write, special->address, &where))
+	    !reaches_grbm(gpu, xcc, special->address, write))
 		return;
 	if (!write) {
 		*value = *cell;
@@ -268,7 +332,11 @@ static void control_access(struct gpu *gpu, int xcc, const struct special *speci
 	if (*value & ~special->bits)
 		violation(gpu, "reserved bits in %#x, written to %#x", *value, special->address);
 	if (special->role == STATE_CONTROL) {
-		select_set_state(gpu, xcc, *value);
+		collisions_attract(gpu);
+		if (gpu->unknowns.control == CONTROL_IGNORED)
+			return;
+		if (gpu->unknowns.control == CONTROL_ACTS)
+			select_set_state(gpu, xcc, *value);
 		own->foreign_state = false;
 	} else if (special->role == INDEX) {
 		gpu->stats.index_writes++;

@@ -60,15 +60,20 @@ static const struct {
 	{ SQ_MATRIX_CYCLES, "sq_inst_cycles_valu_wmma", "SQ", { { BIT(GFX12), 256 } } },
 	{ SQ_MATRIX_MOPS, "sq_insts_valu_mfma_mops_f16", "SQ",
 	  { { BIT(GFX90A), 48 }, { BIT(GFX942), 50 }, { BIT(GFX950), 51 } } },
+	{ SQG_WAVES, "sqg_waves", "SQG", { { RDNA3, 20 }, { BIT(GFX12), 19 } } },
 
 	{ TA_BUSY, "ta_ta_busy", "TA",
 	  { { BIT(GFX7), 0 }, { SPAN(GFX8, GFX90A) | RDNA, 15 }, { BIT(GFX942) | BIT(GFX950), 13 } } },
+	{ TD_BUSY, "td_td_busy", "TD", { { BIT(GFX7), 0 }, { EVERY & ~BIT(GFX7), 1 } } },
 	{ TCP_WRITE, "tcp_total_write", "TCP",
 	  { { OLD, 133 }, { SPAN(GFX9, GFX90A), 32 }, { BIT(GFX942) | BIT(GFX950), 30 } } },
 	{ TCP_WRITE, "tcp_req_write", "TCP", { { RDNA, 14 } } },
 	{ TCP_READ, "tcp_total_read", "TCP",
 	  { { OLD, 127 }, { SPAN(GFX9, GFX90A), 30 }, { BIT(GFX942) | BIT(GFX950), 28 } } },
 	{ TCP_READ, "tcp_req_read", "TCP", { { RDNA, 10 } } },
+	{ GL1A_BUSY, "gl1a_busy", "GL1A", { { RDNA, 0 } } },
+	{ GL1C_REQ, "gl1c_req", "GL1C", { { RDNA12 | RDNA3, 14 }, { BIT(GFX12), 30 } } },
+	{ UTCL1_REQ, "utcl1_reqs", "UTCL1", { { RDNA, 1 } } },
 
 	{ L2_REQ, "tcc_req", "TCC", { { GCN | CDNA, 3 }, { BIT(GFX950), 6 } } },
 	{ L2_READ, "tcc_read", "TCC",
@@ -116,8 +121,11 @@ static const struct {
 	{ L2_STORE_64B, "gl2c_ea_wrreq_64b", "GL2C",
 	  { { BIT(GFX10_1), 76 }, { BIT(GFX10_3) | RDNA3, 85 }, { BIT(GFX12), 114 } } },
 
-	{ PA_SU_INPUT_PRIM, "pa_su_pa_input_prim", "PA_SU", { { GCN | RDNA12, 8 } } },
+	{ PA_SU_INPUT_PRIM, "pa_su_papc_pa_input_prim", "PA_SU", { { GCN | RDNA12, 8 } } },
 	{ PA_SU_INPUT_PRIM, "pa_su_clpr_input_prim", "PA_SU", { { RDNA34, 8 } } },
+	{ PA_SC_QUADS, "pa_sc_earlyz_quad_count", "PA_SC", { { OLD, 263 }, { BIT(GFX9) | RDNA, 259 } } },
+	{ DB_TILES, "db_sc_db_tile_tiles", "DB", { { OLD, 4 } } },
+	{ DB_QUADS, "db_sc_db_quad_quads", "DB", { { BIT(GFX9) | RDNA12, 323 }, { RDNA34, 293 } } },
 	{ CB_DRAWN_PIXEL, "cb_drawn_pixel", "CB", { { GCN | RDNA12, 6 }, { RDNA34, 3 } } },
 };
 

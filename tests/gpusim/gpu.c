@@ -33,7 +33,8 @@ uint32_t option_value(const char *name, const char *text, unsigned int bits)
 	return value;
 }
 
-static void set_option(struct gpu *gpu, const char *name, const char *text)
+/* An option that decides what the GPU is made of, or what state it starts in. */
+static bool early_option(struct gpu *gpu, const char *name, const char *text)
 {
 	const struct {
 		const char *name;
@@ -41,29 +42,38 @@ static void set_option(struct gpu *gpu, const char *name, const char *text)
 	} flags[] = {
 		{ "vf", &gpu->virtual_function },
 		{ "sq_sticks", &gpu->sq_sticks },
-		{ "window_closed", &gpu->window_closed },
-		{ "latch_ignored", &gpu->latch_ignored },
 		{ "bare", &gpu->bare },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
 		if (!strcasecmp(name, flags[i].name)) {
 			*flags[i].flag = option_value(name, text, 1);
-			return;
+			return true;
 		}
 	}
-	if (!harvest_option(gpu, name, text) && !fuses_option(gpu, name, text) &&
-	    !power_option(gpu, name, text) && !unknowns_option(gpu, name, text))
-		errx(2, "%s has no option '%s'", gpu->chip->name, name);
+	return harvest_option(gpu, name, text) || fuses_option(gpu, name, text) ||
+	       power_option(gpu, name, text);
+}
+
+static void build(struct gpu *gpu, const char *spec)
+{
+	if (!live_xccs(gpu))
+		errx(2, "'%s' leaves no compute unit", spec);
+	for (unsigned int xcc = 0; xcc < gpu->chip->xccs; xcc++)
+		if (live_ses(gpu, (int)xcc) && !live_tccs(gpu, (int)xcc))
+			errx(2, "'%s' leaves no L2 channel", spec);
+	counters_create(gpu);
+	gpu_reset(gpu);
 }
 
 /* @spec is CHIP[,OPTION=VALUE]...; a bad one ends the program. */
 struct gpu *gpu_create(unsigned int number, const char *spec)
 {
+	struct { char *name, *text; } *late = calloc(strlen(spec) + 1, sizeof(*late)), *option;
 	struct gpu *gpu = calloc(1, sizeof(*gpu));
 	char *copy = strdup(spec), *rest = copy, *word;
 
-	if (!gpu || !copy)
+	if (!gpu || !copy || !late)
 		err(1, "GPU %u", number);
 	gpu->number = number;
 
@@ -75,27 +85,29 @@ struct gpu *gpu_create(unsigned int number, const char *spec)
 		chip_list(names, sizeof(names));
 		errx(2, "no chip '%s'; there are %s", word, names);
 	}
-	while ((word = strsep(&rest, ","))) {
-		const char *name = strsep(&word, "=");
+	for (option = late; (word = strsep(&rest, ","));) {
+		char *name = strsep(&word, "=");
 
-		set_option(gpu, name, word);
+		if (!early_option(gpu, name, word))
+			*option++ = (typeof(*option)){ name, word };
 	}
+	build(gpu, spec);
+	for (option = late; option->name; option++)
+		if (!unknowns_option(gpu, option->name, option->text) &&
+		    !collisions_option(gpu, option->name, option->text))
+			errx(2, "%s has no option '%s'", gpu->chip->name, option->name);
+	free(late);
 	free(copy);
-
-	if (!live_xccs(gpu))
-		errx(2, "'%s' leaves no compute unit", spec);
-	for (unsigned int xcc = 0; xcc < gpu->chip->xccs; xcc++)
-		if (live_ses(gpu, (int)xcc) && !live_tccs(gpu, (int)xcc))
-			errx(2, "'%s' leaves no L2 channel", spec);
-	counters_create(gpu);
-	gpu_reset(gpu);
 	return gpu;
 }
 
 void gpu_reset(struct gpu *gpu)
 {
 	rates_settle(gpu);
-	counters_reset(gpu);
+	if (!gpu->unknowns.reset_keeps)
+		counters_reset(gpu);
+	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++)
+		xcc->index = INDEX_DEFAULT;
 	power_reset(gpu);
 	bringup_reset(gpu);
 }
@@ -133,6 +145,7 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 		gpu->stats.writes++;
 	} else {
 		gpu->stats.reads++;
+		gpu->now++;
 		value = 0;
 	}
 	counters_tick(gpu);
@@ -146,7 +159,7 @@ uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 		violation(gpu, "access to %#" PRIx64 " while the power is off", address);
 	if (size != 4 || address % 4 || address >= chip_register_bytes(gpu->chip))
 		violation(gpu, "%u-byte access at %#" PRIx64, size, address);
-	else if (gpu->vanished || gpu->powered_off)
+	else if (gpu->vanished || gpu->powered_off || gpu->power.hung)
 		value = write ? value : UINT32_MAX;
 	else if (!power_access(gpu, write, address, &value) &&
 		 !bringup_excuses(gpu, write, address, value) &&

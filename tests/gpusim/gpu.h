@@ -75,21 +75,27 @@ struct rate {
 
 struct counter {
 	uint32_t select, select1;
+	uint32_t active;	/* the select that is in effect */
 	uint64_t live;
-	uint64_t shown;		/* the last sample: all that LO and HI reveal */
+	uint64_t sample;	/* on its way to LO and HI */
+	uint64_t shown;		/* all that they reveal */
 };
 
 struct unit {
 	struct place at;
+	int rank;		/* among the live instances at its place */
 	struct counter counters[MAX_COUNTERS];
 	uint32_t controls[MAX_CONTROLS];
 	bool in_use;		/* programmed since the last reset */
+	bool sampling;		/* SAMPLE_ENABLE is set */
+	uint64_t sample_due;	/* by gpu->now; 0 once it shows */
 };
 
 /* A block as one GPU has it. */
 struct bank {
 	const struct block *block;
 	const struct levels *levels;
+	struct block_unknowns unknowns;
 	struct unit *units;		/* the live ones, in the order of their places */
 	unsigned int nr_units, nr_counters;
 	uint64_t truth[MAX_SELECTORS];	/* what happened, counted or not */
@@ -103,6 +109,7 @@ struct xcc {
 
 	/* What a reset clears */
 	uint32_t index, cp_cntl;
+	unsigned int state;	/* that the counters are in */
 	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
 
 	/* The host is not to blame for what another has set. */
@@ -121,8 +128,6 @@ struct gpu {
 	/* Options */
 	uint32_t absent_xccs;
 	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
-	bool window_closed;	/* windowed blocks wait for a command stream */
-	bool latch_ignored;	/* the host's SAMPLE_ENABLE does nothing */
 	uint32_t gc_version;	/* what it claims, if not its chip's */
 	struct unknowns unknowns;
 	bool virtual_function;
@@ -133,6 +138,7 @@ struct gpu {
 	struct reg *registers;
 	unsigned int nr_banks, nr_registers;
 	uint32_t tile, window;	/* MC_CONFIG_MCD and PCIE_INDEX2 */
+	uint64_t now;		/* in reads: writes are posted, and take no time */
 	bool sq_is_dead;	/* until the machine is switched off */
 	bool vanished;		/* from the bus */
 	bool powered_off;	/* by the driver, which everybody should know */
@@ -180,14 +186,19 @@ uint32_t live_wgps(const struct gpu *gpu, int xcc, int se, int sh);
 uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh);
 
 /* units.c: each block's units, and which of them an access reaches */
+enum aim { ON_TARGET, UNDER_BROADCAST, AT_ABSENT_UNIT };
+
 void units_create(struct gpu *gpu);
 struct bank *bank_find(struct gpu *gpu, const char *name);
 struct unit *unit_next(const struct bank *bank, struct place where, struct unit *after);
-struct unit *unit_near(const struct bank *bank, struct place where);
+struct unit *unit_addressed(const struct gpu *gpu, const struct bank *bank, struct place where,
+			    struct unit *after);
+struct unit *unit_answering(const struct gpu *gpu, const struct bank *bank, int xcc,
+			    struct place where, enum aim aim);
 int xcc_of(const struct gpu *gpu, uint32_t *address);
 struct place index_place(const struct gpu *gpu, int xcc);
-bool index_reaches(struct gpu *gpu, int xcc, const struct bank *bank, bool write,
-		   uint32_t address, struct place *where);
+enum aim index_aim(const struct gpu *gpu, int xcc, const struct bank *bank, bool write,
+		   struct place *where);
 
 #define EVERYWHERE	((struct place){ ANY, ANY, ANY, ANY })
 
@@ -208,6 +219,8 @@ void counters_create(struct gpu *gpu);
 void counters_reset(struct gpu *gpu);
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 bool counters_running(const struct gpu *gpu);
+bool counters_sqg_bits_set(const struct gpu *gpu, int xcc);
+unsigned int counters_width(const struct gpu *gpu, const struct block *block);
 void counters_tick(struct gpu *gpu);
 unsigned int counters_add(struct gpu *gpu, const struct work *work);
 

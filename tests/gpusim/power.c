@@ -84,13 +84,14 @@ void power_reset(struct gpu *gpu)
 	struct power *power = &gpu->power;
 
 	power->gfxoff = false;
+	power->hung = false;
 	power->ungated = false;
 	power->safe_mode = false;
 	power->safe_mode_polls = 0;
 	power->override = OVERRIDE_ALWAYS;
 	if (gpu->chip->generation >= GFX11)
 		power_set_clock(gpu, power->clock_on);
-	else
+	else if (!gpu->unknowns.reset_keeps)
 		for (int xcc = 0; xcc < MAX_XCCS; xcc++)
 			gpu->xccs[xcc].clock = power->clock_on;
 }
@@ -106,14 +107,15 @@ bool power_has_gfxoff(const struct gpu *gpu)
 	return chip->generation >= GFX10_1 && strcmp(chip->name, "cyan_skillfish") != 0;
 }
 
-/* The counters' state is lost. The clock controls last, as amdgpu's own gating must. */
+/* Even if the counters' state is lost, the clock controls last, as amdgpu's own gating must. */
 void power_set_gfxoff(struct gpu *gpu, bool down)
 {
 	uint32_t clock = gpu->xccs[0].clock;
 
 	if (down && !gpu->power.gfxoff) {
 		gpu_check_index(gpu, 0);
-		counters_reset(gpu);
+		if (!gpu->unknowns.gfxoff_keeps)
+			counters_reset(gpu);
 		gpu->xccs[0].clock = clock;
 		gpu->power.gfxoff_entries++;
 	}
@@ -184,8 +186,9 @@ bool power_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value
 
 	if (gpu->power.gfxoff && is_graphics(gpu, address)) {
 		violation(gpu, "access to %#x during GFXOFF", address);
+		gpu->power.hung = gpu->unknowns.gfxoff_read == GFXOFF_HANGS;
 		if (!write)
-			*value = UINT32_MAX;
+			*value = gpu->unknowns.gfxoff_read == GFXOFF_ZERO ? 0 : UINT32_MAX;
 	} else if (generation >= GFX10_1 && address == RLC_CGTT_MGCG_OVERRIDE) {
 		if (write)
 			override_write(gpu, *value);

@@ -15,7 +15,7 @@ struct power {
 	bool no_gfxoff, repartition_clears;
 
 	/* What a reset clears */
-	bool gfxoff;
+	bool gfxoff, hung;
 	bool ungated;			/* by amdgpu, for a profiling power level */
 	bool safe_mode;
 	unsigned int safe_mode_polls;	/* until the RLC acknowledges a request */

@@ -22,17 +22,21 @@ struct scheme_ops {
 	/* The work happens in this unit. */
 	void (*count)(struct gpu *gpu, const struct work *work, struct unit *unit);
 	/* What LO and HI show. */
-	uint64_t (*result)(struct gpu *gpu, const struct reg *reg, const struct unit *unit);
+	uint64_t (*result)(struct gpu *gpu, const struct reg *reg, struct unit *unit);
 	/* Judge a write to a select or control; @unit is the first that it reaches. */
 	void (*check)(struct gpu *gpu, const struct reg *reg, const struct unit *unit,
 		      uint32_t value);
 	/* Its side effects in each unit, once it is stored. */
-	void (*written)(const struct reg *reg, struct unit *unit, uint32_t value);
+	void (*written)(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value);
 };
 
 /* select.c */
 extern const struct scheme_ops select_ops;
 void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl);
+
+/* latch.c */
+void latch_write(const struct gpu *gpu, const struct bank *bank, struct unit *unit, bool set);
+uint64_t latch_result(struct gpu *gpu, const struct reg *reg, struct unit *unit);
 
 /* schemes.c */
 extern const struct scheme_ops cfg_ops, sdma_ops, mc_ops, umc_ops;

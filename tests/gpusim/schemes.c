@@ -38,7 +38,7 @@ static void check_bits(struct gpu *gpu, const struct reg *reg, uint32_t value, u
 			  reg->bank->block->name, value, reg->address);
 }
 
-static uint64_t live_result(struct gpu *gpu, const struct reg *reg, const struct unit *unit)
+static uint64_t live_result(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 {
 	rates_settle(gpu);
 	return unit->counters[reg->n].live | HI_JUNK;
@@ -54,7 +54,7 @@ static void cfg_count(struct gpu *gpu, const struct work *work, struct unit *uni
 			counter_advance(gpu, work->bank->block, &unit->counters[n], work->count);
 }
 
-static uint64_t cfg_result(struct gpu *gpu, const struct reg *reg, const struct unit *unit)
+static uint64_t cfg_result(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 {
 	const struct reg shown = { .n = unit->controls[0] & RSLT_SHOWN };
 
@@ -72,7 +72,7 @@ static void cfg_check(struct gpu *gpu, const struct reg *reg, const struct unit 
 }
 
 /* Nobody knows whether a clear bit drops by itself. Here it holds the counter at 0. */
-static void cfg_written(const struct reg *reg, struct unit *unit, uint32_t value)
+static void cfg_written(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	if (reg->kind == SELECT && (value & CFG_CLEAR))
 		unit->counters[reg->n].live = 0;
@@ -111,7 +111,7 @@ static void sdma_check(struct gpu *gpu, const struct reg *reg, const struct unit
 	check_bits(gpu, reg, value, BIT(2 * sdma_field_bits(reg->bank->block)) - 1);
 }
 
-static void sdma_written(const struct reg *reg, struct unit *unit, uint32_t value)
+static void sdma_written(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	for_each_counter(n, reg->bank)
 		if (sdma_field(reg->bank->block, unit, n) & SDMA_CLEAR)
@@ -147,7 +147,7 @@ static void mc_check(struct gpu *gpu, const struct reg *reg, const struct unit *
 	check_bits(gpu, reg, value, allowed[reg->n]);
 }
 
-static void mc_written(const struct reg *reg, struct unit *unit, uint32_t value)
+static void mc_written(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	if (reg->n != MC_CNTL)
 		return;
@@ -175,7 +175,7 @@ static void umc_check(struct gpu *gpu, const struct reg *reg, const struct unit 
 		   UMC_RESET_MASK | UMC_RESET | UMC_ENABLE_ALL);
 }
 
-static void umc_written(const struct reg *reg, struct unit *unit, uint32_t value)
+static void umc_written(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	for_each_counter(n, reg->bank)
 		if (reg->kind == CONTROL && (value & UMC_RESET) && (value & BIT(n + 1)))

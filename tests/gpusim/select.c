@@ -9,6 +9,7 @@
 #define SQ_ALL_MASKS		0x0f0ff000U	/* banks, clients, SIMDs */
 #define SQ_PIPES_DISABLED	0x000fc000U	/* in SQ_CTRL, from gfx10.3 */
 #define SQ_CDNA_VMIDS		0xffff0000U	/* in SQ_CTRL */
+#define SQ_FORCE_EN		BIT(0)		/* in SQ_CTRL2 */
 #define SQ_VMIDS		0x0001fffeU	/* in SQ_CTRL2, from gfx11 */
 #define SQ_LAST_FOR_ODD		473		/* in a WGP, says PAL's AddCounter() */
 
@@ -30,13 +31,13 @@ static uint32_t selector_mask(const struct block *block, unsigned int n)
 static unsigned int selector_of(const struct block *block, const struct unit *unit,
 				unsigned int n)
 {
-	return unit->counters[n].select & selector_mask(block, n);
+	return unit->counters[n].active & selector_mask(block, n);
 }
 
 static unsigned int state_of(const struct gpu *gpu, const struct block *block,
 			     const struct unit *unit)
 {
-	return STATE(block->scheme == BY_CP ? gpu->xccs[unit->at.xcc].cp_cntl : unit->controls[0]);
+	return block->scheme == BY_CP ? gpu->xccs[unit->at.xcc].state : STATE(unit->controls[0]);
 }
 
 static uint32_t sq_select_masks(const struct chip *chip)
@@ -48,7 +49,7 @@ static uint32_t sq_select_masks(const struct chip *chip)
 
 static bool stage_is_open(const struct gpu *gpu, const struct unit *sq, enum stage stage)
 {
-	return !gpu->window_closed && (sq->controls[SQ_CTRL] & BIT(stage)) &&
+	return (sq->controls[SQ_CTRL] & BIT(stage)) &&
 	       !(gpu->chip->generation >= GFX10_3 && (sq->controls[SQ_CTRL] & SQ_PIPES_DISABLED));
 }
 
@@ -69,7 +70,7 @@ static bool masks_are_open(const struct gpu *gpu, const struct unit *sq)
 static const struct unit *sq_over(struct gpu *gpu, const struct block *block,
 				  const struct unit *unit)
 {
-	struct place at = { unit->at.xcc, unit->at.se, ANY, ANY };
+	struct place at = { unit->at.xcc, block->scope == GLOBAL ? ANY : unit->at.se, ANY, ANY };
 
 	if (gpu->chip->generation >= GFX11 && block->instances == CUS) {
 		at.sh = unit->at.sh;
@@ -78,13 +79,23 @@ static const struct unit *sq_over(struct gpu *gpu, const struct block *block,
 	return unit_next(gpu->sq, at, NULL);
 }
 
+/* No command stream has sent a START event. */
+static bool window_is_open(struct gpu *gpu, const struct bank *bank, const struct unit *unit)
+{
+	if (bank->unknowns.window != WINDOW_FORCED)
+		return bank->unknowns.window == WINDOW_OPEN;
+	if (bank->block->gate != SHADER)
+		unit = sq_over(gpu, bank->block, unit);
+	return unit->controls[SQ_CTRL2] & SQ_FORCE_EN;
+}
+
 static bool is_counting(struct gpu *gpu, const struct work *work, const struct unit *unit,
 			unsigned int n)
 {
 	const struct block *block = work->bank->block;
 	bool in_graphics = block->scheme == BY_CP || block->reach == BY_INDEX;
 
-	if (state_of(gpu, block, unit) != STATE_COUNT ||
+	if (state_of(gpu, block, unit) != STATE_COUNT || !window_is_open(gpu, work->bank, unit) ||
 	    (in_graphics && !power_clock_runs(gpu, unit->at.xcc)))
 		return false;
 
@@ -95,9 +106,11 @@ static bool is_counting(struct gpu *gpu, const struct work *work, const struct u
 		if (block->instances == WGPS && n % 2 &&
 		    selector_of(block, unit, n) > SQ_LAST_FOR_ODD)
 			return false;
+		if (gpu->unknowns.sqg_bits_needed && !counters_sqg_bits_set(gpu, unit->at.xcc))
+			return false;
 		return !gpu->sq_is_dead && stage_is_open(gpu, unit, work->stage) &&
 		       masks_are_open(gpu, unit) &&
-		       all_set(unit->counters[n].select, sq_select_masks(gpu->chip));
+		       all_set(unit->counters[n].active, sq_select_masks(gpu->chip));
 	case OWN_ENABLES:
 		return (unit->controls[0] & (RMI_ENABLES | RMI_SOFT_RESET)) == RMI_ENABLES;
 	default:
@@ -153,23 +166,21 @@ static void count(struct gpu *gpu, const struct work *work, struct unit *unit)
 	}
 }
 
-static uint64_t result(struct gpu *gpu, const struct reg *reg, const struct unit *unit)
-{
-	return unit->counters[reg->n].shown;
-}
-
 static void check_state(struct gpu *gpu, uint32_t cntl)
 {
 	if ((cntl & ~SAMPLE_ENABLE) > STATE_HOLD)
 		violation(gpu, "bad state or mode %#x in a PERFMON_CNTL", cntl);
 }
 
-static void enter_state(const struct bank *bank, struct unit *unit, uint32_t cntl)
+static void enter_state(struct gpu *gpu, const struct bank *bank, struct unit *unit, uint32_t cntl)
 {
-	if (STATE(cntl) == STATE_RESET)
-		unit_clear(unit);
-	for (unsigned int n = 0; (cntl & SAMPLE_ENABLE) && n < bank->nr_counters; n++)
-		unit->counters[n].shown = unit->counters[n].live;
+	if (STATE(cntl) == STATE_RESET) {
+		if (!gpu->unknowns.state0_spares || !bank->block->writable_results)
+			unit_clear(unit);
+		for (unsigned int n = 0; n < bank->nr_counters; n++)
+			unit->counters[n].active = unit->counters[n].select;
+	}
+	latch_write(gpu, bank, unit, cntl & SAMPLE_ENABLE);
 }
 
 /* A write to CP_PERFMON_CNTL. */
@@ -181,12 +192,13 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl)
 	for_each_bank(bank, gpu)
 		if (bank->block->scheme == BY_CP)
 			for_each_unit(unit, bank, where)
-				enter_state(bank, unit, gpu->latch_ignored ? STATE(cntl) : cntl);
+				enter_state(gpu, bank, unit, cntl);
 
 	if (STATE(cntl) == STATE_HOLD && (BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX10_3)))
 		for_each_unit(unit, gpu->sq, where)
 			gpu->sq_is_dead |= unit->in_use;
 	gpu->xccs[xcc].cp_cntl = cntl;
+	gpu->xccs[xcc].state = STATE(cntl);
 }
 
 static void check(struct gpu *gpu, const struct reg *reg, const struct unit *unit, uint32_t value)
@@ -219,16 +231,28 @@ static void check(struct gpu *gpu, const struct reg *reg, const struct unit *uni
 		violation(gpu, "%s: select %u not written to a whole engine", block->name, reg->n);
 }
 
-static void written(const struct reg *reg, struct unit *unit, uint32_t value)
+static void reselect(struct gpu *gpu, const struct reg *reg, struct unit *unit)
+{
+	bool in_reset = state_of(gpu, reg->bank->block, unit) == STATE_RESET;
+	struct counter *counter = &unit->counters[reg->n];
+
+	unit->in_use = true;
+	if (in_reset || gpu->unknowns.reselect != RESELECT_IGNORED)
+		counter->active = counter->select;
+	if (!in_reset && gpu->unknowns.reselect == RESELECT_CLEARS)
+		counter->live = 0;
+}
+
+static void written(struct gpu *gpu, const struct reg *reg, struct unit *unit, uint32_t value)
 {
 	const struct block *block = reg->bank->block;
 
 	if (reg->kind != CONTROL)
-		unit->in_use = true;
+		reselect(gpu, reg, unit);
 	else if (block->scheme == BY_OWN_STATE)
-		enter_state(reg->bank, unit, value);
+		enter_state(gpu, reg->bank, unit, value);
 	else if (block->gate == OWN_ENABLES && (value & RMI_SOFT_RESET))
 		unit_clear(unit);
 }
 
-const struct scheme_ops select_ops = { count, result, check, written };
+const struct scheme_ops select_ops = { count, latch_result, check, written };

@@ -91,7 +91,7 @@ static bool scope_lives(const struct gpu *gpu, const struct block *block, struct
 	return !at.sh && !at.se && live_ses(gpu, at.xcc);
 }
 
-static void add_unit(struct bank *bank, struct place at)
+static void add_unit(struct bank *bank, struct place at, int rank)
 {
 	/* Double the room whenever it is full. */
 	if (!(bank->nr_units & (bank->nr_units - 1)))
@@ -99,7 +99,7 @@ static void add_unit(struct bank *bank, struct place at)
 					   sizeof(*bank->units));
 	if (!bank->units)
 		err(1, "units");
-	bank->units[bank->nr_units++] = (struct unit){ at };
+	bank->units[bank->nr_units++] = (struct unit){ at, rank };
 }
 
 static void add_bank(struct gpu *gpu, const struct block *block)
@@ -119,9 +119,9 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 
 		if (block->reach == BY_ENGINE && !block->lo[at.se])
 			continue;
-		for (; live; live >>= 1, at.instance++)
+		for (int rank = 0; live; live >>= 1, at.instance++)
 			if (live & 1)
-				add_unit(bank, at);
+				add_unit(bank, at, rank++);
 	}
 }
 
@@ -149,25 +149,47 @@ struct unit *unit_next(const struct bank *bank, struct place where, struct unit 
 	return NULL;
 }
 
-static uint32_t rank(struct place at)
+/* What the index calls a unit. */
+static struct place address_of(const struct gpu *gpu, const struct bank *bank,
+			       const struct unit *unit)
+{
+	enum instances instances = bank->block->instances;
+	struct place at = unit->at;
+
+	if (gpu->unknowns.compacted && (instances == CUS || instances == WGPS))
+		at.instance = unit->rank;
+	return at;
+}
+
+/* As unit_next(), where @where is what an access asks for. */
+struct unit *unit_addressed(const struct gpu *gpu, const struct bank *bank, struct place where,
+			    struct unit *after)
+{
+	for (size_t i = after ? after - bank->units + 1 : 0; i < bank->nr_units; i++)
+		if (covers(where, address_of(gpu, bank, &bank->units[i])))
+			return &bank->units[i];
+	return NULL;
+}
+
+static uint32_t order(struct place at)
 {
 	const int axes[] = { at.xcc, at.se, at.sh, at.instance };
-	uint32_t rank = 0;
+	uint32_t key = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		rank = rank << 8 | (axes[i] == ANY ? 0 : axes[i]);
-	return rank;
+		key = key << 8 | (axes[i] == ANY ? 0 : axes[i]);
+	return key;
 }
 
 /* The first live unit at @where, or else the one before it. The bank must have one. */
-struct unit *unit_near(const struct bank *bank, struct place where)
+static struct unit *unit_near(const struct gpu *gpu, const struct bank *bank, struct place where)
 {
-	struct unit *unit = unit_next(bank, where, NULL);
+	struct unit *unit = unit_addressed(gpu, bank, where, NULL);
 
 	if (unit)
 		return unit;
 	unit = &bank->units[bank->nr_units - 1];
-	while (unit > bank->units && rank(unit->at) > rank(where))
+	while (unit > bank->units && order(address_of(gpu, bank, unit)) > order(where))
 		unit--;
 	return unit;
 }
@@ -182,16 +204,19 @@ int xcc_of(const struct gpu *gpu, uint32_t *address)
 	return xcc;
 }
 
-struct place index_place(const struct gpu *gpu, int xcc)
+static struct place place_of(uint32_t index, int xcc)
 {
-	uint32_t index = gpu->xccs[xcc].index;
-
 	return (struct place){
 		.xcc		= xcc,
 		.se		= index & BIT(31) ? ANY : (int)(index >> 16 & 0xff),
 		.sh		= index & BIT(29) ? ANY : (int)(index >> 8 & 0xff),
 		.instance	= index & BIT(30) ? ANY : (int)(index & 0xff),
 	};
+}
+
+struct place index_place(const struct gpu *gpu, int xcc)
+{
+	return place_of(gpu->xccs[xcc].index, xcc);
 }
 
 /* From gfx10 the index names a WGP, and in its low two bits a unit within. */
@@ -209,27 +234,34 @@ static int flat_instance(const struct chip *chip, const struct block *block, int
 	return (index & 3) < per_wgp ? wgp * per_wgp + (index & 3) : MAX_INSTANCES;
 }
 
-/* Where an access to one of @bank's registers goes; false on a violation. */
-bool index_reaches(struct gpu *gpu, int xcc, const struct bank *bank, bool write,
-		   uint32_t address, struct place *where)
+/* Where the index sends an access to one of @bank's registers. */
+enum aim index_aim(const struct gpu *gpu, int xcc, const struct bank *bank, bool write,
+		   struct place *where)
 {
 	const struct block *block = bank->block;
-	bool excused = gpu->xccs[xcc].foreign_index;
 
 	*where = index_place(gpu, xcc);
 	where->instance = flat_instance(gpu->chip, block, where->instance);
 	if (!write && ((where->se == ANY && block->scope != GLOBAL) ||
 		       (where->sh == ANY && block->scope == PER_SH) ||
-		       (where->instance == ANY && block->instances != SINGLE))) {
-		if (!excused)
-			violation(gpu, "%s: read of %#x under broadcast (index %#010x)",
-				  block->name, address, gpu->xccs[xcc].index);
-		return false;
+		       (where->instance == ANY && block->instances != SINGLE)))
+		return UNDER_BROADCAST;
+	return unit_addressed(gpu, bank, *where, NULL) ? ON_TARGET : AT_ABSENT_UNIT;
+}
+
+/* The unit whose value a read gets, or NULL. By default a wrong one looks right. */
+struct unit *unit_answering(const struct gpu *gpu, const struct bank *bank, int xcc,
+			    struct place where, enum aim aim)
+{
+	const struct unknowns *unknowns = &gpu->unknowns;
+
+	if (!bank->nr_units ||
+	    (aim == AT_ABSENT_UNIT && unknowns->absent_unit != ABSENT_NEIGHBOUR) ||
+	    (aim == UNDER_BROADCAST && unknowns->broadcast_read == BROADCAST_JUNK))
+		return NULL;
+	if (aim == UNDER_BROADCAST && unknowns->broadcast_read == BROADCAST_INDEXED) {
+		where = place_of(gpu->xccs[xcc].index & ~INDEX_DEFAULT, xcc);
+		where.instance = flat_instance(gpu->chip, bank->block, where.instance);
 	}
-	if (unit_next(bank, *where, NULL))
-		return true;
-	if (!excused)
-		violation(gpu, "%s: access to %#x of an absent unit (index %#010x)",
-			  block->name, address, gpu->xccs[xcc].index);
-	return false;
+	return unit_near(gpu, bank, where);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Ways that the hardware may behave. In each list the first is the default. */
+/*
+ * Ways that the hardware may behave, as Documentation/model.rst describes them.
+ * Each list is in the order of its option's words, and starts with the default.
+ */
 #ifndef GPUSIM_UNKNOWNS_H
 #define GPUSIM_UNKNOWNS_H
 
@@ -8,12 +11,29 @@
 struct gpu;
 
 enum { FREE_CPC, FREE_GRBM, FREE_NONE };
+enum { CONTROL_ACTS, CONTROL_IGNORED, CONTROL_INERT };
+enum { WINDOW_OPEN, WINDOW_CLOSED, WINDOW_FORCED };
+enum { LATCH_WRITE, LATCH_EDGE, LATCH_LIVE, LATCH_IGNORED };
+enum { RESELECT_KEEPS, RESELECT_CLEARS, RESELECT_IGNORED };
+enum { BROADCAST_FIRST, BROADCAST_INDEXED, BROADCAST_JUNK };
+enum { ABSENT_NEIGHBOUR, ABSENT_ZERO, ABSENT_ONES };
+enum { GFXOFF_ONES, GFXOFF_ZERO, GFXOFF_HANGS };
 
 struct unknowns {
-	unsigned int free_clock;	/* whose selector 0 counts on an idle GPU */
+	unsigned int free_clock, control, latch, reselect, broadcast_read, absent_unit, gfxoff_read;
+
+	/* Choices of two */
+	unsigned int graphics_need_event, torn, state0_spares, saturates, only_48_bits;
+	unsigned int compacted, reset_keeps, gfxoff_keeps, sqg_bits_needed;
 };
 
-/* False if the option is not one of these. */
+/* Those that may differ from block to block. */
+struct block_unknowns {
+	unsigned int window;
+	unsigned int latch_delay;	/* in register reads */
+};
+
+/* For a GPU that has its blocks. False if the option is not one of these. */
 bool unknowns_option(struct gpu *gpu, const char *name, const char *text);
 
 #endif

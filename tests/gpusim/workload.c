@@ -20,6 +20,8 @@
 #define MATRIX_CYCLES	64
 #define MATRIX_MOPS	32		/* 32 x 32 x 8 multiply-adds, in 512s of operations */
 #define TRIANGLE_PIXELS	256
+#define TILE_PIXELS	64
+#define QUAD_PIXELS	4
 #define MISS_CYCLES	4
 
 #define MAX_BYTES	(16ULL << 30)
@@ -93,6 +95,7 @@ static void launch(struct run *run, enum event launches, enum stage stage, uint6
 {
 	spread(run, launches, stage, waves);
 	spread(run, SQ_WAVES, stage, waves);
+	spread(run, SQG_WAVES, stage, waves);
 	issue_valu(run, stage, waves * WAVE_VALU);
 	spread(run, SQ_INSTS_FMA, stage, waves * WAVE_VALU / 2);
 }
@@ -195,13 +198,20 @@ static void play(struct run *run, const struct job *job)
 		spread(run, PA_SU_INPUT_PRIM, vertex, triangles);
 		launch(run, SPI_VERTEX_WAVE, vertex, (3 * triangles + WAVE_LANES - 1) / WAVE_LANES);
 		launch(run, SPI_PS_WAVE, PS, waves);
+		spread(run, PA_SC_QUADS, PS, lanes / QUAD_PIXELS);
+		spread(run, DB_TILES, PS, (lanes + TILE_PIXELS - 1) / TILE_PIXELS);
+		spread(run, DB_QUADS, PS, lanes / QUAD_PIXELS);
 		spread(run, CB_DRAWN_PIXEL, PS, lanes);
 	} else {
 		launch(run, SPI_CS_WAVE, CS, waves);
 		spread(run, job->writes ? SQ_INSTS_STORE : SQ_INSTS_LOAD, CS, waves);
 		spread(run, TA_BUSY, CS, waves * WAVE_TA_CYCLES);
+		spread(run, TD_BUSY, CS, waves * WAVE_TA_CYCLES);
 		spread(run, job->writes ? TCP_WRITE : TCP_READ, CS,
 		       chip_has_wgps(chip) ? run->totals[L2_REQ] : lanes);
+		spread(run, GL1A_BUSY, CS, run->totals[L2_REQ]);
+		spread(run, GL1C_REQ, CS, run->totals[L2_REQ]);
+		spread(run, UTCL1_REQ, CS, run->totals[L2_REQ]);
 	}
 	if (job->matrix)
 		multiply(run, waves * WAVE_MATRIX);

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: MIT
+/* SAMPLE_ENABLE: what LO and HI show of a select-style counter, and from when. */
+#include <string.h>
+
+#include "scheme.h"
+
+/* For these, no profiler leaves out the PERFCOUNTER_SAMPLE event. */
+static bool is_graphics(const struct block *block)
+{
+	static const char *const names[] = {
+		"CB", "DB", "GE", "GEDIST", "GESE", "IA", "PA_PH", "PA_SC", "PA_SU", "VGT", "WD",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(block->name, names[i]))
+			return true;
+	return false;
+}
+
+static bool hears(const struct gpu *gpu, const struct block *block)
+{
+	if (gpu->unknowns.latch == LATCH_IGNORED && block->scheme == BY_CP)
+		return false;
+	return !gpu->unknowns.graphics_need_event || !is_graphics(block);
+}
+
+static void deliver(const struct gpu *gpu, const struct bank *bank, struct unit *unit)
+{
+	if (!unit->sample_due || gpu->now < unit->sample_due)
+		return;
+	unit->sample_due = 0;
+	for (unsigned int n = 0; n < bank->nr_counters; n++)
+		unit->counters[n].shown = unit->counters[n].sample;
+}
+
+/* A sample that is still on its way gives place to the new one. */
+static void sample(const struct gpu *gpu, const struct bank *bank, struct unit *unit)
+{
+	deliver(gpu, bank, unit);
+	for (unsigned int n = 0; n < bank->nr_counters; n++)
+		unit->counters[n].sample = unit->counters[n].live;
+	unit->sample_due = gpu->now + bank->unknowns.latch_delay + 1;
+}
+
+/* The control register is written, with SAMPLE_ENABLE @set or clear. */
+void latch_write(const struct gpu *gpu, const struct bank *bank, struct unit *unit, bool set)
+{
+	const bool samples[] = {
+		[LATCH_WRITE]	= set,
+		[LATCH_EDGE]	= set && !unit->sampling,
+		[LATCH_LIVE]	= set || unit->sampling,
+		[LATCH_IGNORED]	= set,
+	};
+
+	unit->sampling = set;
+	if (samples[gpu->unknowns.latch] && hears(gpu, bank->block))
+		sample(gpu, bank, unit);
+}
+
+/* Results that are live but coherent hold HI from the moment that LO is read. */
+uint64_t latch_result(struct gpu *gpu, const struct reg *reg, struct unit *unit)
+{
+	struct counter *counter = &unit->counters[reg->n];
+	bool live = gpu->unknowns.latch == LATCH_LIVE && unit->sampling && reg->kind == LO;
+
+	deliver(gpu, reg->bank, unit);
+	if ((live || gpu->unknowns.torn) && hears(gpu, reg->bank->block)) {
+		rates_settle(gpu);
+		counter->shown = counter->live;
+	}
+	return counter->shown;
+}
