@@ -8,7 +8,7 @@
 #include <linux/printk.h>
 
 /* Not dev_warn(): that would put amdgpu's name on our words. */
-#define gpmu_warn(pdev, fmt, ...)	pr_warn("%s: " fmt "\n", pci_name(pdev), ##__VA_ARGS__)
-#define gpmu_refuse(pdev, fmt, ...)	gpmu_warn(pdev, "skipped: " fmt, ##__VA_ARGS__)
+#define gpmu_refuse(pdev, fmt, ...) \
+	pr_warn("%s: skipped: " fmt "\n", pci_name(pdev), ##__VA_ARGS__)
 
 #endif

@@ -48,18 +48,20 @@ static void lose(struct gpmu_counters *c)
 	c->running = false;
 }
 
+static void stumble(struct gpmu_counters *c, int err)
+{
+	lose(c);
+	/* A wrap is our own lateness, and nobody is in our way. */
+	if (err != -EOVERFLOW)
+		gpmu_faults_back_off(&c->faults);
+}
+
 /* After -EAGAIN the counters still run, and the next sweep has all that this one missed. */
 void gpmu_counters_fault(struct gpmu_counters *c, int err)
 {
-	if (err == -ENODEV)
-		atomic64_inc(&c->health.dead_reads);
-	else if (err == -EOVERFLOW)
-		atomic64_inc(&c->health.possible_wraps);
-	else
-		atomic64_inc(&c->health.foreign_writes);
-	c->hw.disturbed = true;
+	gpmu_fault_report(c, err);
 	if (err != -EAGAIN)
-		lose(c);
+		stumble(c, err);
 }
 
 /* Note which of the programmed settings a task will want when it next runs. */
@@ -92,14 +94,40 @@ static u8 wanted_stages(const struct gpmu_counters *c)
 	return c->filter_awaited ? c->programmed.stages : GPMU_ALL_STAGES;
 }
 
-/* The reset state clears all counters: bank them first. We are blind from that latch on. */
-static void reprogram(struct gpmu_counters *c)
+static bool is_proven(const struct gpmu_counters *c)
+{
+	return c->proven || !c->tuning->self_test;
+}
+
+static int prove(struct gpmu_counters *c)
+{
+	int err;
+
+	if (is_proven(c))
+		return 0;
+	err = gpmu_hw_self_test(&c->hw);
+	c->proven = !err;
+	c->mute = err == -ENXIO || err == -ENODEV;
+	return err;
+}
+
+static int program(struct gpmu_counters *c)
+{
+	int err = gpmu_hw_begin(&c->hw);
+
+	if (err)
+		return err;
+	gpmu_hw_program(&c->hw, &c->programmed);
+	err = gpmu_hw_end(&c->hw);
+	c->running = !err;
+	return err;
+}
+
+/* Set aside all that has been counted. We are blind from this latch on. */
+static void bank(struct gpmu_counters *c)
 {
 	struct gpmu_sweep sweep = {};
-	u8 stages = wanted_stages(c);
 	struct gpmu_count *count;
-	u64 now;
-	int err;
 
 	/* Only what is being counted is read, and that may be nothing. */
 	if (c->running && list_empty(&c->counting))
@@ -108,21 +136,31 @@ static void reprogram(struct gpmu_counters *c)
 		gpmu_sweep_spec(c, &sweep, &count->spec);
 	gpmu_sweep_end(c, &sweep);
 	list_for_each_entry(count, &c->counting, counting) {
-		count->earned += gpmu_readings_sum(c, &count->spec) - count->base;
-		count->base = 0;
-		c->seen_ns = gpmu_readings_time(c, &count->spec);
-	}
+		struct gpmu_tally tally = gpmu_readings_tally(c, &count->spec);
 
+		count->earned += tally.sum - count->base;
+		count->base = 0;
+		c->seen_ns = tally.until_ns;
+	}
+}
+
+/* The way leads through the reset state, which clears all counters. */
+static void reprogram(struct gpmu_counters *c)
+{
+	u8 stages = wanted_stages(c);
+	u64 now;
+	int err;
+
+	bank(c);
 	lose(c);
 	gpmu_overflow_shed(c);
 	gpmu_slots_lay_out(&c->wanted, &c->programmed);
 	c->programmed.stages = stages;
 	gpmu_readings_clear(c);
-	err = gpmu_hw_begin(&c->hw);
-	if (!err) {
-		gpmu_hw_program(&c->hw, &c->programmed);
-		err = gpmu_hw_end(&c->hw);
-	}
+	err = prove(c);
+	/* The self-test comes before the first event does. */
+	if (!err && c->wanted.reads)
+		err = program(c);
 
 	now = ktime_get_mono_fast_ns();
 	if (c->lost) {
@@ -132,49 +170,72 @@ static void reprogram(struct gpmu_counters *c)
 	c->seen_ns = now;
 	c->programmed_ns = now;
 	gpmu_overflow_restart(c, now);
-	c->running = !err;
 	c->lost = err;
-	if (err)
-		gpmu_counters_fault(c, err);
+	if (err) {
+		gpmu_fault_report(c, err);
+		stumble(c, err);
+	}
 	await_residents(c);
 }
 
 static bool needs_programming(const struct gpmu_counters *c)
 {
+	if (!is_proven(c))
+		return true;
 	if (!c->wanted.all_users)
 		return c->running && c->half_full;
 	return !c->running || c->half_full || wanted_stages(c) != c->programmed.stages ||
 	       !gpmu_slots_served(&c->wanted, &c->programmed);
 }
 
-/* Returns whether the hardware was behind. It still is, if there is no lease. */
+/* Returns whether the hardware was behind. It still is without the lease, or during a wait. */
 bool gpmu_counters_catch_up(struct gpmu_counters *c)
 {
 	if (!needs_programming(c))
 		return false;
-	if (c->leased)
+	if (c->leased && (!c->lost || gpmu_faults_may_retry(&c->faults)))
 		reprogram(c);
 	return true;
 }
 
-/* @count has its spec, and the GPU is in use on its behalf. */
-void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident)
+static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
 {
-	unsigned long flags;
+	/* Without a lease there has been no test yet. If it fails later, health will show it. */
+	if (!c->proven)
+		return !c->mute;
+	if (gpmu_hw_reaches(&c->hw, block))
+		return true;
+	gpmu_fault_mention(c, -ENOLINK);
+	return false;
+}
 
-	INIT_LIST_HEAD(&count->taps);
-	INIT_LIST_HEAD(&count->resident);
-	if (!resident)
-		return;
-
-	flags = gpmu_counters_enter(c);
+static void settle_in(struct gpmu_counters *c, struct gpmu_count *count)
+{
 	list_add(&count->resident, &c->residents);
 	if (!gpmu_slots_take(&c->wanted, &count->spec.claim, (struct gpmu_tenant){})) {
 		gpmu_counters_catch_up(c);
 		gpmu_slots_drop(&c->wanted, &count->spec.claim);
 	}
 	await_residents(c);
+}
+
+/* @count has its spec, and the GPU is in use on its behalf. */
+int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident)
+{
+	unsigned long flags;
+	bool passes;
+
+	INIT_LIST_HEAD(&count->taps);
+	INIT_LIST_HEAD(&count->resident);
+
+	flags = gpmu_counters_enter(c);
+	passes = passes_self_test(c, count->spec.claim.block);
+	if (passes && resident)
+		settle_in(c, count);
 	gpmu_counters_leave(c, flags);
+	gpmu_faults_log(c);
+	/* perf shows this error as "not supported", and goes on with the other GPUs. */
+	return passes ? 0 : -ENXIO;
 }
 
 void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
@@ -205,9 +266,10 @@ static void lease_tick(void *data)
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
-	if (gpmu_poll_if_due(c))
+	if (c->lost || gpmu_poll_if_due(c))
 		gpmu_counters_catch_up(c);
 	gpmu_counters_leave(c, flags);
+	gpmu_faults_log(c);
 }
 
 static void lease_end(void *data, bool last)
@@ -224,6 +286,14 @@ static void lease_end(void *data, bool last)
 	gpmu_counters_leave(c, flags);
 }
 
+/* The GPU has been out of our hands, so nothing that we knew of it holds. */
+static void start_over(struct gpmu_counters *c)
+{
+	c->proven = false;
+	c->mute = false;
+	gpmu_faults_forgive(&c->faults);
+}
+
 static void lease_reset(void *data)
 {
 	struct gpmu_counters *c = data;
@@ -231,15 +301,20 @@ static void lease_reset(void *data)
 
 	atomic64_inc(&c->health.resets);
 	lose(c);
+	start_over(c);
 	gpmu_counters_catch_up(c);
 	gpmu_counters_leave(c, flags);
 }
 
-static void lease_clock_lost(void *data)
+/* What was counted is still good. Whether anything will be, only the self-test can tell. */
+static void lease_power_changed(void *data, bool clock_lost)
 {
 	struct gpmu_counters *c = data;
+	unsigned long flags = gpmu_counters_enter(c);
 
-	atomic64_inc(&c->health.clock_losses);
+	atomic64_add(clock_lost, &c->health.clock_losses);
+	start_over(c);
+	gpmu_counters_leave(c, flags);
 }
 
 static void forget_all(struct gpmu_counters *c)
@@ -250,17 +325,19 @@ static void forget_all(struct gpmu_counters *c)
 	c->wanted.max_reads = c->tuning->max_reads;
 }
 
-static void lease_stopped(void *data, bool in_use)
+static void lease_stopped(void *data, enum gpmu_stop why)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
 	lose(c);
-	if (in_use)
-		atomic64_inc(&c->health.interruptions);
-	else
+	start_over(c);
+	if (why == GPMU_UNUSED)
 		forget_all(c);
+	else
+		atomic64_inc(why == GPMU_PAUSED ? &c->health.pauses : &c->health.interruptions);
 	gpmu_counters_leave(c, flags);
+	gpmu_faults_log(c);
 }
 
 const struct gpmu_lease_ops gpmu_counters_lease_ops = {
@@ -268,7 +345,7 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 	.tick		= lease_tick,
 	.end		= lease_end,
 	.reset		= lease_reset,
-	.clock_lost	= lease_clock_lost,
+	.power_changed	= lease_power_changed,
 	.stopped	= lease_stopped,
 };
 
@@ -284,6 +361,7 @@ int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
 	c->tuning = tuning;
 	forget_all(c);
 	raw_spin_lock_init(&c->lock);
+	gpmu_faults_init(&c->faults);
 	INIT_LIST_HEAD(&c->counting);
 	INIT_LIST_HEAD(&c->residents);
 	err = gpmu_readings_init(c);

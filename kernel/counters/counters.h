@@ -5,6 +5,7 @@
 
 #include <linux/atomic.h>
 #include <linux/list.h>
+#include <linux/ratelimit.h>
 #include <linux/spinlock.h>
 
 #include <asm/local64.h>
@@ -18,7 +19,9 @@
 	H(blind_ns)		\
 	H(resets)		\
 	H(interruptions)	\
+	H(pauses)		\
 	H(clock_losses)		\
+	H(failed_self_tests)	\
 	H(foreign_writes)	\
 	H(dead_reads)		\
 	H(possible_wraps)	\
@@ -29,11 +32,22 @@ struct gpmu_health {
 	GPMU_HEALTH(GPMU_HEALTH_FIELD)
 };
 
-/* The module's parameters. Documentation/cost.rst describes them. */
+/* The module's parameters. Documentation/loading.rst describes them. */
 struct gpmu_tuning {
 	unsigned int max_reads;
 	unsigned int wrap_us;
 	bool wary;
+	bool self_test;
+};
+
+#define GPMU_NR_FAULTS	6
+
+struct gpmu_faults {
+	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
+	u64 wait_ns;
+	/* These two need no lock. */
+	unsigned long untold;	/* causes that are due for the log */
+	struct ratelimit_state limits[GPMU_NR_FAULTS];
 };
 
 struct gpmu_reading;
@@ -56,6 +70,8 @@ struct gpmu_counters {
 	struct gpmu_program programmed;
 	bool running;		/* the hardware is counting @programmed */
 	bool lost;		/* it was, and stopped while events were open */
+	bool proven;		/* by the self-test, since the GPU was last out of our hands */
+	bool mute;		/* it failed the last one */
 	bool half_full;		/* a counter must be cleared before it overflows */
 	bool filter_awaited;	/* a resident needs the programmed stages */
 
@@ -72,6 +88,7 @@ struct gpmu_counters {
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
 
+	struct gpmu_faults faults;
 	struct gpmu_health health;
 };
 
@@ -117,8 +134,11 @@ void gpmu_counters_destroy(struct gpmu_counters *c);
 /* The most register reads that a change of groups takes, unless one group needs more. */
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c);
 
-/* A resident has its counter programmed now, so that no context switch has to. */
-void gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident);
+/*
+ * A resident has its counter programmed now, so that no context switch has to.
+ * Returns -ENXIO, and logs why, if the self-test says that it could not count.
+ */
+int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident);
 void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count);
 
 /*

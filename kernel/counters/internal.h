@@ -27,12 +27,17 @@ struct gpmu_sweep {
 	u32 peak;			/* the highest of those */
 };
 
+/* What the readings hold of one count. */
+struct gpmu_tally {
+	u64 sum;		/* 0 for as long as no counter counts it */
+	u64 until_ns;		/* they lack nothing from before then */
+};
+
 /* sweep.c: the last value of each counter of each unit */
 int gpmu_readings_init(struct gpmu_counters *c);
 void gpmu_readings_destroy(struct gpmu_counters *c);
 void gpmu_readings_clear(struct gpmu_counters *c);
-u64 gpmu_readings_time(struct gpmu_counters *c, const struct gpmu_spec *spec);
-u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec);
+struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu_spec *spec);
 void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 			unsigned int counter, const struct gpmu_spec *spec);
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
@@ -48,6 +53,15 @@ void gpmu_overflow_shed(struct gpmu_counters *c);
 void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
 void gpmu_poll(struct gpmu_counters *c, bool wide);
 bool gpmu_poll_if_due(struct gpmu_counters *c);
+
+/* faults.c. The errors are those of hw.h, and -EOVERFLOW. */
+void gpmu_faults_init(struct gpmu_faults *faults);
+void gpmu_fault_report(struct gpmu_counters *c, int err);
+void gpmu_fault_mention(struct gpmu_counters *c, int err);
+void gpmu_faults_log(struct gpmu_counters *c);
+void gpmu_faults_back_off(struct gpmu_faults *faults);
+bool gpmu_faults_may_retry(const struct gpmu_faults *faults);
+void gpmu_faults_forgive(struct gpmu_faults *faults);
 
 /* counters.c */
 unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);

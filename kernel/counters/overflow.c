@@ -17,7 +17,6 @@
 #define WIDE_LIMIT	BIT_ULL(47)
 #define WIDE_WRAP_NS	(880 * NSEC_PER_SEC)
 #define WIDE_POLL_NS	(10 * NSEC_PER_SEC)
-#define RETRY_NS	(100 * NSEC_PER_MSEC)
 
 /*
  * A narrow counter is cleared at a quarter of its range. The rest outlasts one
@@ -97,12 +96,12 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	gpmu_sweep_end(c, &sweep);
 }
 
-/* Returns whether a poll was due. It is also how lost counters are retried. */
+/* Returns whether a poll was due. */
 bool gpmu_poll_if_due(struct gpmu_counters *c)
 {
 	const struct gpmu_narrow *narrow = &c->narrow;
 	u64 now = ktime_get_mono_fast_ns();
-	bool wide = now - c->polled_ns >= (c->lost ? RETRY_NS : WIDE_POLL_NS);
+	bool wide = now - c->polled_ns >= WIDE_POLL_NS;
 
 	if (!wide && !(narrow->readings && c->running &&
 		       now - narrow->polled_ns >= min_t(u64, narrow->stride_ns, NARROW_POLL_NS)))

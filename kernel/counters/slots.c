@@ -42,8 +42,8 @@ void gpmu_slots_evict(struct gpmu_slots *slots, unsigned int id, struct gpmu_slo
 	memmove(idle, idle + 1, (block->slot + block->count - idle) * sizeof(*idle));
 }
 
-/* Gives up an idle slot of the blocks from @first to @last, if there is one. */
-static bool evict_one(struct gpmu_slots *slots, unsigned int first, unsigned int last)
+/* Gives up an idle slot of the blocks from @first to @last. There is one. */
+static void evict_one(struct gpmu_slots *slots, unsigned int first, unsigned int last)
 {
 	struct gpmu_slot *slot, *victim = NULL;
 	unsigned int id, victim_id = 0;
@@ -56,9 +56,7 @@ static bool evict_one(struct gpmu_slots *slots, unsigned int first, unsigned int
 			}
 		}
 	}
-	if (victim)
-		gpmu_slots_evict(slots, victim_id, victim);
-	return victim;
+	gpmu_slots_evict(slots, victim_id, victim);
 }
 
 struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim)
@@ -103,8 +101,8 @@ int gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim,
 	slots->busy_reads += reads;
 
 	/* Idle counters are polled, so the limit holds for them too. */
-	while (slots->reads > max(slots->max_reads, slots->busy_reads) && evict_one(slots, 0, GPMU_NR_BLOCKS - 1))
-		;
+	while (slots->reads > max(slots->max_reads, slots->busy_reads))
+		evict_one(slots, 0, GPMU_NR_BLOCKS - 1);
 	return 0;
 }
 

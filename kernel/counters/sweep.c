@@ -30,32 +30,23 @@ static int counter_for(const struct gpmu_counters *c, const struct gpmu_claim *c
 	return gpmu_source_counter(&c->programmed, claim->block, &claim->source);
 }
 
-/* 0 for as long as no counter counts it. */
-u64 gpmu_readings_sum(struct gpmu_counters *c, const struct gpmu_spec *spec)
+struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->hw.units[spec->claim.block];
+	struct gpmu_tally tally = { .until_ns = c->seen_ns };
 	int counter = counter_for(c, &spec->claim);
 	unsigned int i;
-	u64 sum = 0;
 
-	for (i = 0; counter >= 0 && i < units->count; i++)
-		if (gpmu_spec_covers(spec, &units->unit[i]))
-			sum += readings_of(c, spec->claim.block, counter)[i].value;
-	return sum;
-}
+	for (i = 0; counter >= 0 && i < units->count; i++) {
+		const struct gpmu_reading *r = &readings_of(c, spec->claim.block, counter)[i];
 
-/* Until when the readings hold all that @spec counts. */
-u64 gpmu_readings_time(struct gpmu_counters *c, const struct gpmu_spec *spec)
-{
-	const struct gpmu_units *units = &c->hw.units[spec->claim.block];
-	int counter = counter_for(c, &spec->claim);
-	u64 oldest = c->seen_ns;
-	unsigned int i;
-
-	for (i = 0; counter >= 0 && i < units->count; i++)
-		if (gpmu_spec_covers(spec, &units->unit[i]))
-			oldest = min(oldest, readings_of(c, spec->claim.block, counter)[i].latched_ns);
-	return max(oldest, c->programmed_ns);
+		if (gpmu_spec_covers(spec, &units->unit[i])) {
+			tally.sum += r->value;
+			tally.until_ns = min(tally.until_ns, r->latched_ns);
+		}
+	}
+	tally.until_ns = max(tally.until_ns, c->programmed_ns);
+	return tally;
 }
 
 void gpmu_readings_clear(struct gpmu_counters *c)
@@ -143,11 +134,11 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		struct gpmu_reading *r = reading_at(c, unit, counter);
 
 		if (sweep->to_check[id] & ~sweep->checked[id] & BIT(counter))
-			err = gpmu_hw_check_select(&c->hw, id, counter, unit,
+			err = gpmu_hw_check_select(&c->hw, unit, counter,
 						   c->programmed.selectors[id][counter]);
 		sweep->checked[id] |= BIT(counter);
 		r->unchecked = r->value;
-		err = err ?: gpmu_hw_read(&c->hw, id, counter, unit, is_recent(c, r->latched_ns, now),
+		err = err ?: gpmu_hw_read(&c->hw, unit, counter, is_recent(c, r->latched_ns, now),
 					  &r->unchecked) ?:
 		      gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
 		if (err)

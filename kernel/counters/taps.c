@@ -108,7 +108,7 @@ static bool collects(const struct gpmu_tap *tap)
 static void collect(struct gpmu_counters *c, struct gpmu_tap *tap)
 {
 	struct gpmu_count *count = tap->count;
-	u64 sum = gpmu_readings_sum(c, &count->spec);
+	u64 sum = gpmu_readings_tally(c, &count->spec).sum;
 
 	local64_add(count->earned + sum - count->base, tap->value);
 	count->base = sum;
@@ -123,7 +123,7 @@ static void settle(struct gpmu_counters *c, struct gpmu_tap *tap)
 	if (collects(tap))
 		collect(c, tap);
 	if (starts_count(tap)) {
-		count->base = gpmu_readings_sum(c, &count->spec);
+		count->base = gpmu_readings_tally(c, &count->spec).sum;
 		count->earned = 0;
 		list_add(&count->counting, &c->counting);
 	}

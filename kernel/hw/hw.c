@@ -136,17 +136,23 @@ int gpmu_hw_end(struct gpmu_hw *hw)
 }
 
 /* The unit is on the current die. */
-static struct gpmu_bank bank_of(struct gpmu_hw *hw, unsigned int id, const struct gpmu_unit *unit)
+static struct gpmu_bank bank_of(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
-	const struct gpmu_block_regs *regs = hw->blocks[id]->regs;
+	const struct gpmu_block_regs *regs = hw->blocks[unit->block]->regs;
 
 	return (struct gpmu_bank){
 		.link		= hw->link,
-		.block		= hw->blocks[id],
+		.block		= hw->blocks[unit->block],
 		.sets		= &regs->sets[unit->first_set],
 		.offset		= die_offset(hw) + (regs->copies ? regs->copies[unit->instance] : 0),
 		.instance	= unit->instance,
 	};
+}
+
+struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
+{
+	set_index(hw, unit->xcc, unit->index);
+	return bank_of(hw, unit);
 }
 
 /* One broadcast reaches all the units of a die that use the same registers. */
@@ -156,7 +162,7 @@ static bool next_bank(struct gpmu_hw *hw, unsigned int id, unsigned int *i, stru
 		const struct gpmu_unit *unit = &hw->units[id].unit[(*i)++];
 
 		if (unit->xcc == hw->xcc && unit->leads_bank) {
-			*bank = bank_of(hw, id, unit);
+			*bank = bank_of(hw, unit);
 			return true;
 		}
 	}
@@ -208,6 +214,19 @@ static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 	set_stages(hw, (program->stages & controls->stages) | controls->stage_or);
 	apply(hw, controls->settings, true);
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT);
+	/* So that even the first latch can tell if somebody else has restarted them. */
+	if (hw->traits.sample_sticks)
+		set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
+}
+
+void gpmu_hw_reset(struct gpmu_hw *hw)
+{
+	unsigned int xcc;
+
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		set(hw, hw->controls->perfmon_cntl, GPMU_PERFMON_RESET);
+	}
 }
 
 /* Afterwards every counter of @program counts up from zero. */
@@ -233,37 +252,40 @@ int gpmu_hw_latch(struct gpmu_hw *hw)
 
 	for_each_set_bit(xcc, &hw->plan.xccs, GPMU_MAX_XCCS) {
 		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
-		err = gpmu_perfmon_latch(hw->link, die_offset(hw) + hw->controls->perfmon_cntl);
+		bank = (struct gpmu_bank){ .link = hw->link, .offset = die_offset(hw) };
+		err = gpmu_perfmon_latch(&bank, hw->controls->perfmon_cntl,
+					 hw->traits.sample_sticks);
 		for_each_and_bit(id, hw->own_latches, hw->plan.blocks, GPMU_NR_BLOCKS)
 			for (i = 0; !err && next_bank(hw, id, &i, &bank);)
 				err = scheme_of(hw, id)->latch(&bank);
 		if (err)
 			return err;
 	}
+	for (i = 0; i < hw->traits.latch_reads; i++)
+		get(hw, hw->controls->perfmon_cntl);
 	return 0;
 }
 
-/* Another profiler that restarts the counters leaves no other trace than its selects. */
-int gpmu_hw_check_select(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
-			 const struct gpmu_unit *unit, u16 selector)
+/* Another profiler that has restarted and sampled the counters leaves only its selects. */
+int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+			 u16 selector)
 {
-	struct gpmu_bank bank;
+	struct gpmu_bank bank = gpmu_hw_visit(hw, unit);
 
-	set_index(hw, unit->xcc, unit->index);
-	bank = bank_of(hw, id, unit);
-	return scheme_of(hw, id)->check(&bank, counter, selector);
+	return scheme_of(hw, unit->block)->check(&bank, counter, selector);
 }
 
-int gpmu_hw_read(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
-		 const struct gpmu_unit *unit, bool recent, u64 *value)
+int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+		 bool recent, u64 *value)
 {
 	struct gpmu_bank bank;
 	int err;
 
-	set_index(hw, unit->xcc, unit->index);
-	bank = bank_of(hw, id, unit);
+	if (!gpmu_hw_reaches(hw, unit->block))
+		return -ENOLINK;
+	bank = gpmu_hw_visit(hw, unit);
 	bank.recent = recent;
-	err = scheme_of(hw, id)->read(&bank, counter, value);
+	err = scheme_of(hw, unit->block)->read(&bank, counter, value);
 	/* All ones may be a full counter, or a dead GPU. The index tells. */
 	hw->check_on_leaving |= hw->plan.care != GPMU_QUICK || (u32)*value == U32_MAX;
 	return err;

@@ -30,6 +30,11 @@ struct gpmu_unit {
 	u32 index;		/* the GRBM_GFX_INDEX that reaches it */
 };
 
+static inline bool gpmu_same_scope(const struct gpmu_unit *a, const struct gpmu_unit *b)
+{
+	return a->xcc == b->xcc && a->se == b->se && a->sh == b->sh;
+}
+
 struct gpmu_units {
 	struct gpmu_unit *unit;
 	unsigned int count;
@@ -57,8 +62,16 @@ struct gpmu_plan {
 	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
 };
 
+/* What the self-test has learnt. All zero is what is assumed without it. */
+struct gpmu_traits {
+	unsigned int latch_reads;	/* that may pass before a latch shows */
+	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
+	bool cus_lost, channels_lost;	/* some do not answer to their index */
+	bool all_found;
+};
+
 struct gpmu_hw {
-	/* Fixed */
+	/* Fixed, but that the self-test may change the index of a unit */
 	struct gpmu_link *link;
 	const struct gpmu_chip *chip;
 	const struct gpmu_controls *controls;
@@ -69,6 +82,7 @@ struct gpmu_hw {
 	unsigned int nr_units;
 
 	/* The caller serialises all use of these. */
+	struct gpmu_traits traits;
 	struct gpmu_plan plan;
 	unsigned long entered;	/* the dies whose index we have looked at */
 	u32 index_found[GPMU_MAX_XCCS];
@@ -92,23 +106,32 @@ void gpmu_hw_destroy(struct gpmu_hw *hw);
 unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
 
 /*
+ * selftest.c. The test is a whole sequence, and leaves the counters in the reset
+ * state. Besides the errors below, it gives -ENXIO if they do not respond.
+ */
+int gpmu_hw_self_test(struct gpmu_hw *hw);
+/* If not, the test could not tell the block's units apart. */
+bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
+
+/*
  * hw.c. Sequences need the lease, and go between begin() and end(); what they
  * read is worthless unless end() succeeds. The errors are:
  *
  * -ENODEV	the GPU answers with all ones
  * -EAGAIN	somebody else moved the index
  * -ESTALE	somebody else stopped or reprogrammed the counters
+ * -ENOLINK	the block is one that we cannot reach
  */
 int gpmu_hw_begin(struct gpmu_hw *hw);
 int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
 int gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
 int gpmu_hw_latch(struct gpmu_hw *hw);
-int gpmu_hw_check_select(struct gpmu_hw *hw, unsigned int block, unsigned int counter,
-			 const struct gpmu_unit *unit, u16 selector);
+int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+			 u16 selector);
 /* @value holds the last reading. If that is @recent, LO cannot have gone all the way round. */
-int gpmu_hw_read(struct gpmu_hw *hw, unsigned int block, unsigned int counter,
-		 const struct gpmu_unit *unit, bool recent, u64 *value);
+int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+		 bool recent, u64 *value);
 void gpmu_hw_stop(struct gpmu_hw *hw);
 
 #endif

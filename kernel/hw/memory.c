@@ -7,21 +7,9 @@
 
 #include "hw/scheme.h"
 
-/* LO belongs to a HI that was the same before and after it. HI cannot move twice in a row. */
 static int read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
-	const struct gpmu_reg_set *regs = &bank->sets[counter];
-	unsigned int tries = 3;
-	u64 before;
-	int err;
-
-	do {
-		u32 lo = bank_read(bank, regs->lo);
-
-		before = *value;
-		err = bank_join(bank, lo, bank_read(bank, regs->hi), value);
-	} while (!err && upper_32_bits(*value ^ before) && --tries);
-	return err;
+	return gpmu_read_hi(bank, counter, bank_read(bank, bank->sets[counter].lo), value);
 }
 
 static void write_selects(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors,

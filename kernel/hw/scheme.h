@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each way of programming a block provides. Only kernel/hw includes this. */
+/* What each way of programming a block provides, and what else only kernel/hw shares. */
 #ifndef GPMU_SCHEME_H
 #define GPMU_SCHEME_H
 
@@ -43,7 +43,17 @@ extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequence
 #define GPMU_PERFMON_COUNT	1
 #define GPMU_PERFMON_SAMPLE	BIT(10)
 
-int gpmu_perfmon_latch(struct gpmu_link *link, u32 reg);
+/* selects.c. If @sampled, we left SAMPLE_ENABLE set, and only a restart clears it. */
+int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
+int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
+
+/* hw.c */
+struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+void gpmu_hw_reset(struct gpmu_hw *hw);
+
+/* units.c */
+bool gpmu_block_is_in_cus(const struct gpmu_block *block);
+bool gpmu_hw_number_cus(struct gpmu_hw *hw, bool compacted);
 
 static inline u32 bank_read(const struct gpmu_bank *bank, u32 reg)
 {

@@ -6,19 +6,37 @@
 #include "hw/scheme.h"
 
 /* Copy every counter to its LO and HI, at one instant; they keep counting. */
-int gpmu_perfmon_latch(struct gpmu_link *link, u32 reg)
+int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled)
 {
+	u32 sample = sampled ? GPMU_PERFMON_SAMPLE : 0;
 	/* Look first: our write would restart them, and hide that they had stopped. */
-	u32 cntl = gpmu_link_read(link, reg);
+	int err = bank_expect(bank, reg, GPMU_PERFMON_STATE | sample, GPMU_PERFMON_COUNT | sample);
 
-	if ((cntl & GPMU_PERFMON_STATE) != GPMU_PERFMON_COUNT)
-		return cntl == U32_MAX ? -ENODEV : -ESTALE;
-
+	if (err)
+		return err;
 	/* Whether the bit acts when written or when it rises is unknown, so do both. */
-	if (cntl & GPMU_PERFMON_SAMPLE)
-		gpmu_link_write(link, reg, GPMU_PERFMON_COUNT);
-	gpmu_link_write(link, reg, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
+	bank_write(bank, reg, GPMU_PERFMON_COUNT);
+	bank_write(bank, reg, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
 	return 0;
+}
+
+/*
+ * @value holds the last reading, and @lo has just been read. Results may be
+ * live, so if HI has moved while LO was high, a carry may have come in between.
+ */
+int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value)
+{
+	const struct gpmu_reg_set *regs = &bank->sets[counter];
+	unsigned int tries = 3;
+
+	for (;;) {
+		u64 before = *value;
+		int err = bank_join(bank, lo, bank_read(bank, regs->hi), value);
+
+		if (err || !upper_32_bits(*value ^ before) || !(lo & BIT(31)) || !--tries)
+			return err;
+		lo = bank_read(bank, regs->lo);
+	}
 }
 
 static void selects_program(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors)
@@ -47,12 +65,12 @@ static int selects_check(const struct gpmu_bank *bank, unsigned int counter, u16
 static int selects_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	const struct gpmu_reg_set *regs = &bank->sets[counter];
-	u32 lo = bank_read(bank, regs->lo), hi = upper_32_bits(*value);
+	u32 lo = bank_read(bank, regs->lo);
 
 	/* If LO fell, only HI tells a carry from somebody's reset. */
 	if (regs->hi && (!bank->recent || lo < lower_32_bits(*value)))
-		hi = bank_read(bank, regs->hi);
-	return bank_join(bank, lo, hi, value);
+		return gpmu_read_hi(bank, counter, lo, value);
+	return bank_join(bank, lo, upper_32_bits(*value), value);
 }
 
 const struct gpmu_scheme_ops gpmu_selects_ops = {
@@ -76,7 +94,7 @@ static void own_state_program(const struct gpmu_bank *bank, unsigned long used,
 
 static int own_state_latch(const struct gpmu_bank *bank)
 {
-	return gpmu_perfmon_latch(bank->link, bank->offset + bank->block->regs->control);
+	return gpmu_perfmon_latch(bank, bank->block->regs->control, false);
 }
 
 const struct gpmu_scheme_ops gpmu_own_state_ops = {

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
-#include "hw/hw.h"
+#include "hw/scheme.h"
 
 /* From gfx10, the instance field of the index for what lives in a WGP. */
 #define WGP_PART	GENMASK(1, 0)
@@ -101,6 +101,35 @@ static u32 index_of(const struct gpmu_chip *chip, const struct gpmu_block *block
 	index |= block->instances == GPMU_SINGLE ? GPMU_INDEX_ALL_INSTANCES :
 						   FIELD_PREP(GPMU_INDEX_INSTANCE, instance);
 	return index;
+}
+
+bool gpmu_block_is_in_cus(const struct gpmu_block *block)
+{
+	return block->instances == GPMU_CUS || block->instances == GPMU_WGP_CUS ||
+	       block->instances == GPMU_WGPS;
+}
+
+/*
+ * Have the index take CUs by their physical numbers, or by their order among the
+ * live ones of their array. Returns whether those differ. The route stays good.
+ */
+bool gpmu_hw_number_cus(struct gpmu_hw *hw, bool compacted)
+{
+	unsigned int id, i, order = 0;
+	bool holes = false;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		for (i = 0; i < hw->units[id].count && gpmu_block_is_in_cus(hw->blocks[id]); i++) {
+			struct gpmu_unit *unit = &hw->units[id].unit[i], at = *unit;
+
+			order = i && gpmu_same_scope(unit - 1, unit) ? order + 1 : 0;
+			holes |= order != unit->instance;
+			if (compacted)
+				at.instance = order;
+			unit->index = index_of(hw->chip, hw->blocks[id], &at);
+		}
+	}
+	return holes;
 }
 
 static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *at, u32 half)

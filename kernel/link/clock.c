@@ -79,7 +79,7 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 {
 	const struct gpmu_amdgpu *amdgpu = &link->amdgpu;
 	struct gpmu_clock *clock = &link->clock;
-	bool ours;
+	bool ours, started;
 
 	if (!gpmu_clock_is_stale(link))
 		return true;
@@ -89,14 +89,12 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 	/* On leaving a profiling level amdgpu sets the bit as it wants it. */
 	ours = clock->ours &&
 	       (!(clock->power_level & PROFILING_LEVELS) || (*amdgpu->power_level & PROFILING_LEVELS));
-	if (set_clock(link, true)) {
-		ours = true;
-		if (clock->held)
-			link->ops->clock_lost(link->data);
-	}
+	started = set_clock(link, true);
+	if (clock->held && (started || clock->power_level != *amdgpu->power_level))
+		link->ops->power_changed(link->data, started);
 	*clock = (struct gpmu_clock){
 		.held		= true,
-		.ours		= ours,
+		.ours		= ours || started,
 		.resets		= atomic_read(amdgpu->resets),
 		.power_level	= *amdgpu->power_level,
 	};

@@ -38,6 +38,7 @@ struct gpmu_clock {
 struct gpmu_link {
 	struct list_head node;
 	u64 address;
+	char name[20];
 	const struct gpmu_lease_ops *ops;
 	void *data;
 
@@ -45,6 +46,7 @@ struct gpmu_link {
 	struct mutex lock;
 	unsigned int users;
 	bool suspended;
+	bool paused;			/* may be read without the lock */
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
 	struct gpmu_shape shape;

@@ -203,6 +203,6 @@ void gpmu_lease_stop(struct gpmu_link *link)
 				    pci_name(link->pdev));
 	link->thread = NULL;
 	if (link->users)
-		link->ops->stopped(link->data, true);
+		link->ops->stopped(link->data, link->paused ? GPMU_PAUSED : GPMU_INTERRUPTED);
 	power_put(link);
 }

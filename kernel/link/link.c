@@ -25,7 +25,7 @@ static bool system_down;
 
 static int reconcile(struct gpmu_link *link)
 {
-	bool run = link->users && link->pdev && !link->suspended;
+	bool run = link->users && link->pdev && !link->suspended && !link->paused;
 
 	if (run && !link->thread)
 		return gpmu_lease_start(link);
@@ -40,7 +40,7 @@ static void reconcile_or_warn(struct gpmu_link *link)
 	int err = reconcile(link);
 
 	if (err)
-		gpmu_warn(link->pdev, "counting cannot resume (%pe)", ERR_PTR(err));
+		pr_warn_ratelimited("%s: counting cannot resume (%pe)\n", link->name, ERR_PTR(err));
 }
 
 void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data)
@@ -68,9 +68,34 @@ void gpmu_link_put(struct gpmu_link *link)
 	mutex_lock(&link->lock);
 	if (!--link->users) {
 		reconcile(link);
-		link->ops->stopped(link->data, false);
+		link->ops->stopped(link->data, GPMU_UNUSED);
 	}
 	mutex_unlock(&link->lock);
+}
+
+int gpmu_link_pause(struct gpmu_link *link, bool paused)
+{
+	int err = mutex_lock_killable(&link->lock);
+
+	if (err)
+		return err;
+	WRITE_ONCE(link->paused, paused);
+	err = reconcile(link);
+	/* Only starting can fail. */
+	if (err)
+		WRITE_ONCE(link->paused, true);
+	mutex_unlock(&link->lock);
+	return err;
+}
+
+bool gpmu_link_is_paused(const struct gpmu_link *link)
+{
+	return READ_ONCE(link->paused);
+}
+
+const char *gpmu_link_name(const struct gpmu_link *link)
+{
+	return link->name;
 }
 
 static u64 address_of(struct pci_dev *pdev)
@@ -94,6 +119,7 @@ static struct gpmu_link *new_link(struct pci_dev *pdev)
 
 	if (link) {
 		link->address = address_of(pdev);
+		strscpy(link->name, pci_name(pdev), sizeof(link->name));
 		link->suspended = system_down;
 		mutex_init(&link->lock);
 		list_add_tail(&link->node, &links);
@@ -311,6 +337,7 @@ void gpmu_link_exit(void)
 
 	list_for_each_entry_safe(link, next, &links, node) {
 		detach(link);
+		link_ops->forget(link);
 		mutex_destroy(&link->lock);
 		kfree(link);
 	}

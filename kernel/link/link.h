@@ -56,6 +56,14 @@ struct gpmu_link_ops {
 		     const struct gpmu_identity *identity);
 	/* amdgpu is about to unbind; the lease has ended. */
 	void (*unbound)(struct gpmu_link *link);
+	/* The link is about to be freed. It may never have been bound. */
+	void (*forget)(struct gpmu_link *link);
+};
+
+enum gpmu_stop {
+	GPMU_UNUSED,		/* the last user has left */
+	GPMU_PAUSED,
+	GPMU_INTERRUPTED,	/* the GPU has gone, or the system is going to sleep */
 };
 
 /*
@@ -70,10 +78,10 @@ struct gpmu_lease_ops {
 	void (*end)(void *data, bool last);
 	/* amdgpu has reset the GPU or a queue. May come just before begin(). */
 	void (*reset)(void *data);
-	/* amdgpu had stopped the perfmon clock. Comes between two leases. */
-	void (*clock_lost)(void *data);
-	/* No thread runs: the GPU has gone or is asleep, or else nobody uses it any more. */
-	void (*stopped)(void *data, bool in_use);
+	/* amdgpu has changed the power level, or stopped the perfmon clock. Between two leases. */
+	void (*power_changed)(void *data, bool clock_lost);
+	/* No thread runs any more. */
+	void (*stopped)(void *data, enum gpmu_stop why);
 };
 
 int gpmu_link_init(const struct gpmu_link_ops *ops);
@@ -84,6 +92,13 @@ void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *o
 /* While it has users, a GPU is kept awake and leased whenever amdgpu can spare it. */
 int gpmu_link_get(struct gpmu_link *link);
 void gpmu_link_put(struct gpmu_link *link);
+
+/* While it is paused, a GPU is left alone as if it had no users. May sleep. */
+int gpmu_link_pause(struct gpmu_link *link, bool paused);
+bool gpmu_link_is_paused(const struct gpmu_link *link);
+
+/* Its PCI address. */
+const char *gpmu_link_name(const struct gpmu_link *link);
 
 /* A compute partition of a GPU with several dies. */
 struct gpmu_partition {

@@ -112,14 +112,20 @@ static int open_event(struct perf_event *event)
 	if (!count)
 		return -ENOMEM;
 	err = add_tap(event, count) ?: decode(event, &count->spec) ?: gpmu_link_get(gpmu->link);
-	if (err) {
-		free_tap(event);
-		kfree(count);
-		return err;
-	}
-	gpmu_count_open(&gpmu->counters, count, is_task_bound(event));
+	if (err)
+		goto free;
+	err = gpmu_count_open(&gpmu->counters, count, is_task_bound(event));
+	if (err)
+		goto put;
 	event->destroy = close_event;
 	return 0;
+
+put:
+	gpmu_link_put(gpmu->link);
+free:
+	free_tap(event);
+	kfree(count);
+	return err;
 }
 
 int gpmu_event_init(struct perf_event *event)

@@ -9,7 +9,7 @@
 #include "perf/pmu.h"
 
 /* 32 bits last for 1,198 us at 1,024 events a cycle and 3.5 GHz. */
-static struct gpmu_tuning tuning = { .max_reads = 4096, .wrap_us = 1100 };
+static struct gpmu_tuning tuning = { .max_reads = 4096, .wrap_us = 1100, .self_test = true };
 
 module_param_named(max_reads, tuning.max_reads, uint, 0444);
 MODULE_PARM_DESC(max_reads, "register reads that the groups running at once may take (default 4096)");
@@ -17,8 +17,10 @@ module_param_named(wrap_us, tuning.wrap_us, uint, 0644);
 MODULE_PARM_DESC(wrap_us, "microseconds in which no counter gains 2^32 (default 1100)");
 module_param_named(wary, tuning.wary, bool, 0644);
 MODULE_PARM_DESC(wary, "look for other users of the registers at every step (default N)");
+module_param_named(self_test, tuning.self_test, bool, 0444);
+MODULE_PARM_DESC(self_test, "refuse events unless the hardware responds to a test (default Y)");
 
-/* Only the link's callbacks, which it serialises, and unloading use these. */
+/* Only the link's callbacks, which it serialises, use these. */
 static LIST_HEAD(gpmus);
 static unsigned int next_number;
 
@@ -46,7 +48,6 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 	if (!gpmu)
 		return -ENOMEM;
 	gpmu->number = next_number;
-	strscpy(gpmu->pci_address, pci_name(pdev), sizeof(gpmu->pci_address));
 	gpmu->link = link;
 	gpmu->chip = chip_of(pdev, &identity->model);
 	gpmu->identity = *identity;
@@ -63,7 +64,7 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 
 	list_add_tail(&gpmu->node, &gpmus);
 	next_number++;
-	pr_info("%s: %s is %s\n", gpmu->pci_address, gpmu->chip->name, gpmu->name);
+	pr_info("%s: %s is %s\n", pci_name(pdev), gpmu->chip->name, gpmu->name);
 	return 0;
 
 destroy:
@@ -123,23 +124,24 @@ static void unbound(struct gpmu_link *link)
 	gpmu_sysfs_set_bound(find_gpmu(link), false);
 }
 
+static void forget(struct gpmu_link *link)
+{
+	struct gpmu *gpmu = find_gpmu(link);
+
+	if (!gpmu)
+		return;
+	list_del(&gpmu->node);
+	gpmu_unregister(gpmu);
+	gpmu_counters_destroy(&gpmu->counters);
+	kvfree(gpmu);
+}
+
 static const struct gpmu_link_ops link_ops = {
 	.recognise	= recognise,
 	.bound		= bound,
 	.unbound	= unbound,
+	.forget		= forget,
 };
-
-static void remove_gpmus(void)
-{
-	struct gpmu *gpmu, *next;
-
-	list_for_each_entry_safe(gpmu, next, &gpmus, node) {
-		gpmu_unregister(gpmu);
-		gpmu_counters_destroy(&gpmu->counters);
-		kvfree(gpmu);
-	}
-	gpmu_hotplug_exit();
-}
 
 static int __init gpmu_init(void)
 {
@@ -149,7 +151,7 @@ static int __init gpmu_init(void)
 		return err;
 	err = gpmu_link_init(&link_ops);
 	if (err)
-		remove_gpmus();
+		gpmu_hotplug_exit();
 	return err;
 }
 module_init(gpmu_init);
@@ -158,7 +160,7 @@ module_init(gpmu_init);
 static void __exit gpmu_exit(void)
 {
 	gpmu_link_exit();
-	remove_gpmus();
+	gpmu_hotplug_exit();
 }
 module_exit(gpmu_exit);
 

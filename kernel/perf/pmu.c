@@ -75,10 +75,15 @@ static struct gpmu_tenant tenant_of(const struct perf_event *event)
 
 int gpmu_add(struct perf_event *event, int flags)
 {
+	struct gpmu *gpmu = to_gpmu(event->pmu);
+
 	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
 		return 0;
-	return gpmu_tap_add(&to_gpmu(event->pmu)->counters, &this_gpmu_cpu(event->pmu)->batch,
-			    tap_of(event), tenant_of(event));
+	/* So its time running shows the pause. The core would never retry a pinned event. */
+	if (gpmu_link_is_paused(gpmu->link) && !event->group_leader->attr.pinned)
+		return -EBUSY;
+	return gpmu_tap_add(&gpmu->counters, &this_gpmu_cpu(event->pmu)->batch, tap_of(event),
+			    tenant_of(event));
 }
 
 static void gpmu_del(struct perf_event *event, int flags)

@@ -37,7 +37,6 @@ struct gpmu {
 	struct gpmu_task_pmu *task;
 	unsigned int number;
 	char name[20];
-	char pci_address[20];
 	struct gpmu_link *link;
 	const struct gpmu_chip *chip;
 	struct gpmu_identity identity;

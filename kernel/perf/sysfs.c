@@ -102,7 +102,7 @@ static DEVICE_ATTR_RO(cpumask);
 
 static ssize_t pci_address_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", dev_to_gpmu(dev)->pci_address);
+	return sysfs_emit(buf, "%s\n", gpmu_link_name(dev_to_gpmu(dev)->link));
 }
 static DEVICE_ATTR_RO(pci_address);
 
@@ -112,10 +112,25 @@ static ssize_t chip_show(struct device *dev, struct device_attribute *attr, char
 }
 static DEVICE_ATTR_RO(chip);
 
+static ssize_t paused_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", gpmu_link_is_paused(dev_to_gpmu(dev)->link));
+}
+
+static ssize_t paused_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			    size_t count)
+{
+	bool paused;
+
+	return kstrtobool(buf, &paused) ?: gpmu_link_pause(dev_to_gpmu(dev)->link, paused) ?: count;
+}
+static DEVICE_ATTR_RW(paused);
+
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
 	&dev_attr_pci_address.attr,
 	&dev_attr_chip.attr,
+	&dev_attr_paused.attr,
 	NULL
 };
 
@@ -248,8 +263,7 @@ static ssize_t units_show(struct device *dev, struct device_attribute *attr, cha
 
 	for (unit = units->unit; unit < end; unit++) {
 		instances |= BIT_ULL(unit->instance);
-		if (unit + 1 < end && unit[1].xcc == unit->xcc && unit[1].se == unit->se &&
-		    unit[1].sh == unit->sh)
+		if (unit + 1 < end && gpmu_same_scope(unit, unit + 1))
 			continue;
 		length += sysfs_emit_at(buf, length, "%u %u %u 0x%llx\n", unit->xcc, unit->se,
 					unit->sh, instances);

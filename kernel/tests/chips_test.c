@@ -43,6 +43,9 @@ static void every_block_is_sound_or_has_a_reason(struct kunit *test)
 			if (hw->blocks[id])
 				check_row(test, hw, id);
 		}
+		/* The self-test relies on these. */
+		KUNIT_EXPECT_EQ(test, hw->units[AMDGPU_PERF_BLOCK_CPC].count, 1);
+		KUNIT_EXPECT_EQ(test, hw->units[AMDGPU_PERF_BLOCK_GRBM].count, 1);
 	}
 }
 

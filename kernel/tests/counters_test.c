@@ -24,7 +24,7 @@ static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
 static void open_event(struct kunit *test, struct fixture *f, struct event *event, u64 config)
 {
 	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->count.spec), 0);
-	gpmu_count_open(f->c, &event->count, false);
+	KUNIT_ASSERT_EQ(test, gpmu_count_open(f->c, &event->count, false), 0);
 	gpmu_tap_init(&event->tap, &event->count, &event->value);
 	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, SHARER), 0);
 	gpmu_batch_commit(f->c, &f->batch);
@@ -246,11 +246,54 @@ static void recovery_comes_by_itself_and_shows(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_ASSERT_EQ(test, HEALTH(f, reprograms), 0);
 	f->link->dead = false;
-	f->c->polled_ns -= NSEC_PER_SEC;
+	f->c->faults.retry_ns -= NSEC_PER_SEC;
 	lease->tick(f->c);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
 	show(f, 5);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+}
+
+static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
+{
+	static const u64 waits_ms[] = { 10, 20, 40, 80, 160, 320, 640, 1280, 2000, 2000 };
+	struct fixture *f = start(test);
+	unsigned int i;
+
+	f->link->dead = true;
+	total(f, &f->hits);
+	for (i = 0; i < ARRAY_SIZE(waits_ms); i++) {
+		KUNIT_EXPECT_EQ(test, f->c->faults.wait_ns, waits_ms[i] * NSEC_PER_MSEC);
+		f->c->faults.retry_ns = ktime_get_mono_fast_ns();
+		lease->tick(f->c);
+	}
+
+	f->c->faults.retry_ns += 60 * NSEC_PER_SEC;
+	f->link->dead = false;
+	f->link->nr_accesses = 0;
+	lease->tick(f->c);
+	total(f, &f->hits);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
+
+	/* A reset has ended whatever was in the way. */
+	lease->reset(f->c);
+	show(f, 5);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+}
+
+/* The fake's cycle counters never move. */
+static void a_gpu_that_fails_the_self_test_takes_no_event(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct gpmu_count *count = &f->others[0].count;
+
+	((struct fake_gpu *)test->priv)->tuning.self_test = true;
+	lease->reset(f->c);
+	KUNIT_EXPECT_GE(test, HEALTH(f, failed_self_tests), 1);
+	count->spec = f->hits.count.spec;
+	KUNIT_EXPECT_EQ(test, gpmu_count_open(f->c, count, false), -ENXIO);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
 }
 
 static void a_loss_is_as_long_as_the_oldest_reading(struct kunit *test)
@@ -434,6 +477,8 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_moved_index_costs_one_sample),
 	KUNIT_CASE(all_ones_are_never_counted),
 	KUNIT_CASE(recovery_comes_by_itself_and_shows),
+	KUNIT_CASE(a_lasting_fault_is_retried_ever_more_rarely),
+	KUNIT_CASE(a_gpu_that_fails_the_self_test_takes_no_event),
 	KUNIT_CASE(a_loss_is_as_long_as_the_oldest_reading),
 	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
 	KUNIT_CASE(a_recent_reading_spares_hi_until_lo_falls),

@@ -60,6 +60,11 @@ bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary)
 	return true;
 }
 
+const char *gpmu_link_name(const struct gpmu_link *link)
+{
+	return "fake";
+}
+
 void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value)
 {
 	u32 reg;

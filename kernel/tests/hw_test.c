@@ -57,11 +57,21 @@ static void every_latch_raises_the_sample_bit(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
 
-	link_of(test)->perfmon_cntl = 1;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
-	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 0x401));
+	link_of(test)->perfmon_cntl = 0x401;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401));
+}
+
+static void a_cleared_sample_bit_gives_away_a_restart(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+
+	link_of(test)->perfmon_cntl = 1;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	hw->traits.sample_sticks = true;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	link_of(test)->perfmon_cntl = 1;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
 }
 
 static void a_latch_does_not_restart_stopped_counters(struct kunit *test)
@@ -132,6 +142,7 @@ static struct kunit_case hw_cases[] = {
 	KUNIT_CASE(both_halves_of_rmi_are_enabled_and_all_is_undone),
 	KUNIT_CASE(a_clock_that_was_on_stays_on),
 	KUNIT_CASE(every_latch_raises_the_sample_bit),
+	KUNIT_CASE(a_cleared_sample_bit_gives_away_a_restart),
 	KUNIT_CASE(a_latch_does_not_restart_stopped_counters),
 	KUNIT_CASE(reads_select_physical_units),
 	KUNIT_CASE(lo_and_hi_make_the_width_of_the_block),

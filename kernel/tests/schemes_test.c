@@ -26,7 +26,7 @@ static struct gpmu_hw *program_chip(struct kunit *test, const char *chip, unsign
 
 static int check(struct gpmu_hw *hw, unsigned int id, unsigned int counter, u16 selector)
 {
-	return gpmu_hw_check_select(hw, id, counter, hw->units[id].unit, selector);
+	return gpmu_hw_check_select(hw, hw->units[id].unit, counter, selector);
 }
 
 /* Select 2n feeds result n. The clock is not this layer's to set. */
@@ -69,7 +69,8 @@ static void rlc_is_started_and_latched_by_its_own_control(struct kunit *test)
 
 	EXPECT_ACCESSES(test, GFX7_RESET, W(0x37300, 0), W(0x37304, 4), W(0x37300, 1), GFX7_START);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
-	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 0x401), R(0x37300));
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
+			R(0x37300));
 	gpmu_hw_stop(hw);
 	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x37300, 0), GFX7_CLOSE);
 }

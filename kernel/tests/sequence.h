@@ -67,8 +67,8 @@ static inline u64 read_unit(struct kunit *test, struct gpmu_hw *hw, unsigned int
 {
 	u64 value = 0;
 
-	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, id, counter, &hw->units[id].unit[unit], false,
-					   &value), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, &hw->units[id].unit[unit], counter, false, &value),
+			0);
 	return value;
 }
 

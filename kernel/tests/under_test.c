@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The layers between perf and the link, as they ship, built against the fake link. */
+#include "log.h"
+
 #include "chips/blocks.c"
 #include "chips/chips.c"
 #include "chips/gfx7.c"
@@ -12,6 +14,7 @@
 #include "chips/gfx12.c"
 #include "counters/counters.c"
 #include "counters/decode.c"
+#include "counters/faults.c"
 #include "counters/overflow.c"
 #include "counters/slots.c"
 #include "counters/sweep.c"
@@ -19,4 +22,5 @@
 #include "hw/hw.c"
 #include "hw/memory.c"
 #include "hw/selects.c"
+#include "hw/selftest.c"
 #include "hw/units.c"
