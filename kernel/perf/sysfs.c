@@ -328,7 +328,7 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 	};
 	for (i = 0; i < count; i++) {
 		sysfs->aliases[i] = (struct gpmu_attr){
-			{ { gpmu->chip->events->aliases[i].name, 0444 }, alias_show }, i
+			{ .attr = { gpmu->chip->events->aliases[i].name, 0444 }, .show = alias_show }, i
 		};
 		attrs[i] = &sysfs->aliases[i].attr.attr;
 		sysfs_attr_init(attrs[i]);
