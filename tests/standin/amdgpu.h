@@ -10,6 +10,8 @@
 
 #include <linux/device.h>
 #include <linux/io.h>
+#include <linux/kprobes.h>
+#include <linux/pm_runtime.h>
 #include <linux/version.h>
 #include <linux/workqueue.h>
 
@@ -132,6 +134,20 @@ struct amdgpu_pm {
 	} dpm;
 };
 
+/* What sequence.c is doing to a GPU. */
+struct standin_sequence {
+	struct amdgpu_device *adev;
+	struct mutex lock;		/* a whole command */
+	const struct standin_steps *steps;
+	unsigned long stall;		/* in jiffies */
+	struct work_struct work;
+	struct completion begun, go_on;
+	struct kprobe probe;
+	char function[64];
+	bool accessing;
+	u32 index_left, index_seen;	/* by its first half, and by its accesses */
+};
+
 struct amdgpu_device {
 	struct device *dev;
 	struct pci_dev *pdev;
@@ -145,7 +161,7 @@ struct amdgpu_device {
 	void __iomem *rmmio;
 	spinlock_t pcie_idx_lock;	/* the window to registers beyond the BAR */
 	atomic_t gpu_reset_counter;
-	bool in_suspend;
+	bool in_suspend, in_runpm, job_hang;
 	struct amdgpu_gfx gfx;
 	struct amdgpu_pm pm;
 	struct {
@@ -169,6 +185,8 @@ struct amdgpu_device {
 		struct dentry *debugfs;
 		enum amd_dpm_forced_level level, saved_level;	/* the SMU's; under pm.mutex */
 		u32 own_gfx_off_reqs;				/* under gfx_off_mutex */
+		u32 resume_errno;				/* fails a runtime resume */
+		struct standin_sequence sequence;
 		enum amd_hw_ip_block_type hwip;	/* keeps the enumerators in the BTF */
 	} standin;
 };
@@ -205,12 +223,21 @@ static inline void board_write(struct amdgpu_device *adev, enum board_word word,
 }
 
 /* main.c */
-void standin_recover(struct amdgpu_device *adev);
+void standin_hw_init(struct amdgpu_device *adev);
+void standin_hw_fini(struct amdgpu_device *adev);
+void standin_runtime_put(struct amdgpu_device *adev);
+int standin_file_enter(struct amdgpu_device *adev);
+void standin_file_leave(struct amdgpu_device *adev);
+
+/* sequence.c */
+void standin_sequence_init(struct amdgpu_device *adev);
+int standin_sequence_command(struct amdgpu_device *adev, const char *command);
 
 /* identify.c */
 int standin_identify(struct amdgpu_device *adev);
 
 /* gfx.c */
+void __iomem *standin_index(struct amdgpu_device *adev, int xcc);
 void standin_select(struct amdgpu_device *adev, int xcc, u32 se, u32 sh, u32 instance);
 void standin_read_fuses(struct amdgpu_device *adev);
 
@@ -218,6 +245,7 @@ void standin_read_fuses(struct amdgpu_device *adev);
 extern const struct attribute_group standin_power_group;
 void standin_power_init(struct amdgpu_device *adev);
 void standin_gate(struct amdgpu_device *adev, bool gate);
+void standin_keep_gfx_on(struct amdgpu_device *adev, bool keep);
 void amdgpu_gfx_off_ctrl(struct amdgpu_device *adev, bool enable);
 void amdgpu_gfx_rlc_enter_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id));
 void amdgpu_gfx_rlc_exit_safe_mode(WITH_XCC(struct amdgpu_device *adev, int xcc_id));

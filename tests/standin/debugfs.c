@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files of amdgpu's through which tests take its locks and reset the GPU. */
 #include <linux/debugfs.h>
-#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -43,19 +42,21 @@ static ssize_t regs2_read(struct file *file, char __user *buffer, size_t size, l
 	const struct regs2_state *state = file->private_data;
 	struct mutex *lock = state->use_grbm ? &adev->grbm_idx_mutex : &adev->srbm_mutex;
 	u32 value;
+	int err;
 
 	if (size != sizeof(value) || *offset >= adev->rmmio_size)
 		return -EINVAL;
+	err = standin_file_enter(adev);
+	if (err)
+		return err;
 	mutex_lock(lock);
-	if (state->use_grbm) {
+	if (state->use_grbm)
 		standin_select(adev, 0, state->se, state->sh, state->instance);
-		/* A mutex's owner can be preempted here; give collisions that chance. */
-		usleep_range(500, 1000);
-	}
 	value = readl(adev->rmmio + *offset);
 	if (state->use_grbm)
 		standin_select(adev, 0, ALL, ALL, ALL);
 	mutex_unlock(lock);
+	standin_file_leave(adev);
 	return put_user(value, (u32 __user *)buffer) ?: sizeof(value);
 }
 
@@ -69,11 +70,28 @@ static const struct file_operations regs2_fops = {
 
 static int gpu_recover(void *adev, u64 *result)
 {
-	standin_recover(adev);
 	*result = 0;
-	return 0;
+	return standin_sequence_command(adev, "reset");
 }
 DEFINE_DEBUGFS_ATTRIBUTE(gpu_recover_fops, gpu_recover, NULL, "%llu\n");
+
+static ssize_t sequence_write(struct file *file, const char __user *buffer, size_t size,
+			      loff_t *offset)
+{
+	char *command = memdup_user_nul(buffer, size);
+	int err;
+
+	if (IS_ERR(command))
+		return PTR_ERR(command);
+	err = standin_sequence_command(file_inode(file)->i_private, command);
+	kfree(command);
+	return err ?: size;
+}
+
+static const struct file_operations sequence_fops = {
+	.owner		= THIS_MODULE,
+	.write		= sequence_write,
+};
 
 static int topology_show(struct seq_file *file, void *unused)
 {
@@ -108,4 +126,9 @@ void standin_debugfs_add(struct amdgpu_device *adev, struct dentry *dri)
 	debugfs_create_u32("gfx_off_req_count", 0400, root, &adev->gfx.gfx_off_req_count);
 	debugfs_create_bool("in_safe_mode", 0400, root, &PER_XCC(adev->gfx.rlc.in_safe_mode, 0));
 	debugfs_create_file("topology", 0400, root, adev, &topology_fops);
+
+	/* Nor these, which make things happen on cue. */
+	debugfs_create_file("sequence", 0200, root, adev, &sequence_fops);
+	debugfs_create_x32("index_seen", 0400, root, &adev->standin.sequence.index_seen);
+	debugfs_create_u32("resume_errno", 0600, root, &adev->standin.resume_errno);
 }

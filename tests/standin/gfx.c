@@ -32,13 +32,17 @@ static void __iomem *window(struct amdgpu_device *adev, int xcc)
 #endif
 }
 
+void __iomem *standin_index(struct amdgpu_device *adev, int xcc)
+{
+	return window(adev, xcc) +
+	       (adev->asic_type < CHIP_BONAIRE ? GFX6_GRBM_GFX_INDEX : GRBM_GFX_INDEX);
+}
+
 void standin_select(struct amdgpu_device *adev, int xcc, u32 se, u32 sh, u32 instance)
 {
-	u32 reg = adev->asic_type < CHIP_BONAIRE ? GFX6_GRBM_GFX_INDEX : GRBM_GFX_INDEX;
-
 	lockdep_assert_held(&adev->grbm_idx_mutex);
 	writel((se == ALL ? BIT(31) : se << 16) | (sh == ALL ? BIT(29) : sh << 8) |
-	       (instance == ALL ? BIT(30) : instance), window(adev, xcc) + reg);
+	       (instance == ALL ? BIT(30) : instance), standin_index(adev, xcc));
 }
 
 /* A unit is absent if its fuse says so, or the fuse's GC_USER twin. */

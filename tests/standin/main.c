@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The life of a device: binding, reset, suspend and removal. */
+/* The life of a device: binding, system and runtime suspend, and removal. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/pci.h>
@@ -9,50 +9,86 @@
 #define REGISTER_BAR		5
 #define GFX6_REGISTER_BAR	2
 
-#define AMDGPU_ASIC_RESET	0x7c
-#define AMDGPU_ASIC_RESET_DATA	0x39d5e86b
+#define AUTOSUSPEND_MS		5000
 
 static struct dentry *dri;
 
-static void reset_hardware(struct amdgpu_device *adev)
+/* The registers are lost, and until standin_hw_init() the model objects to any access. */
+void standin_hw_fini(struct amdgpu_device *adev)
 {
 	standin_gate(adev, false);
-	pci_write_config_dword(adev->pdev, AMDGPU_ASIC_RESET, AMDGPU_ASIC_RESET_DATA);
+	board_write(adev, BOARD_POWER_OFF, true);
 }
 
-void standin_recover(struct amdgpu_device *adev)
+void standin_hw_init(struct amdgpu_device *adev)
 {
-	struct amdgpu_reset_domain *domain = adev->reset_domain;
-
-	atomic_set(&domain->in_gpu_reset, 1);
-	down_write(&domain->sem);
-	atomic_inc(&adev->gpu_reset_counter);
-	reset_hardware(adev);
+	board_write(adev, BOARD_POWER_OFF, false);
 	standin_gate(adev, true);
-	atomic_set(&domain->in_gpu_reset, 0);
-	up_write(&domain->sem);
+}
+
+void standin_runtime_put(struct amdgpu_device *adev)
+{
+	pm_runtime_mark_last_busy(adev->dev);
+	pm_runtime_put_autosuspend(adev->dev);
+}
+
+/* amdgpu's files wake the GPU, but let a reset overtake them. The model would object to that. */
+int standin_file_enter(struct amdgpu_device *adev)
+{
+	int err = pm_runtime_resume_and_get(adev->dev);
+
+	if (!err)
+		down_read(&adev->reset_domain->sem);
+	return err;
+}
+
+void standin_file_leave(struct amdgpu_device *adev)
+{
+	up_read(&adev->reset_domain->sem);
+	standin_runtime_put(adev);
 }
 
 /* Whoever keeps the GPU in use past this point has a bug. */
-static int power_off(struct device *dev)
+static void power_off(struct amdgpu_device *adev)
 {
-	struct amdgpu_device *adev = to_adev(dev);
-
 	WARN_ON(adev->gfx.gfx_off_req_count != adev->standin.own_gfx_off_reqs);
 	WARN_ON(mutex_is_locked(&adev->grbm_idx_mutex) || mutex_is_locked(&adev->srbm_mutex));
 	WARN_ON(rwsem_is_locked(&adev->reset_domain->sem));
+	if (!adev->in_suspend)
+		standin_hw_fini(adev);
 	adev->in_suspend = true;
-	reset_hardware(adev);
+}
+
+static void power_on(struct amdgpu_device *adev)
+{
+	standin_hw_init(adev);
+	adev->in_suspend = false;
+	adev->in_runpm = false;
+}
+
+static int amdgpu_suspend(struct device *dev)
+{
+	standin_sequence_command(to_adev(dev), "end");
+	power_off(to_adev(dev));
 	return 0;
 }
 
-static int power_on(struct device *dev)
+static int amdgpu_resume(struct device *dev)
 {
-	struct amdgpu_device *adev = to_adev(dev);
-
-	standin_gate(adev, true);
-	adev->in_suspend = false;
+	power_on(to_adev(dev));
 	return 0;
+}
+
+static int amdgpu_runtime_suspend(struct device *dev)
+{
+	to_adev(dev)->in_runpm = true;
+	power_off(to_adev(dev));
+	return 0;
+}
+
+static int amdgpu_runtime_resume(struct device *dev)
+{
+	return -(int)to_adev(dev)->standin.resume_errno ?: amdgpu_resume(dev);
 }
 
 static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -69,6 +105,7 @@ static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	adev->standin.board = pcim_iomap(pdev, BOARD_BAR, PAGE_SIZE);
 	if (!adev->rmmio || !adev->standin.board)
 		return -ENOMEM;
+	board_write(adev, BOARD_POWER_OFF, false);
 	err = standin_identify(adev);
 	if (err)
 		return err;
@@ -84,6 +121,7 @@ static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	mutex_init(&adev->grbm_idx_mutex);
 	spin_lock_init(&adev->pcie_idx_lock);
 	standin_power_init(adev);
+	standin_sequence_init(adev);
 	standin_read_fuses(adev);
 	pci_set_drvdata(pdev, &adev->ddev);
 
@@ -92,27 +130,44 @@ static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (err)
 		return err;
 	standin_debugfs_add(adev, dri);
-	return power_on(adev->dev);
+	power_on(adev);
+
+	/* amdgpu also sets power/control to "auto". Tests that want a GPU to sleep do that. */
+	pm_runtime_use_autosuspend(adev->dev);
+	pm_runtime_set_autosuspend_delay(adev->dev, AUTOSUSPEND_MS);
+	standin_runtime_put(adev);
+	return 0;
+}
+
+static void amdgpu_shutdown(struct pci_dev *pdev)
+{
+	amdgpu_suspend(&pdev->dev);
 }
 
 static void amdgpu_remove(struct pci_dev *pdev)
 {
 	debugfs_remove(to_adev(&pdev->dev)->standin.debugfs);
-	power_off(&pdev->dev);
+	pm_runtime_get_sync(&pdev->dev);
+	pm_runtime_forbid(&pdev->dev);
+	pm_runtime_dont_use_autosuspend(&pdev->dev);
+	amdgpu_shutdown(pdev);
 }
 
 static const struct pci_device_id ids[] = { { PCI_VDEVICE(ATI, PCI_ANY_ID) }, {} };
 
 static const struct attribute_group *groups[] = { &standin_power_group, &standin_xcp_group, NULL };
 
-static DEFINE_SIMPLE_DEV_PM_OPS(pm_ops, power_off, power_on);
+static const struct dev_pm_ops pm_ops = {
+	SYSTEM_SLEEP_PM_OPS(amdgpu_suspend, amdgpu_resume)
+	RUNTIME_PM_OPS(amdgpu_runtime_suspend, amdgpu_runtime_resume, NULL)
+};
 
 static struct pci_driver driver = {
 	.name		= "amdgpu",
 	.id_table	= ids,
 	.probe		= amdgpu_probe,
 	.remove		= amdgpu_remove,
-	.shutdown	= amdgpu_remove,
+	.shutdown	= amdgpu_shutdown,
 	.dev_groups	= groups,
 	.driver.pm	= &pm_ops,
 };

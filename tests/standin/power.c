@@ -4,6 +4,7 @@
  * of amdgpu_gfx.c, amdgpu_rlc.c, amdgpu_dpm.c and amdgpu_smu.c.
  */
 #include <linux/delay.h>
+#include <linux/pci.h>
 
 #include "amdgpu.h"
 
@@ -60,6 +61,11 @@ static void gfx_off_ctrl(struct amdgpu_device *adev, bool enable, bool own)
 	mutex_unlock(&gfx->gfx_off_mutex);
 }
 
+void standin_keep_gfx_on(struct amdgpu_device *adev, bool keep)
+{
+	gfx_off_ctrl(adev, !keep, true);
+}
+
 void amdgpu_gfx_off_ctrl(struct amdgpu_device *adev, bool enable)
 {
 	if (!enable)
@@ -69,15 +75,18 @@ void amdgpu_gfx_off_ctrl(struct amdgpu_device *adev, bool enable)
 
 static void set_safe_mode(struct amdgpu_device *adev, bool *in_safe_mode, bool enter)
 {
-	u32 version = gc_version(adev), tries;
+	u32 version = gc_version(adev), tries = 0;
 	void __iomem *reg = adev->rmmio + (version >= IP_VERSION(11, 0, 0) ? 0x2a600 :
 					   version >= IP_VERSION(10, 3, 0) ? 0x3b280 : 0x3b014);
 
 	if (*in_safe_mode == enter || !(readl(adev->rmmio + RLC_CNTL) & 1) ||
 	    !(adev->cg_flags & AMD_CG_SUPPORT_GFX_MGCG))
 		return;
+	/* amdgpu would poll a GPU that has gone until the timeout, which here takes seconds. */
+	if (!pci_device_is_present(adev->pdev))
+		tries = USEC_TIMEOUT;
 	writel(SAFE_MODE_CMD | (enter ? SAFE_MODE_ENTER : 0), reg);
-	for (tries = 0; enter && tries < USEC_TIMEOUT && (readl(reg) & SAFE_MODE_CMD); tries++)
+	for (; enter && tries < USEC_TIMEOUT && (readl(reg) & SAFE_MODE_CMD); tries++)
 		udelay(1);
 	*in_safe_mode = enter;
 }
@@ -187,7 +196,8 @@ static int force_performance_level(struct amdgpu_device *adev, enum amd_dpm_forc
 
 static bool is_down(struct amdgpu_device *adev)
 {
-	return atomic_read(&adev->reset_domain->in_gpu_reset) || adev->in_suspend;
+	return atomic_read(&adev->reset_domain->in_gpu_reset) ||
+	       (adev->in_suspend && !adev->in_runpm);
 }
 
 static ssize_t power_dpm_force_performance_level_show(struct device *dev,
@@ -211,9 +221,13 @@ static ssize_t power_dpm_force_performance_level_store(struct device *dev,
 		return -EPERM;
 	if (bit < 0)
 		return -EINVAL;
+	err = standin_file_enter(adev);
+	if (err)
+		return err;
 	mutex_lock(&adev->pm.stable_pstate_ctx_lock);
 	err = force_performance_level(adev, BIT(bit));
 	mutex_unlock(&adev->pm.stable_pstate_ctx_lock);
+	standin_file_leave(adev);
 	return err ?: size;
 }
 static DEVICE_ATTR_RW(power_dpm_force_performance_level);
