@@ -6,7 +6,8 @@
  * A row is: name, structure, path, type. In a path, an array at the end stands
  * for its first element, and a step into one is ROW/ROWS, both enumerators: BTF
  * flattens arrays, so it does not tell how long a row is. An empty path gives
- * the structure's size. A type is "pointer", "enum", "int8" to "int64", or the
+ * the structure's size. A field that has moved has several paths, newest first,
+ * with "|" between them. A type is "pointer", "enum", "int8" to "int64", or the
  * name of a structure.
  */
 #ifndef AMDGPU_LAYOUT_H
@@ -33,7 +34,7 @@
 	F(cu_bitmap,	amdgpu_device, "gfx.cu_info.bitmap",			"int32")	\
 	F(cu_total,	amdgpu_device, "gfx.cu_info.number",			"int32")	\
 	F(sdmas,	amdgpu_device, "sdma.num_instances",			"int32")	\
-	F(window_lock,	amdgpu_device, "pcie_idx_lock",				"spinlock")	\
+	F(window_lock,	amdgpu_device, "reg.pcie.lock|pcie_idx_lock",		"spinlock")	\
 	F(srbm_mutex,	amdgpu_device, "srbm_mutex",				"mutex")	\
 	F(grbm_mutex,	amdgpu_device, "grbm_idx_mutex",			"mutex")	\
 	F(level_mutex,	amdgpu_device, "pm.stable_pstate_ctx_lock",		"mutex")	\
@@ -45,7 +46,7 @@
 	F(reset_sem,	amdgpu_reset_domain, "sem",				"rw_semaphore")
 
 /* Fields that Linux 6.1's amdgpu lacks, along with the chips that need them. */
-#define AMDGPU_OPTIONAL_LAYOUT(F)								\
+#define AMDGPU_PARTITION_LAYOUT(F)								\
 	F(xcc_mask,	amdgpu_device, "gfx.xcc_mask",				"int16")	\
 	F(xcp_mgr,	amdgpu_device, "xcp_mgr",				"pointer")	\
 	F(xcp_lock,	amdgpu_xcp_mgr, "xcp_lock",				"mutex")	\
@@ -56,6 +57,11 @@
 	F(xcp_ddev,	amdgpu_xcp, "ddev",					"pointer")	\
 	F(render,	drm_device, "render",					"pointer")	\
 	F(minor,	drm_minor, "index",					"int32")
+
+/* All that an amdgpu may lack. job_hang went in Linux 6.14. */
+#define AMDGPU_OPTIONAL_LAYOUT(F)								\
+	F(job_hang,	amdgpu_device, "job_hang",				"int8")		\
+	AMDGPU_PARTITION_LAYOUT(F)
 
 /* The functions that it calls: with a device and a bool, */
 #define AMDGPU_GFX_OFF_CTRL	"amdgpu_gfx_off_ctrl"

@@ -3,14 +3,31 @@
 #ifndef GPMU_COMPAT_H
 #define GPMU_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/kmemleak.h>
+#include <linux/mutex.h>
 #include <linux/perf_event.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+#ifdef PERF_ATTR_SIZE_VER8
 #define attr_config3(attr)	((attr)->config3)
 #else
 #define attr_config3(attr)	0
+#endif
+
+#ifdef PERF_ATTR_SIZE_VER9
+#define attr_config4(attr)	((attr)->config4)
+#else
+#define attr_config4(attr)	0
+#endif
+
+/* A macro, which does not clash with a backport of the function. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#define hrtimer_setup(timer, callback, clock, mode) ({				\
+	struct hrtimer *__timer = (timer);					\
+	hrtimer_init(__timer, clock, mode);					\
+	__timer->function = (callback);						\
+})
 #endif
 
 /*
@@ -111,11 +128,26 @@ static inline void pmu_leave_behind(struct pmu *pmu)
 }
 #endif
 
-/* PREEMPT_RT's locks have no such list. The module builds there, but refuses to load. */
+/*
+ * The waiters for a mutex or a semaphore form a ring. From 7.1 the lock points to
+ * the first, or holds NULL; before, it was the ring's head. PREEMPT_RT's locks
+ * have no ring: the module builds there, but refuses to load.
+ */
+#define LOCK_HEADS_WAITERS	(LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
+
 #ifdef CONFIG_PREEMPT_RT
-#define lock_waiters(lock)	((struct list_head *)(lock))
+#define first_waiter_at(lock)	((struct list_head **)(lock))
+#elif LOCK_HEADS_WAITERS
+#define first_waiter_at(lock)	(&(lock)->wait_list.next)
 #else
-#define lock_waiters(lock)	(&(lock)->wait_list)
+#define first_waiter_at(lock)	((struct list_head **)&(lock)->first_waiter)
 #endif
+
+static inline bool mutex_has_waiters(struct mutex *mutex)
+{
+	struct list_head **at = first_waiter_at(mutex);
+
+	return READ_ONCE(*at) != (LOCK_HEADS_WAITERS ? (struct list_head *)at : NULL);
+}
 
 #endif

@@ -24,6 +24,7 @@ struct gpmu_amdgpu {
 	struct mutex *level_mutex, *pm_mutex;
 	const u32 *power_level;
 	const bool *in_safe_mode;
+	const bool *job_hang;		/* NULL if amdgpu has none */
 };
 
 /* The perfmon clock, and what things were like when we last made sure of it. */

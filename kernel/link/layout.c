@@ -92,15 +92,24 @@ int __init gpmu_layout_init(void)
 	return 0;
 }
 
-/* A list in use may be caught in mid-update, so look more than once. */
-static bool is_list(struct list_head *head)
+/*
+ * A ring in use may be caught in mid-update, so look more than once. Where a
+ * lock without waiters holds just NULL this proves little, and the fields on
+ * either side, which are checked too, must vouch for it.
+ */
+static bool leads_to_waiters(struct list_head **at)
 {
+	struct list_head *first, *last;
 	int tries;
 
 	for (tries = 0; tries < 5; tries++) {
-		struct list_head *next = peek(struct list_head *, &head->next);
-
-		if (next && peek(struct list_head *, &next->prev) == head)
+		if (copy_from_kernel_nofault(&first, at, sizeof(first)))
+			return false;
+		if (!first)
+			return !LOCK_HEADS_WAITERS;
+		last = peek(struct list_head *, &first->prev);
+		if (LOCK_HEADS_WAITERS ? last == (struct list_head *)at :
+					 peek(struct list_head *, &last->next) == first)
 			return true;
 		fsleep(USEC_PER_MSEC);
 	}
@@ -109,7 +118,7 @@ static bool is_list(struct list_head *head)
 
 bool gpmu_is_mutex(struct mutex *mutex)
 {
-	return is_list(lock_waiters(mutex));
+	return leads_to_waiters(first_waiter_at(mutex));
 }
 
 /* Returns the name of the first field that is not what it should be. */
@@ -125,7 +134,7 @@ static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *a
 		return "srbm_mutex";
 	if (!gpmu_is_mutex(amdgpu->grbm_mutex) || amdgpu->grbm_mutex == amdgpu->srbm_mutex)
 		return "grbm_idx_mutex";
-	if (!is_list(lock_waiters(amdgpu->reset_sem)))
+	if (!leads_to_waiters(first_waiter_at(amdgpu->reset_sem)))
 		return "reset_domain";
 	if (!gpmu_is_mutex(amdgpu->level_mutex) || !gpmu_is_mutex(amdgpu->pm_mutex))
 		return "pm";
@@ -183,6 +192,7 @@ int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 		.pm_mutex	= adev + gpmu_at.pm_mutex,
 		.power_level	= adev + gpmu_at.power_level,
 		.in_safe_mode	= adev + gpmu_at.in_safe_mode,
+		.job_hang	= gpmu_at.job_hang == GPMU_UNSET ? NULL : adev + gpmu_at.job_hang,
 	};
 	field = cross_check(pdev, amdgpu);
 	if (field)

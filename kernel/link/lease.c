@@ -26,8 +26,7 @@
 static bool wanted(const struct gpmu_amdgpu *amdgpu)
 {
 	return rwsem_is_contended(amdgpu->reset_sem) ||
-	       !list_empty(lock_waiters(amdgpu->srbm_mutex)) ||
-	       !list_empty(lock_waiters(amdgpu->grbm_mutex));
+	       mutex_has_waiters(amdgpu->srbm_mutex) || mutex_has_waiters(amdgpu->grbm_mutex);
 }
 
 /* Only try-locks are safe: amdgpu takes the two mutexes in both orders. */
@@ -180,8 +179,7 @@ int gpmu_lease_start(struct gpmu_link *link)
 	link->resets_seen = atomic_read(link->amdgpu.resets);
 	link->clock = (struct gpmu_clock){};
 	init_completion(&link->first_lease);
-	hrtimer_init(&link->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	link->timer.function = tick;
+	hrtimer_setup(&link->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	thread = kthread_run(lease_thread, link, KBUILD_MODNAME "/%s", pci_name(link->pdev));
 	if (IS_ERR(thread)) {
 		power_put(link);

@@ -54,7 +54,7 @@ int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitio
 {
 	int result;
 
-	if (AMDGPU_OPTIONAL_LAYOUT(IS_UNSET) false)
+	if (AMDGPU_PARTITION_LAYOUT(IS_UNSET) false)
 		return -ENODATA;
 	if (mutex_lock_killable(&link->lock))
 		return -EINTR;

@@ -36,7 +36,8 @@ static int validate_attr(struct perf_event *event)
 	if (is_sampling_event(event))
 		return -EOPNOTSUPP;
 	/* The core's own check of these comes after we have woken the GPU. */
-	if (event_has_any_exclude_flag(event) || attr->config2 || attr_config3(attr))
+	if (event_has_any_exclude_flag(event) || attr->config2 || attr_config3(attr) ||
+	    attr_config4(attr))
 		return -EINVAL;
 	return 0;
 }

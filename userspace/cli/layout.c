@@ -102,24 +102,35 @@ static bool has_type(struct cursor *at, const char *name)
 	return btf_is_struct(at->type) && named(at->btf, at->type->name_off, name);
 }
 
+/* Takes the first of the paths that leads anywhere. */
+static bool follow(struct cursor *at, const char *paths)
+{
+	const struct cursor start = *at;
+	char text[128], *others = text, *path;
+
+	snprintf(text, sizeof(text), "%s", paths);
+	while ((path = strsep(&others, "|"))) {
+		for (*at = start; step(at, strsep(&path, "."));)
+			if (!path)
+				return true;
+	}
+	return false;
+}
+
 static void print_field(const struct btf *btf, const char *source, const struct field *field,
 			FILE *out)
 {
 	int id = btf__find_by_name_kind(btf, field->owner, BTF_KIND_STRUCT);
 	struct cursor at = { btf };
-	char path[128], *rest = path;
 
 	if (id < 0 && field->optional)
 		return;
 	if (id < 0 || !enter(&at, id, 0))
 		errx(EXIT_FAILURE, "%s has no struct %s: it is not amdgpu's BTF", source,
 		     field->owner);
-	if (!*field->path)
+	if (!*field->path) {
 		at.offset = at.type->size;
-	snprintf(path, sizeof(path), "%s", field->path);
-	while (rest && *rest) {
-		if (step(&at, strsep(&rest, ".")))
-			continue;
+	} else if (!follow(&at, field->path)) {
 		if (field->optional)
 			return;
 		errx(EXIT_FAILURE, "%s: unsupported amdgpu: %s has no %s", source, field->owner,
