@@ -62,12 +62,13 @@ static bool read_rbs(void *adev, struct gpmu_topology *topology)
 
 /*
  * A harvested array answers for a neighbour, and amdgpu does not always allow for
- * that. Linux 6.1, which we tell by its lack of xcc_mask, lists CUs in one on
- * gfx11, and only the backends show it up. On gfx12 it is the other way round.
+ * that. Up to Linux 6.6, while it still kept versions in three bytes, it lists CUs
+ * in one on gfx11, and only the backends show it up. On gfx12 it is the other way
+ * round.
  */
-static void drop_phantoms(const struct gpmu_model *model, struct gpmu_topology *topology)
+static void drop_phantoms(void *adev, struct gpmu_topology *topology)
 {
-	bool by_backends = GC_MAJOR(model->gc_version) == 11 && gpmu_at.xcc_mask == GPMU_UNSET;
+	bool by_backends = GC_MAJOR(peek(u32, adev + gpmu_at.gc_version)) == 11;
 	unsigned int se, sh;
 
 	for (se = 0; se < topology->ses; se++) {
@@ -114,6 +115,6 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 		return gpmu_layout_mismatch(pdev, "backend_enable_mask");
 	if (!read_cus(adev, model, cus, topology))
 		return gpmu_layout_mismatch(pdev, "cu_info");
-	drop_phantoms(model, topology);
+	drop_phantoms(adev, topology);
 	return 0;
 }
