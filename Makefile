@@ -9,6 +9,8 @@ CFLAGS	?= -O2 -g
 FLAGS	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 	   -Wno-missing-field-initializers -Wshadow -Wmissing-prototypes
 LINK	= mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
+PYTHON	:= /usr/bin/python3
+SUDO	= $(if $(filter 0,$(shell id -u)),,sudo)
 
 VERSION	:= 0.2
 # libpfm4 adds its include paths to CFLAGS, which it could not if they were overridden.
@@ -17,15 +19,20 @@ MAKEOVERRIDES := $(filter-out CFLAGS=%,$(MAKEOVERRIDES))
 .PHONY: all help clean
 .DELETE_ON_ERROR:
 
-all: build/amdgpu-perf build/amdgpu-perf.pc module libpfm4-if-possible
+all: build/amdgpu-perf build/amdgpu-perf.pc build/man/.made module libpfm4-if-possible
 
 help:
 	@echo 'make           build the command, the libraries, and the module for KDIR'
 	@echo '               (the running kernel)'
 	@echo 'make libpfm4   build only libpfm4, into build/libpfm4'
 	@echo 'make load      build the command and the module, and load it on this machine'
+	@echo 'make setup     install the Debian packages, and load the module'
+	@echo 'make deb       only build those packages, into build/deb'
+	@echo 'make install   install under PREFIX (/usr/local) and DESTDIR, with no packages'
+	@echo 'make uninstall remove that'
 	@echo 'make demo      count L2 hits on a simulated GPU, in QEMU'
 	@echo 'make test      run the tests; TESTS="-k PATTERN" picks some'
+	@echo 'make test-packages  try the packages and the README on fresh Debian systems'
 	@echo 'make bench     run the benchmarks'
 	@echo 'make lint      run the linters, and check the generated files'
 	@echo 'make generate  regenerate the generated files that git keeps'
@@ -35,4 +42,5 @@ clean:
 	rm -rf build
 
 include tools/make/product.mk
+include tools/make/install.mk
 include tools/make/test.mk

@@ -29,15 +29,43 @@ $(LIBRARY): userspace/lib/libamdgpu-perf.map $(LIB_OBJECTS)
 	$(LINK) $(LIB_OBJECTS) -shared -Wl,-soname,$(@F),--version-script,$<,--no-undefined
 	ln -sf $(@F) $(basename $@)
 
+# $(call pkg_config,INCLUDEDIR,LIBDIR,LINKER FLAGS)
+pkg_config = sed -e 's|@INCLUDEDIR@|$1|; s|@LIBDIR@|$2|; s|@RPATH@ *|$(if $3,$3 )|' \
+		 -e 's|@VERSION@|$(VERSION)|' userspace/lib/amdgpu-perf.pc.in
+
 build/amdgpu-perf.pc: userspace/lib/amdgpu-perf.pc.in Makefile | $(LIBRARY)
-	sed 's|@INCLUDEDIR@|$(CURDIR)/include|; s|@LIBDIR@|$(CURDIR)/build|; s|@VERSION@|$(VERSION)|' \
-		$< >$@
+	$(call pkg_config,$(CURDIR)/include,$(CURDIR)/build) >$@
 
-CLI_SOURCES := $(wildcard userspace/cli/*.[ch] userspace/cli/*/*.[ch] userspace/metrics/*) $(HEADERS)
+# The libraries of the command, each as NAME:HEADER:PACKAGE.
+CLI_NEEDS	:= bpf:bpf/btf.h:libbpf-dev kmod:libkmod.h:libkmod-dev \
+		   jansson:jansson.h:libjansson-dev ncursesw:curses.h:libncurses-dev \
+		   microhttpd:microhttpd.h:libmicrohttpd-dev m:math.h:libc6-dev
+CLI_LIBS	:= $(foreach need,$(CLI_NEEDS),-l$(firstword $(subst :, ,$(need))))
+CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h) $(HEADERS)
+CLI_EMBEDDED	:= $(wildcard userspace/metrics/*) userspace/cli/btf.sh
+CLI_OBJECTS	:= $(patsubst userspace/%.c,build/%.o, \
+			      $(wildcard userspace/cli/*.c userspace/cli/*/*.c))
 
-build/amdgpu-perf: $(CLI_SOURCES) | $(LIBRARY)
-	$(LINK) -DVERSION='"$(VERSION)"' $(USE_LIBRARY) -lbpf -lkmod -ljansson -lm \
-		-lncursesw -lmicrohttpd
+build/cli/.needs:
+	@for need in $(CLI_NEEDS); do need=$${need#*:}; \
+		$(CC) $(CPPFLAGS) -include $${need%:*} -E -xc /dev/null >/dev/null 2>&1 || \
+			missing="$$missing $${need#*:}"; \
+	done; \
+	test -z "$$missing" || { echo "The command needs libraries: install$$missing," \
+		"or run tools/install-deps build" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+build/cli/%.o: userspace/cli/%.c $(CLI_HEADERS) $(CLI_EMBEDDED) | build/cli/.needs
+	mkdir -p $(@D) && \
+		$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -Iinclude -DVERSION='"$(VERSION)"' -c -o $@ $<
+
+build/amdgpu-perf: $(CLI_OBJECTS) | $(LIBRARY)
+	$(LINK) $(CLI_OBJECTS) $(USE_LIBRARY) $(CLI_LIBS)
+
+build/man/.made: tools/gen-man $(wildcard Documentation/*.rst) $(HEADERS)
+	@$(PYTHON) -c 'import docutils' 2>/dev/null || { echo "The man pages need docutils:" \
+		"install python3-docutils, or run tools/install-deps build" >&2; exit 1; }
+	rm -rf $(@D) && tools/gen-man $(@D) && touch $@
 
 include userspace/libpfm4/rules.mk
 
@@ -50,10 +78,11 @@ build/pfm-count: userspace/examples/pfm-count.c | $(PFM_LIBRARY)
 build/l2-hits: userspace/examples/l2-hits.c $(HEADERS)
 	$(LINK) -Iinclude
 
+NO_HEADERS = No kernel headers in $(KDIR): install linux-headers-$$(uname -r), or set KDIR
+
 # kbuild writes beside the sources, so it gets a tree of links to them.
 farm:
-	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR):" \
-		"install linux-headers-$$(uname -r), or set KDIR" >&2; exit 1; }
+	@test -e $(KDIR)/Makefile || { echo "$(NO_HEADERS)" >&2; exit 1; }
 	@mkdir -p $(KOUT)
 	@cp -rsf $(abspath kernel include tests/standin) $(KOUT)
 
@@ -63,8 +92,7 @@ module: farm
 	+$(KBUILD)/kernel
 
 load: build/amdgpu-perf module
-	$(if $(filter 0,$(shell id -u)),,sudo) \
-		build/amdgpu-perf load --module $(KOUT)/kernel/amdgpu_perf.ko
+	$(SUDO) build/amdgpu-perf load --module $(KOUT)/kernel/amdgpu_perf.ko
 
 generate:
 	rm -rf build/generated

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 # The test machine, the tests and the linters. The model sees none of the product's headers.
 
-PYTHON	:= /usr/bin/python3
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
@@ -9,7 +8,7 @@ CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
 PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
 BENCHES	:= $(patsubst tests/bench/%.c,build/bench/%,$(wildcard tests/bench/*.c))
 
-.PHONY: machine standin kunit demo test bench lint
+.PHONY: machine standin kunit demo test test-packages bench lint
 
 build/gpusim-host: $(MODEL)
 	$(LINK)
@@ -54,11 +53,15 @@ demo:
 	@tools/run-vm --copy tools/vm/demo -- demo
 
 test:
-	@tools/install-deps build vm debug test
+	@tools/install-deps build deb vm debug test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
 		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
 		build/tests/metrics
 	$(PYTHON) -m pytest tests $(TESTS)
+
+test-packages:
+	@tools/install-deps build deb vm test roots
+	$(SUDO) $(PYTHON) -m pytest tests/fresh_debian.py $(TESTS)
 
 bench:
 	@tools/install-deps build vm bench

@@ -15,6 +15,7 @@
 
 /* Each in the file of its name. */
 int load_main(int argc, char **argv);
+int btf_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int encode_main(int argc, char **argv);
 int stat_main(int argc, char **argv);

@@ -3,17 +3,21 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <libkmod.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <syslog.h>
 #include <unistd.h>
 
 #include "cli.h"
+#include "options.h"
 
-#define MODULE	"amdgpu_perf"
+#define MODULE		"amdgpu_perf"
+#define OWN_BTF		"/sys/kernel/btf/amdgpu"
+#define MADE_BTF	"/var/lib/amdgpu-perf"
 
 static const char usage[] =
 	"usage: amdgpu-perf load [--btf FILE] [--module FILE] [PARAMETER=VALUE]...\n"
@@ -25,7 +29,8 @@ static const struct {
 	int error;
 	const char *cause;
 } causes[] = {
-	{ ENOENT,	"it is not installed for this kernel; build it and pass --module FILE" },
+	{ ENOENT,	"it is not installed for this kernel; install the kernel's headers for "
+			"DKMS, or build it and pass --module FILE" },
 	{ ENOEXEC,	"it is not a module built for this kernel" },
 	{ EPERM,	"that needs root, and under lockdown a signed module" },
 	{ EKEYREJECTED,	"this kernel takes only modules signed with a key that it trusts" },
@@ -106,12 +111,37 @@ static int load(const char *file, const char *parameters)
 	return EXIT_FAILURE;
 }
 
+/*
+ * The running amdgpu's own BTF, or else the file that amdgpu-perf btf makes. That has the
+ * driver's checksum in its name, so that an upgraded driver never gets the old offsets.
+ */
+static const char *find_btf(void)
+{
+	static char path[PATH_MAX];
+	struct utsname kernel;
+	char checksum[64];
+
+	if (access("/sys/module/amdgpu", F_OK))
+		errx(EXIT_FAILURE, "amdgpu is not loaded: run modprobe amdgpu first");
+	if (!access(OWN_BTF, F_OK))
+		return OWN_BTF;
+	uname(&kernel);
+	if (!read_small_file(checksum, sizeof(checksum), "/sys/module/amdgpu/srcversion"))
+		*checksum = '\0';
+	snprintf(path, sizeof(path), MADE_BTF "/%s%s%s.btf", kernel.release, *checksum ? "-" : "",
+		 checksum);
+	if (access(path, F_OK))
+		errx(EXIT_FAILURE, "the running amdgpu has no BTF: if DKMS built it, run "
+		     "amdgpu-perf btf to make %s; or pass --btf FILE", path);
+	return path;
+}
+
 int load_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "btf", required_argument, NULL, 'b' },
 		{ "module", required_argument, NULL, 'm' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
 	const char *btf = NULL, *file = NULL;
@@ -120,33 +150,22 @@ int load_main(int argc, char **argv)
 	size_t size;
 	FILE *out;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		switch (option) {
-		case 'b':
+	while ((option = next_option(argc, argv, "h", options, usage))) {
+		if (option == 'b')
 			btf = optarg;
-			break;
-		case 'm':
+		else
 			file = optarg;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		default:
-			return EXIT_USAGE;
-		}
 	}
 	for (int i = optind; i < argc; i++)
 		if (!strchr(argv[i], '='))
 			errx(EXIT_USAGE, "'%s' is not of the form PARAMETER=VALUE", argv[i]);
 	if (file && access(file, R_OK))
 		err(EXIT_FAILURE, "%s", file);
-	if (!btf && access("/sys/module/amdgpu", F_OK))
-		errx(EXIT_FAILURE, "amdgpu is not loaded: run modprobe amdgpu first");
 
 	out = open_memstream(&parameters, &size);
 	if (!out)
 		err(EXIT_FAILURE, NULL);
-	layout_print(btf, out);
+	layout_print(btf ?: find_btf(), out);
 	while (optind < argc)
 		fprintf(out, "%s ", argv[optind++]);
 	if (fclose(out))

@@ -11,6 +11,7 @@ static const struct command {
 	int (*main)(int argc, char **argv);
 } commands[] = {
 	{ "load", "load the kernel module", load_main },
+	{ "btf", "describe an amdgpu that DKMS built", btf_main },
 	{ "list", "list the events", list_main },
 	{ "encode", "spell events for perf stat -e", encode_main },
 	{ "stat", "count events and metrics", stat_main },

@@ -4,7 +4,8 @@
 PFM		:= build/libpfm4
 PFM_TREE	:= build/libpfm4-source
 PFM_LIBRARY	:= $(PFM)/lib/libpfm.so.4
-PFM_PROGRAMS	:= $(addprefix $(PFM)/bin/,showevtinfo check_events validate)
+PFM_TOOLS	:= $(PFM)/bin/showevtinfo $(PFM)/bin/check_events
+PFM_PROGRAMS	:= $(PFM_TOOLS) $(PFM)/bin/validate
 PFM_BACKEND	:= $(wildcard userspace/libpfm4/pfmlib_*.[ch])
 PFM_PATCHED	:= $(PFM_TREE)/.patched
 PFM_TABLES	:= build/lib/amdgpu_events.h
@@ -13,7 +14,7 @@ PFM_FLAGS	:= -isystem $(PFM)/include -L$(PFM)/lib -lpfm
 
 .PHONY: libpfm4 libpfm4-if-possible
 
-libpfm4: $(PFM_LIBRARY) $(filter-out %/validate,$(PFM_PROGRAMS))
+libpfm4: $(PFM_LIBRARY) $(PFM_TOOLS)
 
 libpfm4-if-possible: $(LIBRARY)
 	+@if $(MAKE) -s $(PFM_PATCHED) 2>build/libpfm4.log; then $(MAKE) -s libpfm4; else \
@@ -47,7 +48,7 @@ $(PFM_LIBRARY): $(PFM_PATCHED) $(PFM_BACKEND) $(PFM_TABLES) include/amdgpu-perf/
 	install $(PFM_TREE)/lib/$(@F) $@
 	ln -sf $(@F) $(@D)/libpfm.so
 
-$(PFM)/bin/showevtinfo $(PFM)/bin/check_events: private SOURCES = $(PFM_TREE)/examples/$(@F).c
+$(PFM_TOOLS): private SOURCES = $(PFM_TREE)/examples/$(@F).c
 $(PFM)/bin/validate: private SOURCES = $(addprefix $(PFM_TREE)/tests/validate,.c _perf.c _x86.c)
 
 $(PFM_PROGRAMS): $(PFM_PATCHED) | $(PFM_LIBRARY)

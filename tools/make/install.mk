@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: MIT
+# Installs the product, directly or as Debian packages. See Documentation/installing.rst.
+
+PREFIX	?= /usr/local
+LIBDIR	?= $(PREFIX)/lib
+
+# Only the system's own prefixes are searched by modprobe, and only /usr by every ld.so.
+SYSTEM	= $(filter /usr /usr/local,$(abspath $(PREFIX)))
+RPATH	= $(if $(filter /usr,$(SYSTEM)),,-Wl$(comma)-rpath$(comma)$1)
+LIVE	= $(if $(DESTDIR),,$(SYSTEM))
+comma	:= ,
+
+# The kernel that KDIR is for, or with no headers the running one.
+RELEASE	= $(or $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
+		       $(KDIR)/include/generated/utsrelease.h 2>/dev/null),$(shell uname -r))
+MODULES	= $(if $(SYSTEM),/lib/modules,$(LIBDIR)/amdgpu-perf/modules)
+MODULE	= $(MODULES)/$1/updates/amdgpu_perf.ko
+RULE	= $(PREFIX)/lib/modprobe.d/amdgpu-perf.conf
+UNIT	= $(PREFIX)/lib/systemd/system/amdgpu-perf-export.service
+
+# Quoted, for DESTDIR may hold anything.
+TO	= '$(DESTDIR)$(PREFIX)'
+TO_LIB	= '$(DESTDIR)$(LIBDIR)'
+TO_DKMS	= $(TO)/src/amdgpu-perf-$(VERSION)
+DATA	:= install -D -m 644
+FILTERED = $(DATA) /dev/stdin
+
+.PHONY: install install-userspace install-libpfm4 install-module install-dkms uninstall \
+	check-prefix deb setup install-debs
+
+install: install-userspace libpfm4-if-possible
+	+@test ! -e $(PFM_LIBRARY) || $(MAKE) --no-print-directory install-libpfm4
+ifeq ($(origin KDIR)$(wildcard $(KDIR)/Makefile),file)
+	@echo "The module is left out. $(NO_HEADERS)" >&2
+else
+	+@$(MAKE) --no-print-directory install-module
+endif
+
+# These end up in sed's scripts, the linker's flags and modprobe's shell command.
+check-prefix:
+	@for path in '$(PREFIX)' '$(LIBDIR)'; do case $$path in [!/]* | '' | *[!A-Za-z0-9/._+-]*) \
+		echo "PREFIX and LIBDIR must be absolute, and of letters, digits and /._+-" \
+			"alone: '$$path' is not" >&2; exit 1;; \
+	esac; done
+
+# The command is linked anew, to look for its library there and not in build/.
+install-userspace: check-prefix build/amdgpu-perf build/man/.made
+	$(DATA) -t $(TO_LIB) $(LIBRARY)
+	ln -sf $(notdir $(LIBRARY)) $(TO_LIB)/libamdgpu-perf.so
+	$(DATA) -t $(TO)/include/amdgpu-perf include/amdgpu-perf/*.h
+	$(call pkg_config,$(PREFIX)/include,$(LIBDIR),$(call RPATH,$${libdir})) | \
+		$(FILTERED) $(TO_LIB)/pkgconfig/amdgpu-perf.pc
+	install -d $(TO)/bin
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $(TO)/bin/amdgpu-perf $(CLI_OBJECTS) $(LIBRARY) $(CLI_LIBS) \
+		$(call RPATH,'$$ORIGIN/'$$(realpath -ms --relative-to=$(PREFIX)/bin $(LIBDIR)))
+	chmod 755 $(TO)/bin/amdgpu-perf
+	sed 's|amdgpu-perf load|$(PREFIX)/bin/&$(if $(SYSTEM),, \
+		--module $(call MODULE,$$(uname -r)))|' userspace/amdgpu-perf.conf | \
+		$(FILTERED) '$(DESTDIR)$(RULE)'
+	sed 's|/usr/bin/|$(PREFIX)/bin/|' userspace/monitoring/$(notdir $(UNIT)) | \
+		$(FILTERED) '$(DESTDIR)$(UNIT)'
+	$(DATA) -t $(TO)/share/bash-completion/completions userspace/completion/amdgpu-perf
+	for section in build/man/man*; do \
+		$(DATA) -t $(TO)/share/man/$${section##*/} $$section/* || exit; done
+	$(DATA) -t $(TO)/share/doc/amdgpu-perf Documentation/*.* Documentation/ABI/* LICENSE \
+		userspace/events/NOTICE userspace/monitoring/grafana.json
+	$(DATA) -t $(TO)/share/doc/amdgpu-perf/examples userspace/examples/*.c
+	$(if $(LIVE),/sbin/ldconfig)
+
+install-libpfm4: check-prefix libpfm4
+	$(DATA) -t $(TO_LIB)/amdgpu-perf/libpfm4/lib $(PFM_LIBRARY)
+	ln -sf $(notdir $(PFM_LIBRARY)) $(TO_LIB)/amdgpu-perf/libpfm4/lib/libpfm.so
+	$(DATA) -t $(TO_LIB)/amdgpu-perf/libpfm4/include/perfmon $(PFM)/include/perfmon/*.h
+	install -D -t $(TO_LIB)/amdgpu-perf/libpfm4/bin $(PFM_TOOLS)
+	$(DATA) -t $(TO)/share/man/man3 userspace/libpfm4/libpfm_amdgpu.3
+	$(DATA) $(PFM_TREE)/COPYING $(TO)/share/doc/amdgpu-perf/COPYING.libpfm4
+
+install-module: check-prefix module
+	$(DATA) $(KOUT)/kernel/amdgpu_perf.ko '$(DESTDIR)$(call MODULE,$(RELEASE))'
+	$(if $(LIVE),/sbin/depmod $(RELEASE))
+	@$(if $(SYSTEM),,echo "For modprobe to find the module, copy $(RULE) to /etc/modprobe.d")
+
+install-dkms: check-prefix
+	find kernel include -type f ! -path 'kernel/tests/*' ! -name dkms.conf | \
+		xargs -I{} $(DATA) {} $(TO_DKMS)/{}
+	sed 's|@VERSION@|$(VERSION)|' kernel/dkms.conf | $(FILTERED) $(TO_DKMS)/dkms.conf
+
+# The module goes for every kernel that has it. One that DKMS built is in updates/dkms, and stays.
+uninstall: check-prefix
+	for module in '$(DESTDIR)'$(call MODULE,*); do test -e "$$module" || continue; \
+		rm "$$module" $(if $(LIVE),&& /sbin/depmod $$(echo $$module | cut -d/ -f4)) || exit; \
+	done
+	rm -f '$(DESTDIR)$(RULE)' '$(DESTDIR)$(UNIT)' $(TO)/bin/amdgpu-perf \
+		$(TO_LIB)/libamdgpu-perf.so* $(TO_LIB)/pkgconfig/amdgpu-perf.pc \
+		$(TO)/share/bash-completion/completions/amdgpu-perf \
+		$(TO)/share/man/man?/*amdgpu[-_]perf* $(TO)/share/man/man3/libpfm_amdgpu.3
+	rm -rf $(TO_LIB)/amdgpu-perf $(TO)/include/amdgpu-perf $(TO)/share/doc/amdgpu-perf $(TO_DKMS)
+	$(if $(LIVE),/sbin/ldconfig)
+
+# dpkg wants debian/ at the top of a tree, and writes beside that tree, so it gets a copy.
+DEB	?= build/deb
+
+deb:
+	@tools/install-deps build deb
+	rm -rf $(DEB) && mkdir -p $(DEB)/source
+	cp -R Makefile LICENSE Documentation include kernel tools userspace tools/debian $(DEB)/source
+	sed -e 's|@VERSION@|$(VERSION)|' -e '/^#/d' \
+		-e "s|@DATE@|$$(date -uR $(SOURCE_DATE_EPOCH:%=-d @%))|" \
+		tools/debian/changelog >$(DEB)/source/debian/changelog
+	cd $(DEB)/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign \
+		>../log 2>&1 || { tail -n 20 ../log >&2; exit 1; }
+	@ls $(DEB)/*.deb
+
+setup:
+	@tools/install-deps build deb setup
+	@echo 'Building the packages'
+	+@$(MAKE) -s deb
+	+@$(MAKE) --no-print-directory install-debs
+
+# A module that is already loaded may be of an older version.
+install-debs:
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -y -oAPT::Sandbox::User=root install \
+		--reinstall --allow-downgrades --no-install-recommends $(abspath $(DEB))/*.deb
+	test ! -e /sys/module/amdgpu_perf || $(SUDO) /sbin/rmmod amdgpu_perf
+	$(SUDO) env PATH=/usr/sbin:/usr/bin modprobe amdgpu_perf
