@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: MIT
+"""Real Debian 12 root file systems, for trying the packages and the README.
+
+One is entered on the host, and one is the guest's disk. Making them takes root.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from . import (Failure, cache, driver, guest, kernels, machine, qemu, run,
+               snapshot)
+
+SUITE = "bookworm"
+FRESH = ["make", "sudo"]
+# What our packages depend on, installed here since the guest is slow at it.
+NEEDED = ["dkms", "linux-perf", "libbpf1", "libjansson4", "libmicrohttpd12",
+          "libncursesw6"]
+# The guest's depmod would read these for minutes.
+UNUSED_MODULES = ["sound", "net", "drivers/net", "drivers/scsi", "drivers/usb",
+                  "drivers/staging", "drivers/infiniband", "drivers/iio"]
+DISK_DRIVERS = ["virtio_blk", "ext4"]
+
+# Mounts vanish, and processes end, with the command. It cannot load a module.
+CHROOT = """
+    mount --rbind /dev "$0/dev" && mount -t proc proc "$0/proc" &&
+    exec setpriv --bounding-set=-sys_module --inh-caps=-sys_module \
+        chroot "$0" "$@" """
+
+# The guest's /usr/local/bin holds the files of the run.
+ENTER_DISK = """
+    cd /usr/local/bin
+    for module in {modules}; do insmod $module 2>/dev/null; done
+    mkdir /debian && mount -t ext4 /dev/vda /debian || exit
+    for name in dev proc sys; do mount --rbind /$name /debian/$name; done
+    cp {files} /debian/root && cp /bin/gpusim /debian/usr/local/bin || exit
+    exec env -i chroot /debian /bin/su --login --command {command}"""
+
+
+def _bootstrap(root: Path, packages: list[str], *options: str) -> None:
+    """From the archives that the host's apt uses, and by its settings."""
+    sources = run("apt-get", "indextargets", "--format",
+                  "deb $(REPO_URI) $(RELEASE) $(COMPONENT)", "Origin: Debian",
+                  "Identifier: Packages", "Component: main").splitlines()
+    sources = sorted({line for line in sources if f" {SUITE}" in line})
+    if not sources:
+        raise Failure("apt knows no archive of Debian 12; run apt-get update")
+    settings = [line for line in run("apt-config", "dump", "--no-empty",
+                                     "Acquire").splitlines()
+                if "::Check-" in line or "::Proxy" in line]
+    run("env", "INITRD=No", "mmdebstrap", "--mode=root", "--variant=minbase",
+        f"--include={','.join(packages)}", "--dpkgopt=force-unsafe-io",
+        *(f"--aptopt={setting}" for setting in settings), *options,
+        SUITE, root, *sources)
+
+
+def fresh(root: Path) -> None:
+    """Make root a minimal system, where "user" may use sudo."""
+    home = cache.entry("debian-fresh", "installing a minimal Debian 12",
+                       lambda home: _bootstrap(home / "root", FRESH),
+                       " ".join(FRESH))
+    run("cp", "--archive", home / "root", root)
+    for name in "hosts", "resolv.conf":
+        shutil.copy(Path("/etc", name), root / "etc")
+    run("chroot", root, "useradd", "--create-home", "--shell=/bin/bash", "user")
+    (root / "etc/sudoers.d/user").write_text("user ALL=(ALL) NOPASSWD: ALL\n")
+
+
+def enter(root: Path, user: str,
+          command: str) -> subprocess.CompletedProcess[str]:
+    """Run a command in a login shell there. Its errors go with its output."""
+    return subprocess.run(
+        ["env", "-i", "PATH=/usr/sbin:/usr/bin", "unshare", "--mount", "--pid",
+         "--kill-child", "sh", "-c", CHROOT, root,
+         "su", "--login", user, "--command", command],
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT, text=True, errors="replace")
+
+
+def disk(kernel: kernels.Kernel) -> Path:
+    """Return a directory with the image, and the modules that mount it."""
+    packages = [*NEEDED, f"linux-image-{kernel.release}",
+                f"linux-headers-{kernel.release}"]
+
+    def fill(home: Path) -> None:
+        root = home / "root"
+        _bootstrap(root, packages, *(
+            f"--dpkgopt=path-exclude=/lib/modules/*/kernel/{name}/*"
+            for name in UNUSED_MODULES))
+        plan = run("/sbin/modprobe", "--config=/dev/null", "--dirname", root,
+                   "--set-version", kernel.release, "--show-depends", "--all",
+                   *DISK_DRIVERS)
+        modules = [line.split()[1] for line in plan.splitlines()
+                   if line.startswith("insmod")]
+        for order, module in enumerate(dict.fromkeys(modules)):
+            shutil.copy(module, home / f"{order:02}-{Path(module).name}")
+        run("/sbin/mke2fs", "-t", "ext4", "-d", root, home / "image", "3G")
+        shutil.rmtree(root)
+
+    return cache.entry(f"debian-disk-{kernel.name}",
+                       "installing Debian 12 for the guest", fill,
+                       " ".join(packages + UNUSED_MODULES))
+
+
+@dataclass
+class _BoardWithDisk(qemu.Board):
+    """Like the GPUs, the disk appears when the snapshot resumes."""
+
+    image: Path = Path()
+
+    def words(self) -> list[str]:
+        return [*super().words(), "-drive",
+                f"if=none,id=disk,format=raw,snapshot=on,file={self.image}",
+                "-device", "virtio-blk-pci,drive=disk,addr=3"]
+
+
+def boot(kernel: kernels.Kernel, files: list[Path], command: str,
+         timeout: float, scratch: Path, output: TextIO) -> int:
+    """Like run-vm, but on the disk, and with the files in root's home."""
+    home, gpus = disk(kernel), ["vega10"]
+    modules = sorted(home.glob("*.ko*"))
+    bound = driver.choose("amdgpu", kernel, gpus)
+    board = qemu.Board(kernel, 2, qemu.version(), False)
+    root = guest.system(kernel, bound, scratch)
+    state = snapshot.get(board, bound, root)
+    payload = guest.payload(
+        root, kernel, bound, gpus, modules + files, [], ENTER_DISK.format(
+            modules=shlex.join(module.name for module in modules),
+            files=shlex.join(file.name for file in files),
+            command=shlex.quote(command)))
+    stdout = os.dup(1)
+    os.dup2(output.fileno(), 1)
+    try:
+        return machine.resume(machine.Run(
+            _BoardWithDisk(**vars(board), image=home / "image"), state,
+            payload, gpus, None, timeout, False, scratch))
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
