@@ -15,8 +15,8 @@ LIBPFM4 = "/usr/lib/x86_64-linux-gnu/amdgpu-perf/libpfm4"
 USERS = ["user", "root"]
 
 # What dpkg, apt and DKMS keep for themselves is not ours to remove.
-LISTING = ("find / -xdev \\( -path /root -o -path /var/log -o -path /var/cache "
-           "-o -path /var/lib/dpkg -o -path /var/lib/apt -o -path /run -o "
+LISTING = ("find / -xdev \\( -path /root -o -path /var/log -o -path /run -o "
+           "-path /var/cache -o -path /var/lib/dpkg -o -path /var/lib/apt -o "
            "-path '/var/lib/dkms/mok.*' \\) -prune -o ! -type d -print "
            "-o -path '*amdgpu?perf*' -print | sort")
 
@@ -38,7 +38,7 @@ def readme(first):
     """The two commands that start with this one."""
     found = re.search(rf"^\n    ({first})\b.*\n    (.*?)(?: +#.*)?\n\n",
                       (TOP / "README.md").read_text(), re.M)
-    assert found, f"the README has no pair of commands that starts with {first}"
+    assert found, f"no pair of commands in the README starts with {first}"
     return found.groups()
 
 

@@ -25,8 +25,8 @@ UNCHANGED = {
     "pre-build.sh": '#!/bin/sh\necho "#define FOR_KERNEL ${1:?}" >config.h\n',
     "Makefile": "subdir-ccflags-y += -include $(src)/config.h\n" + MODULES}
 
-# As in its newer ones, the Makefile does both, through a link to the tree. Here
-# a flag and a generated header together make amdgpu_device longer.
+# As in its newer ones, the Makefile does both, through a link to the tree.
+# Here a flag and a generated header together make amdgpu_device longer.
 GROWN = {
     "dkms.conf": NAMES +
     "MAKE[0]=\"'make' KERNELVER=$kernelver HEADERS=$kernel_source_dir\"\n",
@@ -76,12 +76,13 @@ def describe(tree):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    return describe(lay_out(tmp_path_factory.mktemp("btf") / "made", UNCHANGED))
+    tree = tmp_path_factory.mktemp("btf") / "made"
+    return describe(lay_out(tree, UNCHANGED))
 
 
 @pytest.fixture(scope="module")
 def debian(made):
-    """A guest whose amdgpu seems to have no BTF, and the offsets that it had."""
+    """A guest whose amdgpu seems to have no BTF, and the true offsets."""
     guest = Guest("6.12", ["vega10"], "--driver=amdgpu", f"--copy={made}")
     offsets = guest.files(PARAMETERS)
     guest.run("rmmod amdgpu_perf && mount -t tmpfs none /sys/kernel/btf")

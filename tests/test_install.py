@@ -10,7 +10,7 @@ import pytest
 
 import fake_sysfs
 from checkout import attempt, clone, output
-from harness import BUILD, TOP
+from harness import BUILD, TOP, run_vm
 from vm import guest, kernels, locked
 
 pytestmark = pytest.mark.xdist_group("install")
@@ -92,9 +92,10 @@ def test_staging_and_uninstalling(tmp_path, where, libdir, module, rpath):
     assert {ko, f"{libdir}/amdgpu-perf/libpfm4/lib/libpfm.so.4"} <= installed
     assert all(name.startswith(where) for name in installed - {ko})
     assert search_path(f"{stage}{where}/bin/amdgpu-perf") == rpath
-    assert output("pkg-config", "--variable=libdir", "amdgpu-perf",
-                  PKG_CONFIG_PATH=f"{stage}{libdir}/pkgconfig") == f"{libdir}\n"
-    unit = Path(f"{stage}{where}/lib/systemd/system/amdgpu-perf-export.service")
+    assert f"{libdir}\n" == output(
+        "pkg-config", "--variable=libdir", "amdgpu-perf",
+        PKG_CONFIG_PATH=f"{stage}{libdir}/pkgconfig")
+    unit, = Path(f"{stage}{where}/lib/systemd/system").iterdir()
     assert f"ExecStart={where}/bin/amdgpu-perf export\n" in unit.read_text()
 
     rule = output("/sbin/modprobe", "--showconfig", "--dirname", tmp_path,
@@ -105,6 +106,19 @@ def test_staging_and_uninstalling(tmp_path, where, libdir, module, rpath):
 
     make("uninstall", *words)
     assert files_in(stage) == before
+
+
+def test_modprobe_loads_from_a_private_prefix(tmp_path):
+    make("install", f"DESTDIR={tmp_path}", "PREFIX=/opt/gpu")
+    output("tar", "-cf", "opt.tar", "opt", cwd=tmp_path)
+    done = run_vm("--no-load", "--copy", tmp_path / "opt.tar", "--", """set -e
+        rm /bin/amdgpu-perf /lib/*/libamdgpu-perf* /lib/modules/*/amdgpu_perf.*
+        tar -C / -xf /usr/local/bin/opt.tar
+        cp /opt/gpu/lib/modprobe.d/amdgpu-perf.conf /etc/modprobe.d
+        modprobe amdgpu_perf max_reads=999
+        cat /sys/module/amdgpu_perf/parameters/max_reads""")
+    assert (done.returncode, done.stdout) == \
+        (0, "0000:00:04.0: vega10 is amdgpu0\n999\n"), done.stderr
 
 
 @pytest.mark.parametrize("target", ["install-userspace", "uninstall"])
@@ -134,8 +148,8 @@ def test_missing_libraries_are_named(tmp_path):
 def test_the_packages_pass_lintian(tmp_path):
     output("make", "deb", f"DEB={tmp_path}/deb", cwd=TOP,
            DEB_BUILD_OPTIONS="noopt")
-    assert {path.name.split("_")[0] for path in tmp_path.glob("deb/*.deb")} == \
-        set(re.findall(r"^``(\S*amdgpu-perf\S*)``  ",
-                       (TOP / "Documentation/installing.rst").read_text(), re.M))
+    manual = (TOP / "Documentation/installing.rst").read_text()
+    assert {deb.name.split("_")[0] for deb in tmp_path.glob("deb/*.deb")} == \
+        set(re.findall(r"^``(\S*amdgpu-perf\S*)``  ", manual, re.M))
     output("lintian", "--fail-on=error",
            *tmp_path.glob("deb/*.changes"))

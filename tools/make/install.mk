@@ -98,11 +98,11 @@ uninstall: check-prefix
 	$(if $(LIVE),/sbin/ldconfig)
 
 # dpkg wants debian/ at the top of a tree, and writes beside that tree, so it gets a copy.
-DEB	?= build/deb
+DEB	:= build/deb
 
 deb:
 	@tools/install-deps build deb
-	rm -rf $(DEB) && mkdir -p $(DEB)/source
+	rm -rf $(DEB)/source $(DEB)/*amdgpu-perf*_* && mkdir -p $(DEB)/source
 	cp -R Makefile LICENSE Documentation include kernel tools userspace tools/debian $(DEB)/source
 	sed -e 's|@VERSION@|$(VERSION)|' -e '/^#/d' \
 		-e "s|@DATE@|$$(date -uR $(SOURCE_DATE_EPOCH:%=-d @%))|" \

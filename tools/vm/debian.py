@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Real Debian 12 root file systems, for trying the packages and the README.
 
-One is entered on the host, and one is the guest's disk. Making them takes root.
+One is entered on the host, and one is the guest's disk. Both take root.
 """
 
 import os
@@ -66,7 +66,7 @@ def fresh(root: Path) -> None:
     run("cp", "--archive", home / "root", root)
     for name in "hosts", "resolv.conf":
         shutil.copy(Path("/etc", name), root / "etc")
-    run("chroot", root, "useradd", "--create-home", "--shell=/bin/bash", "user")
+    run("chroot", root, "useradd", "-m", "--shell=/bin/bash", "user")
     (root / "etc/sudoers.d/user").write_text("user ALL=(ALL) NOPASSWD: ALL\n")
 
 

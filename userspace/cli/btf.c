@@ -16,7 +16,7 @@ asm(".pushsection .rodata\n"
 
 int btf_main(int argc, char **argv)
 {
-	char *bash[] = { "bash", "-c", btf_script };
+	static char *const bash[] = { "bash", "-c", btf_script };
 	char **words = allocated(calloc(ARRAY_SIZE(bash) + argc + 1, sizeof(*words)));
 
 	memcpy(words, bash, sizeof(bash));

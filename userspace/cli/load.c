@@ -29,8 +29,7 @@ static const struct {
 	int error;
 	const char *cause;
 } causes[] = {
-	{ ENOENT,	"it is not installed for this kernel; install the kernel's headers for "
-			"DKMS, or build it and pass --module FILE" },
+	{ ENOENT,	"it is not installed for this kernel; give DKMS the kernel's headers, or pass --module FILE" },
 	{ ENOEXEC,	"it is not a module built for this kernel" },
 	{ EPERM,	"that needs root, and under lockdown a signed module" },
 	{ EKEYREJECTED,	"this kernel takes only modules signed with a key that it trusts" },
@@ -131,8 +130,9 @@ static const char *find_btf(void)
 	snprintf(path, sizeof(path), MADE_BTF "/%s%s%s.btf", kernel.release, *checksum ? "-" : "",
 		 checksum);
 	if (access(path, F_OK))
-		errx(EXIT_FAILURE, "the running amdgpu has no BTF: if DKMS built it, run "
-		     "amdgpu-perf btf to make %s; or pass --btf FILE", path);
+		errx(EXIT_FAILURE,
+		     "the running amdgpu has no BTF: if DKMS built it, run amdgpu-perf btf to make %s; or pass --btf FILE",
+		     path);
 	return path;
 }
 
