@@ -29,8 +29,20 @@ def guest(machine):
     machine.check_model()
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "kernels: run on these kernels only")
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true",
+                     help="also run the variants that 'make test' omits")
+
+
+def kernel_of(item):
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    return params.get("kernel", "")
+
+
+def is_exhaustive(item):
+    usually = item.get_closest_marker("usually")
+    return item.get_closest_marker("exhaustive") or \
+        usually and kernel_of(item) not in ("", *usually.args)
 
 
 def pytest_generate_tests(metafunc):
@@ -42,7 +54,7 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Keep both workers busy, with few boots.
 
     A kernel's tests go to one worker, but those of the slow debug kernel are
@@ -50,10 +62,12 @@ def pytest_collection_modifyitems(items):
     others come last, when it is there.
     """
     def group_of(item):
-        params = item.callspec.params if hasattr(item, "callspec") else {}
-        kernel = params.get("kernel", "")
+        kernel = kernel_of(item)
         return f"debug-{item.path.stem}" if kernel == "debug" else kernel
 
+    if not config.getoption("exhaustive"):
+        config.hook.pytest_deselected(items=list(filter(is_exhaustive, items)))
+        items[:] = [item for item in items if not is_exhaustive(item)]
     for item in filter(group_of, items):
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
     yield

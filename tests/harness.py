@@ -17,6 +17,10 @@ GPUS = ["vega10", "vega10,absent_cus=0x5",
         "vega10,absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc"]
 FIRST = "0000:00:04.0"
 
+# A chip of each family and event table. Some tests keep the rest for test-all.
+TYPICAL = """bonaire polaris10 vega20 mi100 mi200 mi300x mi350 navi10 navi21
+    navi31 strix navi48""".split()
+
 TCC_HIT = 0x0b0014
 TCC_MISS = 0x0b0016
 SQ_WAVES = 0x060004
@@ -25,6 +29,13 @@ SQ_WAVES = 0x060004
 GROUP = "read_format=8"
 TIMES = "read_format=3"
 SAMPLE_READ = "sample_type=16"
+
+
+def in_machines(gpus):
+    """Share GPUs out evenly over the fewest machines."""
+    count = -(-len(gpus) // 16)
+    return [gpus[n * len(gpus) // count:(n + 1) * len(gpus) // count]
+            for n in range(count)]
 
 
 def run_vm(*words, **options):

@@ -6,13 +6,12 @@ from itertools import product
 
 import pytest
 
-from harness import FIRST, PMUS, Guest
+from harness import FIRST, PMUS, TYPICAL, Guest, in_machines
 from vm import amdgpu
 
 pytestmark = pytest.mark.kernels("6.1", "6.12")
 
 DRIVER = "/sys/bus/pci/drivers/amdgpu"
-GPUS_A_BOOT = 16
 
 # The model's whole dies: CUs and backends are an array's. The last column is
 # the selector of an L2 hit.
@@ -124,11 +123,20 @@ class Board:
             "rb_masks": [self.rbs[array] for array in self.arrays]}
 
 
-@pytest.fixture(scope="session", params=range(0, len(CHIPS), GPUS_A_BOOT),
-                ids=lambda start: f"from-{CHIPS[start].name}")
+def racks(typical):
+    """From gfx11, amdgpu needs other options, and so a machine of its own."""
+    return [pytest.param(rack, id=f"from-{rack[0].name}",
+                         marks=[] if typical else pytest.mark.exhaustive)
+            for late in (False, True)
+            for rack in in_machines([
+                chip for chip in CHIPS
+                if (chip.name in TYPICAL, chip.gfx >= 11) == (typical, late)])]
+
+
+@pytest.fixture(scope="session", params=racks(True) + racks(False))
 def rack(kernel, request):
     """A guest with many generations in it, and its boards."""
-    boards = [Board(chip) for chip in CHIPS[request.param:][:GPUS_A_BOOT]
+    boards = [Board(chip) for chip in request.param
               if chip.name in amdgpu.CHIPS[kernel]]
     guest = Guest(kernel, [board.spec() for board in boards])
     yield guest, boards

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import PMUS, SQ_WAVES, Guest
+from harness import PMUS, SQ_WAVES, TYPICAL, Guest, in_machines
 
 # Harvesting that each size of die can have. First and last units go too.
 SMALL = "absent_cus=0x1"
@@ -85,10 +85,11 @@ LEFT_OUT = {
 # Sources differ on where the second counter's fields are.
 ONE_COUNTER = {"carrizo": "DMA", "stoney": "DMA"}
 
-PARTS = [part for chip, (*_, harvest) in CHIPS.items()
-         for part in (chip, f"{chip},{harvest}")]
-MACHINES = {f"parts{n // 14}": PARTS[n:n + 14]
-            for n in range(0, len(PARTS), 14)}
+HARVESTED = [f"{chip},{harvest}" for chip, (*_, harvest) in CHIPS.items()]
+MACHINES = {f"{kind}{n}": machine for kind, parts in [
+    ("harvested", HARVESTED), ("typical", TYPICAL),
+    ("whole", [chip for chip in CHIPS if chip not in TYPICAL]),
+] for n, machine in enumerate(in_machines(parts))}
 MACHINES["node"] = ["mi300x"] * 8 + [
     "mi300a", "mi300x,absent_xccs=0xfb", "navi31", "navi31,sq_sticks=1"]
 
@@ -164,8 +165,10 @@ def test_every_block_on_each_kernel(guest):
 
 
 @pytest.mark.parametrize("machine, gpu", [
-    pytest.param(machine, gpu, marks=on(machine),
-                 id=part.split(",")[0] + "-harvested" * ("," in part))
+    pytest.param(machine, gpu,
+                 id=part.split(",")[0] + "-harvested" * ("," in part),
+                 marks=[on(machine),
+                        *[pytest.mark.exhaustive] * ("whole" in machine)])
     for machine, parts in MACHINES.items() if machine != "node"
     for gpu, part in enumerate(parts)])
 def test_every_block(boot, machine, gpu):

@@ -5,6 +5,10 @@ import pytest
 
 from harness import GROUP, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS, TIMES
 
+pytestmark = pytest.mark.usually("6.12")
+always = pytest.mark.usually("6.1", "6.12", "debug")
+on_debians = pytest.mark.usually("6.1", "6.12")
+
 # From PAL: id, counters, selectors.
 BLOCKS = {
     "CPF": (0x00, 2, 32),
@@ -32,6 +36,7 @@ BLOCKS = {
 }
 
 
+@always
 @pytest.mark.parametrize("selector, count", [(20, 16000), (17, 0)])
 def test_tcc_hit(guest, selector, count):
     assert guest.perf_stat(["amdgpu/tcc_hit/"],
@@ -50,6 +55,7 @@ def test_aliases_match_a_workload(guest):
     assert all(counts)
 
 
+@on_debians
 def test_masks_and_raw_events_above_32_bits(guest):
     big = 2**32 + 1
     tcp = "amdgpu0/block=0x0a,selector=30"
@@ -91,6 +97,7 @@ def test_harvested_units_keep_their_physical_numbers(guest):
     ) == [40, 4000, "<not supported>", 71, "<not supported>"]
 
 
+@on_debians
 def test_gpus_count_apart_and_together(guest):
     assert guest.perf_stat(
         [*(f"amdgpu{n}/tcc_hit/" for n in range(3)), "amdgpu/tcc_miss/"],
@@ -114,6 +121,7 @@ def test_c_example(guest):
         "49152 L2 hits, 16384 misses"
 
 
+@always
 def test_only_enabled_time_counts(guest):
     add = "sh gpusim add TCC 20"
     assert guest.events(
@@ -122,6 +130,7 @@ def test_only_enabled_time_counts(guest):
         "enable 1", f"{add} 1000", "read 0", "read 1") == [17776, 16160]
 
 
+@always
 def test_another_event_loses_nothing_counted(guest):
     assert guest.events(
         f"open amdgpu0 {TCC_HIT}", "sh gpusim add TCC 20 1",
@@ -129,6 +138,7 @@ def test_another_event_loses_nothing_counted(guest):
         "sh gpusim add TCC 20 100", "read 0") == [1776]
 
 
+@always
 def test_a_sweep_sees_one_instant(guest):
     """Work goes on at every register access, yet all channels agree."""
     channels = [f"open amdgpu0 {TCC_HIT} config1={1 << n} group=0"
@@ -140,6 +150,7 @@ def test_a_sweep_sees_one_instant(guest):
     assert total > 0 and parts == [total / 16] * 3
 
 
+@always
 def test_no_work_is_lost_while_others_come_and_go(guest):
     """The core removes and re-adds the first event for each of the others."""
     truth = "sh gpusim total TCC 20"
@@ -156,6 +167,7 @@ def test_stage_filter(guest):
         assert guest.perf_stat([f"amdgpu0/sq_waves{terms}/"], work) == [count]
 
 
+@always
 def test_two_stage_filters_take_turns(guest):
     lines = guest.events(f"open amdgpu0 {SQ_WAVES} {TIMES}",
                          f"open amdgpu0 {SQ_WAVES | 1 << 62} {TIMES}",
@@ -166,6 +178,7 @@ def test_two_stage_filters_take_turns(guest):
         assert 0 < running < 0.9 * enabled
 
 
+@always
 def test_an_oversubscribed_block_takes_turns(guest):
     """Nothing leaks to the next event that gets the same counter."""
     lines = guest.events(
@@ -177,6 +190,7 @@ def test_an_oversubscribed_block_takes_turns(guest):
     assert all(0 < part < whole for part, whole in zip(running, enabled))
 
 
+@always
 def test_totals_pass_the_width_of_the_hardware(guest):
     step = [f"sh gpusim add PA_SU 8 {2**46 + 1}", "read 0"]
     assert guest.events("open amdgpu0 0x030008", *step * 9) == \

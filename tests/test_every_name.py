@@ -5,21 +5,23 @@ import re
 
 import pytest
 
-from harness import PMUS, Guest
+from harness import PMUS, TYPICAL, Guest, in_machines
 from libamdgpu_perf import Gpu, chips
 
-BOOTS = 3       # of 16 GPUs
 ROUNDS = 200
-HARVESTED = {"vega10": ",absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc",
+HARVESTED = {"vega20": ",absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc",
              "navi21": ",absent_ses=0x2,se0_sh1_absent_wgps=0x4",
              "mi300x": ",absent_xccs=0x12"}
 
 pytestmark = pytest.mark.xdist_group("every-name")
 
 
-@pytest.fixture(scope="module", params=range(BOOTS))
+@pytest.fixture(scope="module", params=[
+    pytest.param(TYPICAL, id="typical"),
+    *(pytest.param(some, id=f"from-{some[0]}", marks=pytest.mark.exhaustive)
+      for some in in_machines([c for c in chips() if c not in TYPICAL]))])
 def many(request):
-    some = chips()[request.param::BOOTS]
+    some = request.param
     guest = Guest("6.12", [chip + HARVESTED.get(chip, "") for chip in some],
                   "--driver=standin")
     guest.chips = some

@@ -19,6 +19,7 @@ def test_formats(guest):
         **{f"stage_{s}": f"config:{56 + n}" for n, s in enumerate(stages)}}
 
 
+@pytest.mark.usually("6.1", "6.12")
 def test_perf_list_shows_the_aliases(guest):
     listing = guest.run("perf list pmu")
     aliases = set(re.findall(r"amdgpu0/(\w+)/", listing))
@@ -49,6 +50,7 @@ def test_every_file_is_in_the_abi_page(guest):
         set(documented) - {"topology/partitions"}    # MI300's; test_binding.py
 
 
+@pytest.mark.usually("6.12")
 @pytest.mark.kernels("6.1", "6.12")
 def test_the_manuals_examples_count(guest):
     text = (TOP / "README.md").read_text() + \

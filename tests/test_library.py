@@ -13,6 +13,7 @@ PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Vega10 has 16 L2 channels, and 4 engines of 16 CUs.
 HIT = "sh gpusim add TCC 20 1"
 
+pytestmark = pytest.mark.usually("6.12")
 both_kernels = pytest.mark.kernels("6.1", "6.12")
 one_kernel = pytest.mark.kernels("6.12")
 
@@ -23,6 +24,7 @@ def library(guest, *steps):
     return [int(line) if line.isdigit() else line for line in lines]
 
 
+@pytest.mark.usually("6.1", "6.12")
 @both_kernels
 def test_a_region_counts_what_is_inside_it_and_no_more(guest):
     work = "sh gpusim add TCC 20 5 + add TCC 22 3 + add SQ 4 7 + add TA 15 2"

@@ -20,7 +20,8 @@ def unloaded(guest):
     guest.run("modprobe amdgpu_perf")
 
 
-@pytest.fixture(scope="module", params=["amdgpu", "standin"])
+@pytest.fixture(scope="module", params=[
+    pytest.param("amdgpu", marks=pytest.mark.exhaustive), "standin"])
 def mixed(kernel, request):
     """Two generations. Only the stand-in binds to the GPUs to be refused."""
     gpus = ["vega20", "polaris10"]
@@ -34,6 +35,12 @@ def mixed(kernel, request):
 def load(guest, words=""):
     btf = "--btf /lib/amdgpu.btf" if guest.kernel == "debug" else ""
     return guest.attempt(f"amdgpu-perf load {btf} {words}")
+
+
+def insmod(offsets):
+    """A command that spares the loader's reading of BTF."""
+    return "insmod /lib/modules/*/amdgpu_perf.ko " + " ".join(
+        f"{name}={value}" for name, value in offsets.items())
 
 
 def assert_untouched(guest):
@@ -54,6 +61,7 @@ def test_unfit_gpus_are_refused_in_one_line_each(guest, unloaded):
     assert_untouched(guest)
 
 
+@pytest.mark.usually("6.12")
 @pytest.mark.kernels("6.1", "6.12")
 def test_each_generation_gets_its_own_selector(mixed):
     """amdgpu's own PMU matches perf's prefix too, and has no such event."""
@@ -71,6 +79,7 @@ def test_each_generation_gets_its_own_selector(mixed):
         == [16 * 1, 8 * 1000]
 
 
+@pytest.mark.usually("6.12")
 @pytest.mark.kernels("6.1", "6.12")
 def test_unsupported_chips_leave_the_others_working(mixed):
     mixed.run("rmmod amdgpu_perf")
@@ -100,9 +109,13 @@ def test_wrong_layout_is_refused(guest, unloaded):
             ("rb_bitmap", 4, "backend_enable_mask"),
             ("cu_bitmap", 4, "cu_info")]:
         offset = int(unloaded[f"at_{name}"]) + shift
-        status, output = load(guest, f"at_{name}={offset}")
+        status, output = guest.attempt(
+            f"dmesg -c >/dev/null; {insmod(unloaded)} at_{name}={offset} || "
+            "! dmesg")
         first, = (line for line in output.splitlines() if FIRST in line)
         assert status == 1 and f"fails its cross-check at {field};" in first
+    status, output = load(guest, "at_pdev=0")
+    assert status == 1 and "fails its cross-check at pdev;" in output
     assert_untouched(guest)
 
 
@@ -189,10 +202,11 @@ def test_unloading_cancels_rotation(guest):
     assert "perf_mux" in before and "perf_mux" not in after
 
 
+@pytest.mark.usually("6.1", "debug")
 def test_twenty_loads(guest, unloaded):
     held = guest.run("cat /sys/module/amdgpu/refcnt")
     for _ in range(20):
-        assert load(guest)[0] == 0
+        guest.run(insmod(unloaded))
         assert guest.events(f"open amdgpu0 {TCC_HIT}",
                             "sh gpusim add TCC 20 1", "read 0") == [16]
         guest.run("rmmod amdgpu_perf")

@@ -52,7 +52,7 @@ def test_runs_side_by_side(tmp_path):
 def test_a_slow_reader_loses_nothing():
     """The guest is done before anything of its output has been read."""
     process = subprocess.Popen(
-        [RUN_VM, "--kernel", "6.1", "--", "seq 70000; echo done >&2"],
+        [RUN_VM, "--driver", "standin", "--", "seq 70000; echo done >&2"],
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
         stderr=subprocess.PIPE, text=True)
     assert "done\n" in iter(process.stderr.readline, "")
@@ -72,7 +72,7 @@ def test_a_slow_reader_loses_nothing():
      "Linux 6.1's amdgpu cannot drive graphics IP 9.4.3"),
 ], ids=["violation", "warning", "panic", "timeout", "load", "bind"])
 def test_failure_of_the_machine(words, message):
-    done = run_vm("--kernel", "6.1", *words)
+    done = run_vm("--kernel", "6.1", "--driver", "standin", *words)
     assert done.returncode == 125 and message in done.stderr, done.stderr
 
 
