@@ -31,7 +31,9 @@ def guest(machine):
 
 def pytest_addoption(parser):
     parser.addoption("--exhaustive", action="store_true",
-                     help="also run the variants that 'make test' omits")
+                     help="also run the variants that add little")
+    parser.addoption("--kernel", choices=KERNELS,
+                     help="leave out the other kernels' variants")
 
 
 def kernel_of(item):
@@ -39,10 +41,14 @@ def kernel_of(item):
     return params.get("kernel", "")
 
 
-def is_exhaustive(item):
+def is_left_out(item):
+    option, kernel = item.config.option, kernel_of(item)
     usually = item.get_closest_marker("usually")
-    return item.get_closest_marker("exhaustive") or \
-        usually and kernel_of(item) not in ("", *usually.args)
+    if kernel and option.kernel not in (None, kernel):
+        return True
+    return not option.exhaustive and (
+        item.get_closest_marker("exhaustive") or
+        usually and kernel not in ("", *usually.args))
 
 
 def pytest_generate_tests(metafunc):
@@ -65,9 +71,8 @@ def pytest_collection_modifyitems(config, items):
         kernel = kernel_of(item)
         return f"debug-{item.path.stem}" if kernel == "debug" else kernel
 
-    if not config.getoption("exhaustive"):
-        config.hook.pytest_deselected(items=list(filter(is_exhaustive, items)))
-        items[:] = [item for item in items if not is_exhaustive(item)]
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
     for item in filter(group_of, items):
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
     yield

@@ -3,12 +3,14 @@
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+SUITE	:= tests
+
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
 CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
 PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
 BENCHES	:= $(patsubst tests/bench/%.c,build/bench/%,$(wildcard tests/bench/*.c))
 
-.PHONY: machine standin kunit demo test test-packages bench lint
+.PHONY: machine standin kunit demo test test-quick test-all test-packages bench lint
 
 build/gpusim-host: $(MODEL)
 	$(LINK)
@@ -57,7 +59,15 @@ test:
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
 		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
 		build/tests/metrics
-	$(PYTHON) -m pytest tests $(TESTS)
+	$(PYTHON) -m pytest $(SUITE) $(TESTS)
+
+QUICK := model names events command metric_files stat counting interface
+
+test-quick:
+	@$(MAKE) -s test SUITE='--kernel=6.12 $(QUICK:%=tests/test_%.py)'
+
+test-all:
+	@$(MAKE) -s test SUITE='--exhaustive tests'
 
 test-packages:
 	@tools/install-deps build deb vm test roots
