@@ -2,13 +2,12 @@
 """What the module offers on each chip, asked of kernel/chips itself."""
 
 import ctypes
-import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from .tables import TOP, block_ids
+
 AXES = ("se", "sh", "instance", "xcc")      # as the bits of GPMU_AXIS_*
 
 
@@ -22,14 +21,12 @@ class Offer:
 
 class Module:
     def __init__(self) -> None:
-        header = (ROOT / "include/amdgpu-perf/config.h").read_text()
-        self.ids = {name: int(number, 0) for number, name in
-                    re.findall(r"B\((0x\w+), (\w+),", header)}
+        self.ids = block_ids()
         with tempfile.TemporaryDirectory() as directory:
             path = f"{directory}/chips.so"
             subprocess.run(["cc", "-shared", "-fPIC", "-Ikernel", "-Iinclude",
-                            *ROOT.glob("kernel/chips/*.c"), "-o", path],
-                           cwd=ROOT, check=True)
+                            *TOP.glob("kernel/chips/*.c"), "-o", path],
+                           cwd=TOP, check=True)
             self.c = ctypes.CDLL(path)
         # A struct gpmu_chip begins with its name.
         self.c.gpmu_chip_at.restype = ctypes.POINTER(ctypes.c_char_p)

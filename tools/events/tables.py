@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-DIRECTORY = Path(__file__).resolve().parents[2] / "userspace/events"
+TOP = Path(__file__).resolve().parents[2]
+DIRECTORY = TOP / "userspace/events"
 MAX_ALIASES = 300
 MAX_SELECTOR = 0xffff
 # Units that are counted through the SQ block but keep their own prefix.
@@ -122,6 +123,13 @@ def our_name(block: Block, amd_name: str) -> str:
     if prefix not in KEPT_PREFIXES:
         prefix = block.name.lower()
     return f"{prefix}_{rest}"
+
+
+def block_ids() -> dict[str, int]:
+    """The numbers of AMDGPU_PERF_BLOCK_<name>, by name."""
+    header = (TOP / "include/amdgpu-perf/config.h").read_text()
+    return {name: int(number, 16) for number, name in
+            re.findall(r"B\((0x\w+),\s+(\w+),", header)}
 
 
 def read_blocks(path: Path) -> dict[str, Block]:
