@@ -186,7 +186,8 @@ def test_corrected_formulas(m):
     ("hawaii", "read_bandwidth", True), ("raven", "l2_hit_rate", True),
     ("navi31", "valu_busy", True), ("navi31", "VALUBusy", True),
     ("navi48", "write_bandwidth", True), ("navi48", "read_bandwidth", False),
-    ("vega10", "valu_busy", False), ("mi200", "flops", False)])
+    ("vega10", "valu_busy", False), ("mi200", "flops", False),
+    ("mi300x", "flops", False), ("mi350", "flops", True)])
 def test_borrowed_formulas_are_marked(m, chip, name, unverified):
     m.on(chip)
     assert m.ask("open", name)["unverified"] == unverified
@@ -215,7 +216,7 @@ def test_flops_count_each_kind_of_instruction(m):
     for kind, flop in dict(
             add_f16=64, mul_f32=64, trans_f64=64, fma_f16=128, fma_f32=128,
             fma_f64=128, int32=0, mfma_mops_bf16=512, mfma_mops_f64=512,
-            mfma_mops_f8=512, mfma_mops_i8=0).items():
+            mfma_mops_f8=512, mfma_mops_f6f4=512, mfma_mops_i8=0).items():
         assert m.given("flops", **{f"sq_insts_valu_{kind}": 2}) == flop, kind
 
 

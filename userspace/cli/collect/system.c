@@ -129,7 +129,11 @@ static const char *set_terms(const char *pmu, char *terms, struct perf_event_att
 	return error;
 }
 
-/* The IOMMU's device id is the PCI bus, device and function. It counts only those under the mask. */
+/*
+ * The IOMMU's device id is the PCI bus, device and function. Linux hands id and
+ * mask to the hardware as they are (arch/x86/events/amd/iommu.c), and does not
+ * say what a mask bit means: we take a set one to be compared.
+ */
 static const char *filter_device(const struct amdgpu_perf_gpu *gpu, const char *pmu,
 				 struct perf_event_attr *attr)
 {
