@@ -119,3 +119,11 @@ def test_the_manuals_transcripts(sh):
     assert len(transcripts) == text.count("  $ ") > 0
     for command, shown in transcripts:
         assert "".join(sh(command)[1:]) == textwrap.dedent(shown)
+
+
+def test_the_manuals_paths_give_programs_our_libpfm4(sh):
+    export = re.search(r"^  export .*", (
+        TOP / "Documentation/libpfm4.rst").read_text(), re.M)[0]
+    text = sh(f"cd {TOP}; PATH=/usr/bin; {export}; "
+              "ldd $(command -v check_events)")[1]
+    assert f"libpfm.so.4 => {BUILD}/libpfm4/lib/libpfm.so.4 " in text
