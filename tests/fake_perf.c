@@ -9,8 +9,13 @@
  *	FAKE_LATE_US	by how much each wait overruns
  *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0
  *	FAKE_LOG	a file that gets the configs that are on, after each enabling
+ *
+ * While GPU 0's "paused" is 1 all events run, and count nothing. A GPU whose
+ * "mute" is 1 fails its self-test.
  */
+#include <dlfcn.h>
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <poll.h>
@@ -27,6 +32,7 @@
 #include <amdgpu-perf/amdgpu-perf.h>
 
 #define MAX_FDS	4096
+#define REAL(function)	((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
 static struct event {
 	bool open, on;
@@ -35,6 +41,7 @@ static struct event {
 } events[MAX_FDS];
 
 static int nr_fds;
+static bool paused;
 static uint64_t now_us, reprograms;
 
 static uint64_t setting(const char *name)
@@ -42,8 +49,28 @@ static uint64_t setting(const char *name)
 	return strtoull(getenv(name) ?: "0", NULL, 10);
 }
 
+static FILE *open_file(unsigned int gpu, const char *name, const char *mode)
+{
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/bus/event_source/devices/amdgpu%u/%s",
+		 getenv("SYSFS_PATH"), gpu, name);
+	return fopen(path, mode);
+}
+
+static bool is_set(unsigned int gpu, const char *name)
+{
+	FILE *file = open_file(gpu, name, "r");
+	bool set = file && fgetc(file) == '1';
+
+	if (file)
+		fclose(file);
+	return set;
+}
+
 static void advance(uint64_t us, bool blind)
 {
+	blind |= paused;
 	now_us += us;
 	for (struct event *e = events; e < events + nr_fds; e++) {
 		e->running_us += e->on ? us : 0;
@@ -53,14 +80,10 @@ static void advance(uint64_t us, bool blind)
 
 static void set_health(const char *name, uint64_t value)
 {
-	char path[4096];
-	FILE *file;
+	FILE *file = open_file(0, name, "r+");
 
-	snprintf(path, sizeof(path), "%s/bus/event_source/devices/amdgpu0/health/%s",
-		 getenv("SYSFS_PATH"), name);
-	file = fopen(path, "r+");
 	if (!file || fprintf(file, "%lu\n", value) < 0 || fclose(file))
-		err(EXIT_FAILURE, "%s", path);
+		err(EXIT_FAILURE, "%s", name);
 }
 
 static void log_events(void)
@@ -89,14 +112,20 @@ static void follow_script(void)
 		unsetenv("LD_PRELOAD");
 		if (system(getenv(what)))
 			errx(EXIT_FAILURE, "%s failed", what);
+		paused = is_set(0, "paused");
 	}
 }
 
 int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
 		     int group_fd)
 {
-	int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	int fd;
 
+	/* The library is to put the refusal into words. */
+	if (is_set(amdgpu_perf_gpu_number(gpu), "mute"))
+		return REAL(amdgpu_perf_open)(gpu, attr, group_fd);
+	paused = is_set(0, "paused");
+	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0 || fd >= MAX_FDS)
 		errx(EXIT_FAILURE, "too many events");
 	events[fd] = (struct event){ true, false, group_fd < 0 ? fd : group_fd, attr->config };
@@ -104,11 +133,17 @@ int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_
 	return fd;
 }
 
+long syscall(long number, ...)
+{
+	errno = number == SYS_perf_event_open ? ENXIO : ENOSYS;
+	return -1;
+}
+
 int close(int fd)
 {
 	if (fd >= 0 && fd < nr_fds)
 		events[fd] = (struct event){};
-	return (int)syscall(SYS_close, fd);
+	return REAL(close)(fd);
 }
 
 static bool is_event(int fd)
@@ -126,15 +161,15 @@ int ioctl(int fd, unsigned long request, ...)
 	argument = va_arg(args, void *);
 	va_end(args);
 	if (!is_event(fd))
-		return (int)syscall(SYS_ioctl, fd, request, argument);
+		return REAL(ioctl)(fd, request, argument);
 
 	events[fd].on = request == PERF_EVENT_IOC_ENABLE;
 	if (events[fd].on)
 		log_events();
 	if (events[fd].on && blind_us) {
 		advance(blind_us, true);
-		set_health("reprograms", ++reprograms);
-		set_health("blind_ns", reprograms * blind_us * 1000);
+		set_health("health/reprograms", ++reprograms);
+		set_health("health/blind_ns", reprograms * blind_us * 1000);
 	}
 	return 0;
 }
@@ -144,7 +179,7 @@ ssize_t read(int fd, void *buffer, size_t size)
 	uint64_t *words = buffer;
 
 	if (!is_event(fd))
-		return syscall(SYS_read, fd, buffer, size);
+		return REAL(read)(fd, buffer, size);
 	words[0] = 0;
 	words[1] = events[fd].running_us * 1000;
 	words[2] = words[1];

@@ -196,6 +196,37 @@ def test_export_outlasts_resets_and_rebinds_in_constant_memory(guest,
     assert usages[1] == usages[-1]
 
 
+def test_the_manuals_pause_gives_no_zeros(guest, exporter, prometheus):
+    """The other profiler is here each of our own ways to count."""
+    manual = (TOP / "Documentation/monitoring.rst").read_text()
+    lend = re.search(r"^  echo 1 >.*\n(  .*\n)+", manual, re.M)[0]
+    exporter("amdgpu-perf export --gpu 0")
+    guest.run(f"""
+        cd /tmp; gpusim add TCC 20 1; {SCRAPE}
+        echo '{SCRAPE} >/dev/null; gpusim add TCC 20 100; {SCRAPE} >scraped
+              amdgpu-perf stat --gpu 0 -e tcc_hit -- true >stat
+              amdgpu-perf top --gpu 0 -n 1 -I 50 >top
+              region true tcc_hit >region 2>&1; true' >other-profiler
+        chmod +x other-profiler
+        {lend}""")
+    text = guest.run("cat /tmp/scraped")
+    check_metrics(prometheus, text)
+    assert value(text, "gpu_paused") == value(text, "gpu_up") == 1
+    assert value(text, "counted_ratio", event="tcc_hit") == 0
+    assert not re.search(r"^amdgpu_perf_(events_total|metric){", text, re.M)
+    assert re.search("tcc_hit +not counted", guest.run("cat /tmp/stat"))
+    assert re.search(r"paused\s+gpu_busy +no value", guest.run("cat /tmp/top"))
+    assert "may be inexact" in guest.run("cat /tmp/region")
+
+    def counts_again():
+        text = guest.run(f"{SCRAPE} >/dev/null; gpusim add TCC 22 1; {SCRAPE}")
+        return value(text, "events_total", event="tcc_miss") and text
+
+    text = eventually(counts_again)
+    assert value(text, "events_total", event="tcc_hit") == 16
+    assert value(text, "gpu_paused") == 0
+
+
 def test_export_keeps_users_text_in_labels(guest, exporter, prometheus):
     guest.run(r"""printf '[mine]\nunit = a"b\\c\nformula = 1 + tcc_hit\n' """
               ">/tmp/mine")

@@ -12,14 +12,15 @@ import random
 import re
 import shlex
 import subprocess
+import textwrap
 from collections import Counter
 
 import pytest
 
 import fake_sysfs
-from harness import BUILD
+from harness import BUILD, TOP
 
-HEALTH = ["blind_ns", "interruptions", "reprograms", "resets"]
+HEALTH = ["blind_ns", "interruptions", "pauses", "reprograms", "resets"]
 PMU = "bus/event_source/devices/amdgpu"
 TCC, SQ = 0x0b, 0x06
 
@@ -235,16 +236,22 @@ def test_constant_memory(host):
     assert len(set((host.root / "fds").read_text().split()[8:])) == 2
 
 
+def test_the_commands_of_the_page_on_metrics(host):
+    manual = (TOP / "Documentation/metrics.rst").read_text()
+    (host.root / "my.metrics").write_text(textwrap.dedent(
+        re.search(r"(?s)::\n\n(   # .*?\n)\n(?! )", manual)[1]))
+    (host.root / "program").symlink_to("/bin/true")
+    stat, built_in, own = re.findall(r"^   .*amdgpu-perf (.*)", manual, re.M)
+    assert re.search(r" FETCH_SIZE .* KiB ", host.text(stat, ms=0))
+    assert re.match(r"(?s)mi300x\n.*  matrix_busy ", host.text(built_in))
+    assert "  loads_per_wave " in host.text(own)
+
+
 def test_the_table(host):
-    assert host.text("stat -e tcc_hit,sq_waves:se=2 -M l2_hit_rate") == """\
-# GPU 0: vega10 at 0000:03:00.0
-# Counts are device-wide: they include the work of every process.
-gpu  name                           value unit    counted
-  0  tcc_hit                   20,000,000         100.00%
-  0  sq_waves:se=2              4,000,000         100.00%
-  0  l2_hit_rate                    47.62 percent 100.00%
-# 1.000 s
-"""
+    manual = (TOP / "Documentation/command.rst").read_text()
+    words, table = re.search(r"amdgpu-perf (.*) -- ./program\n\n::\n\n"
+                             r"((?:  .*\n)+)", manual).groups()
+    assert host.text(words) == textwrap.dedent(table)
 
 
 @pytest.mark.parametrize("unit", ['=1+1', '-"a",b', "@x\\", "+µs", "a;=b"])

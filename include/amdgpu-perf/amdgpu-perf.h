@@ -118,7 +118,10 @@ int amdgpu_perf_check_group(const struct amdgpu_perf_gpu *gpu, const char *const
  * For those who read and schedule events themselves.
  */
 
-/* perf_event_open() for all tasks, on the GPU's CPU. Returns a descriptor that closes on exec. */
+/*
+ * perf_event_open() for all tasks, on the GPU's CPU. Returns a descriptor that
+ * closes on exec. Fails with -EIO if the GPU fails the module's self-test.
+ */
 int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
 		     int group_fd);
 /* The numbers in the PMU's health/. They do not need @gpu to stay open. */

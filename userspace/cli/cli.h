@@ -59,7 +59,7 @@ void gpus_close(struct gpus *gpus);
 /* The GPU of that number, for the caller to close. */
 struct amdgpu_perf_gpu *gpus_named(const struct gpus *gpus, unsigned int number);
 
-/* layout.c: the module parameters that describe amdgpu. No @btf_path: the running one. */
+/* layout.c: the module parameters that describe amdgpu. */
 void layout_print(const char *btf_path, FILE *out);
 
 #endif

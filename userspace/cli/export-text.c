@@ -60,7 +60,8 @@ static bool is_repeat(const struct source *source, const struct row *row)
 static void print_event(const char *family, const struct source *source, const struct row *row,
 			FILE *out)
 {
-	if (row->metric)
+	/* Of a total that stands still, rate() would make a 0. */
+	if (row->metric || source->paused || source->refusal)
 		return;
 	begin_row(family, source, row, out);
 	fprintf(out, "} %" PRIu64 "\n", row->total.count);
@@ -83,10 +84,25 @@ static void print_share(const char *family, const struct source *source, const s
 	fprintf(out, "} %g\n", row->interval.share);
 }
 
-static void print_up(const char *family, const struct source *source, FILE *out)
+static void print_flag(const char *family, const struct source *source, bool flag, FILE *out)
 {
 	begin_sample(family, source, out);
-	fprintf(out, "} %d\n", source->present);
+	fprintf(out, "} %d\n", flag);
+}
+
+static void print_up(const char *family, const struct source *source, FILE *out)
+{
+	print_flag(family, source, source->present, out);
+}
+
+static void print_paused(const char *family, const struct source *source, FILE *out)
+{
+	print_flag(family, source, source->paused, out);
+}
+
+static void print_refused(const char *family, const struct source *source, FILE *out)
+{
+	print_flag(family, source, source->refusal, out);
 }
 
 static void print_health(const char *family, const struct source *source, FILE *out)
@@ -117,6 +133,9 @@ static const struct family {
 		       FILE *out);
 } families[] = {
 	{ "gpu_up", "gauge", "Whether amdgpu is bound to the GPU.", print_up },
+	{ "gpu_paused", "gauge", "Whether counting is paused on the GPU.", print_paused },
+	{ "gpu_refused", "gauge", "Whether the GPU's self-test keeps the events from opening.",
+	  print_refused },
 	{ "events_total", "counter", "Hardware events, whichever process caused them.",
 	  .of_row = print_event },
 	{ "metric", "gauge", "A formula's value since the previous scrape.", .of_row = print_metric },

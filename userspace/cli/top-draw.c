@@ -108,17 +108,26 @@ static void put_value(struct pen *pen, const struct row *row, double value)
 	text(pen, PLAIN, " %.*s%-*s", *prefix != ' ', prefix, VALUE_WIDTH - 8 - (*prefix != ' '), unit);
 }
 
+static const char *state_of(const struct source *source)
+{
+	if (!source->present)
+		return "gone";
+	if (source->paused)
+		return "paused";
+	if (source->refusal)
+		return "refused";
+	for_each_row(row, source, GAUGES)
+		if (row->interval.doubts)
+			return "in doubt";
+	return "";
+}
+
 static void draw_title(struct pen *pen, const struct source *source, bool chosen)
 {
-	bool doubted = false;
-
-	for_each_row(row, source, GAUGES)
-		doubted |= row->interval.doubts;
 	text(pen, STRONG, "%sGPU %-2u %-10s", chosen ? "> " : "  ", source->number,
 	     amdgpu_perf_gpu_chip(source->gpu));
 	text(pen, PLAIN, " %s", amdgpu_perf_gpu_pci_address(source->gpu));
-	text(pen, source->present ? WARM : HOT, " %-8s",
-	     !source->present ? "gone" : doubted ? "in doubt" : "");
+	text(pen, source->present && !source->refusal ? WARM : HOT, " %-8s", state_of(source));
 }
 
 static void draw_summary(struct pen *pen, const struct source *source, bool chosen)
@@ -194,11 +203,30 @@ static void draw_map(struct pen *pen, const struct source *source, size_t item, 
 	new_line(pen);
 }
 
+static void draw_words(struct pen *pen, const char *words)
+{
+	for (pen->x = MAP_MARGIN; *words; words += strspn(words, " ")) {
+		int length = (int)strcspn(words, " ");
+
+		if (pen->x + length > pen->frame->width) {
+			new_line(pen);
+			pen->x = MAP_MARGIN;
+		}
+		text(pen, PLAIN, "%.*s ", length, words);
+		words += length;
+	}
+	new_line(pen);
+}
+
 static void draw_details(struct pen *pen, const struct source *source, const struct history *history,
 			 bool roomy)
 {
 	int gauge = 0;
 
+	if (source->refusal) {
+		draw_words(pen, source->refusal);
+		return;
+	}
 	for_each_row(row, source, GAUGES)
 		if (gauge < MAX_GAUGES)
 			draw_gauge(pen, row, history->values[gauge++]);

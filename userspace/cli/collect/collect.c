@@ -90,6 +90,25 @@ static unsigned int check_gpus(const struct request *request)
 	return count;
 }
 
+static void warn_of_refusal(const struct source *source)
+{
+	if (source->refusal)
+		warnx("%s", source->refusal);
+}
+
+/* A refused GPU is a failure if it was asked for by number, or if none is left to count on. */
+static void check_refusals(const struct request *request, const struct collector *c)
+{
+	size_t refused = 0;
+
+	for (size_t i = 0; i < c->nr_sources; i++) {
+		warn_of_refusal(c->sources[i]);
+		refused += !!c->sources[i]->refusal;
+	}
+	if (refused && !request->lenient && (request->nr_gpus || refused == c->nr_sources))
+		exit(EXIT_FAILURE);
+}
+
 struct collector *collector_open(const struct request *request)
 {
 	struct session *s = allocated(calloc(1, sizeof(*s)));
@@ -102,6 +121,7 @@ struct collector *collector_open(const struct request *request)
 			attach(s, number, request->lenient);
 	if (!s->collector.nr_sources && !request->lenient)
 		errx(EXIT_FAILURE, "%s", amdgpu_perf_error());
+	check_refusals(request, &s->collector);
 	return &s->collector;
 }
 
@@ -200,8 +220,10 @@ void collector_sample(struct collector *c)
 	for (int number = 0; number < count; number++) {
 		device = is_chosen(s->request, number) && !is_attached(c, number) ?
 			 attach(s, number, true) : NULL;
-		if (device)
+		if (device) {
+			warn_of_refusal(&device->source);
 			device_start(device, s->runs - 1);
+		}
 	}
 }
 

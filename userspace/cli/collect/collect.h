@@ -13,7 +13,8 @@
  *	collector_close(c);
  *
  * It is for one thread. As elsewhere in the command, a failure prints one line
- * and exits; but a GPU that is reset, goes or comes is no failure.
+ * and exits; but a GPU that is reset, is paused, goes or comes is no failure.
+ * One that fails its self-test gets a warning and no values, if others can go on.
  */
 #ifndef AMDGPU_PERF_COLLECT_H
 #define AMDGPU_PERF_COLLECT_H
@@ -92,7 +93,6 @@ struct value {
 struct row {
 	const char *name;	/* a metric's as it is defined; an event's as it was asked for */
 	const char *unit;	/* "" for an event */
-	const char *description;
 	size_t item;		/* in the request; a set gives many rows */
 	bool metric;
 	bool unverified;	/* the formula is not the vendor's for this chip */
@@ -115,6 +115,8 @@ struct source {
 	struct amdgpu_perf_gpu *gpu;
 	unsigned int number;
 	bool present;		/* amdgpu was bound to it at the last sample */
+	bool paused;		/* it was paused at the last sample */
+	char *refusal;		/* why the module will not open its events, or NULL */
 	unsigned int nr_passes;	/* 1 if all fits at once */
 
 	/* By item, then by place. Repartitioning replaces rows that are PER_PARTITION, and all totals. */

@@ -3,8 +3,13 @@
  * One GPU's intervals. The module keeps open events through a reset or an
  * unbind, so nothing is reopened for those; health/ shows them.
  */
+#include <errno.h>
+
 #include "../cli.h"
 #include "device.h"
+
+/* A refused open may cost the GPU a self-test, and the kernel log a line. */
+#define RETRY_NS	(10 * NS_PER_S)
 
 static void set_values(struct device *device)
 {
@@ -23,6 +28,19 @@ void device_clear(struct device *device)
 	set_values(device);
 }
 
+/* Fails only if the GPU has gone. A refusal is noted, and leaves the groups closed. */
+static int open_events(struct device *device)
+{
+	int error = groups_open(device);
+
+	if (error == -ENXIO)
+		return error;
+	free(device->source.refusal);
+	device->source.refusal = error ? allocated(strdup(amdgpu_perf_error())) : NULL;
+	device->retry_ns = monotonic_ns() + RETRY_NS;
+	return 0;
+}
+
 /* Gives the device a new plan. If the GPU goes meanwhile, it keeps the old one. */
 static int replan(struct device *device, bool lenient)
 {
@@ -30,7 +48,7 @@ static int replan(struct device *device, bool lenient)
 	int error;
 
 	plan_make(&device->plan, device->request, device->source.gpu, lenient);
-	error = groups_open(device);
+	error = open_events(device);
 	made = device->plan;
 	if (!error) {
 		device->plan = old;
@@ -70,6 +88,7 @@ void device_start(struct device *device, unsigned int run)
 
 	rotation_enter(device, device->request->replay ? run : 0);
 	health_read_foreign(device, device->foreign);
+	device->source.paused = health_is_paused(device);
 	device->source.present = amdgpu_perf_gpu_is_bound(device->source.gpu);
 	device->sampled_ns = monotonic_ns();
 	for_each_group(group, device) {
@@ -87,11 +106,12 @@ void device_sample(struct device *device)
 	uint64_t all = UINT64_MAX >> (MAX_PASSES - device->plan.nr_passes);
 	uint64_t before[MAX_HEALTH] = {}, after[MAX_HEALTH] = {}, now_ns;
 	struct source *source = &device->source;
-	bool was_present = source->present;
+	bool was_present = source->present, was_paused = source->paused;
 	struct circumstances circumstances;
 	struct group *group;
 
 	health_read_foreign(device, before);
+	source->paused = health_is_paused(device);
 	now_ns = monotonic_ns();
 	for_each_group(group, device)
 		group_read(device, group, &readings[group - device->plan.groups]);
@@ -100,6 +120,9 @@ void device_sample(struct device *device)
 
 	circumstances = (struct circumstances){
 		.elapsed_ns = now_ns - device->sampled_ns, .absent = !was_present && !source->present,
+		.paused = was_paused || source->paused,
+		/* That file moves only as a pause begins, but it names the cause. */
+		.doubts = was_paused ? device->pauses : 0,
 	};
 	for (size_t i = 0; i < source->nr_health; i++)
 		circumstances.doubts |= (uint32_t)(after[i] != device->foreign[i]) << i;
@@ -111,7 +134,8 @@ void device_sample(struct device *device)
 			tally_clear(group, INTERVAL, circumstances.elapsed_ns);
 		else
 			tally_group(group, &readings[group - device->plan.groups],
-				    device->request->replay || group->passes == all, &circumstances);
+				    group->on && (device->request->replay || group->passes == all),
+				    &circumstances);
 	}
 	free(readings);
 
@@ -122,9 +146,17 @@ void device_sample(struct device *device)
 
 void device_evaluate(struct device *device, unsigned int run)
 {
+	const struct source *source = &device->source;
+	bool opened = false;
+
 	set_values(device);
-	if (device->source.present && plan_outdated(&device->plan, device->request, device->source.gpu) &&
-	    !replan(device, true))
+	if (!source->present)
+		return;
+	if (plan_outdated(&device->plan, device->request, source->gpu))
+		opened = !replan(device, true);
+	else if (source->refusal && !source->paused && monotonic_ns() >= device->retry_ns)
+		opened = !open_events(device);
+	if (opened)
 		device_start(device, run);
 }
 
@@ -134,5 +166,6 @@ void device_close(struct device *device)
 	plan_free(&device->plan);
 	amdgpu_perf_health_close(device->health);
 	amdgpu_perf_gpu_close(device->source.gpu);
+	free(device->source.refusal);
 	free(device);
 }

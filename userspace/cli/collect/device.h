@@ -11,9 +11,11 @@ struct device {
 	const struct request *request;
 	struct plan plan;
 	uint64_t sampled_ns;
+	uint64_t retry_ns;		/* when to try again after a refusal */
 
 	struct amdgpu_perf_health *health;
 	struct health *reprograms, *blind_ns;
+	uint32_t pauses;		/* the doubt that a pause casts */
 	uint64_t foreign[MAX_HEALTH];	/* health less our own, before the last reading */
 
 	unsigned int pass;
@@ -33,12 +35,15 @@ void device_close(struct device *device);
 void device_start(struct device *device, unsigned int run);
 /* Ends an interval and begins the next. */
 void device_sample(struct device *device);
-/* The slow part of a sample, once all GPUs are read: sets the rows, and follows a repartitioning. */
+/* Once all GPUs are sampled: sets the rows, follows a repartitioning, and retries a refusal. */
 void device_evaluate(struct device *device, unsigned int run);
 /* Forgets all counts. */
 void device_clear(struct device *device);
 
-/* groups.c. Opening fails with -ENXIO, and leaves nothing open, if the GPU has gone. */
+/*
+ * groups.c. Opening fails with -ENXIO if the GPU has gone, and with -EIO if it fails
+ * its self-test. Then no group is open, and each reads as one that never ran.
+ */
 int groups_open(struct device *device);
 void groups_close(struct device *device);
 void group_switch(const struct device *device, struct group *group, bool on);
@@ -46,6 +51,7 @@ void group_read(const struct device *device, const struct group *group, struct r
 
 /* health.c */
 void health_open(struct device *device);
+bool health_is_paused(const struct device *device);
 uint64_t health_read(const struct device *device, const struct health *health);
 /* Reads every file, and gives what our rotation did not cause. */
 void health_read_foreign(struct device *device, uint64_t foreign[MAX_HEALTH]);

@@ -49,6 +49,7 @@ void groups_close(struct device *device)
 				close(group->counters[i].fd);
 			group->counters[i].fd = -1;
 		}
+		group->on = false;
 	}
 }
 
@@ -60,7 +61,7 @@ int groups_open(struct device *device)
 		for (size_t i = 0; i < group->nr_counters; i++) {
 			int fd = open_counter(device, group, &group->counters[i]);
 
-			if (fd == -ENXIO) {
+			if (fd == -ENXIO || fd == -EIO) {
 				groups_close(device);
 				return fd;
 			}
@@ -72,6 +73,8 @@ int groups_open(struct device *device)
 
 void group_switch(const struct device *device, struct group *group, bool on)
 {
+	if (group->counters[0].fd < 0)
+		return;
 	if (ioctl(group->counters[0].fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
 		err(EXIT_FAILURE, "cannot switch the events of GPU %u", device->source.number);
 	group->on = on;
@@ -79,6 +82,8 @@ void group_switch(const struct device *device, struct group *group, bool on)
 
 void group_read(const struct device *device, const struct group *group, struct reading *reading)
 {
-	if (read(group->counters[0].fd, reading, sizeof(*reading)) <= 0)
+	if (group->counters[0].fd < 0)
+		*reading = (struct reading){};
+	else if (read(group->counters[0].fd, reading, sizeof(*reading)) <= 0)
 		err(EXIT_FAILURE, "cannot read the events of GPU %u", device->source.number);
 }

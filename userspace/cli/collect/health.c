@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A GPU's health/, and how much of it is our own doing. */
+/* What casts doubt on a GPU's counts: health/, less our own doing, and the pause switch. */
 #include <err.h>
 
 #include "../cli.h"
@@ -20,9 +20,19 @@ void health_open(struct device *device)
 			device->reprograms = health;
 		if (!strcmp(health->name, "blind_ns"))
 			device->blind_ns = health;
+		if (!strcmp(health->name, "pauses"))
+			device->pauses = 1U << source->nr_health;
 	}
 	if (!device->reprograms || !device->blind_ns)
 		errx(EXIT_FAILURE, "%s/health is incomplete", amdgpu_perf_gpu_path(source->gpu));
+}
+
+bool health_is_paused(const struct device *device)
+{
+	char text[8];
+
+	return read_small_file(text, sizeof(text), "%s/paused",
+			       amdgpu_perf_gpu_path(device->source.gpu)) && *text == '1';
 }
 
 uint64_t health_read(const struct device *device, const struct health *health)

@@ -38,7 +38,7 @@ static struct row *add_row(struct planner *p, const char *name, const struct pla
 
 	*APPEND(plan->recipes, nr_recipes) = (struct recipe){ .first = plan->nr_inputs };
 	*row = (struct row){
-		.name = name, .unit = "", .description = "", .item = p->item - p->request->items,
+		.name = name, .unit = "", .item = p->item - p->request->items,
 		.place = place ? *place : place_of(&(struct metric_part){}),
 	};
 	return row;
@@ -68,7 +68,6 @@ static int add_metric_row(struct planner *p, const char *name, const struct metr
 		return error;
 	row = add_row(p, metric->name, place);
 	row->unit = metric->unit;
-	row->description = metric->description;
 	row->metric = true;
 	row->unverified = metric->unverified;
 	p->plan->recipes[p->plan->nr_rows - 1].metric = metric;
@@ -143,17 +142,6 @@ static void add_metrics(struct planner *p)
 
 /* Events */
 
-static const char *describe(const struct planner *p, uint64_t config)
-{
-	const struct amdgpu_perf_event *event = NULL;
-
-	while ((event = amdgpu_perf_event_next(p->gpu, event)))
-		if (amdgpu_perf_event_block(event) == FIELD_OF(AMDGPU_PERF_BLOCK, config) &&
-		    amdgpu_perf_event_selector(event) == FIELD_OF(AMDGPU_PERF_SELECTOR, config))
-			return amdgpu_perf_event_description(event);
-	return "";
-}
-
 static bool is_all_waves(const struct planner *p, const struct perf_event_attr *attr)
 {
 	struct perf_event_attr waves;
@@ -164,7 +152,7 @@ static bool is_all_waves(const struct planner *p, const struct perf_event_attr *
 
 static void add_event(struct planner *p)
 {
-	const char *name = p->item->name, *description;
+	const char *name = p->item->name;
 	size_t before = p->plan->nr_rows;
 	struct perf_event_attr whole;
 	struct pieces pieces = {};
@@ -177,19 +165,18 @@ static void add_event(struct planner *p)
 		      add_waves_by_stage(p, name)))
 		return;
 
-	description = describe(p, whole.config);
 	pieces_of_block(&pieces, p->gpu, p->item->per, FIELD_OF(AMDGPU_PERF_BLOCK, whole.config));
 	pieces_of_gpu(&pieces, p->gpu, p->item->per, p->plan);
 	for (size_t i = 0; i < pieces.count; i++) {
 		struct perf_event_attr attr = whole;
 
 		if (piece_confine(&pieces.at[i], p->gpu, &attr)) {
-			add_row(p, name, &pieces.at[i].place)->description = description;
+			add_row(p, name, &pieces.at[i].place);
 			add_input(p->plan, &attr);
 		}
 	}
 	if (p->plan->nr_rows == before) {
-		add_row(p, name, NULL)->description = description;
+		add_row(p, name, NULL);
 		add_input(p->plan, &whole);
 	}
 	free(pieces.at);
@@ -205,7 +192,7 @@ static void add_system_event(struct planner *p)
 		lacking(p, error);
 		return;
 	}
-	add_row(p, p->item->name, NULL)->description = event->description;
+	add_row(p, p->item->name, NULL);
 	add_input(p->plan, &event->attr)->system = event;
 }
 

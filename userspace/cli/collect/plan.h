@@ -92,6 +92,7 @@ struct circumstances {
 	uint64_t elapsed_ns;
 	uint32_t doubts;
 	bool absent;		/* the GPU was unbound at both ends */
+	bool paused;		/* it was paused at either */
 };
 
 void tally_begin(struct group *group, const struct reading *reading);

@@ -46,8 +46,9 @@ void tally_group(struct group *group, const struct reading *reading, bool steady
 	now->elapsed_ns = steady || enabled_ns > circumstances->elapsed_ns ?
 			  enabled_ns : circumstances->elapsed_ns;
 	now->counted_ns = running_ns > group->blind_ns ? running_ns - group->blind_ns : 0;
-	/* To perf, the events of an unbound GPU still run. */
-	if (circumstances->absent && !has_moved(group, reading))
+	/* To perf, the events of an unbound or paused GPU may still run. */
+	if ((circumstances->absent || (circumstances->paused && !group->system)) &&
+	    !has_moved(group, reading))
 		now->counted_ns = 0;
 	now->covered_ns = now->counted_ns ? now->elapsed_ns : 0;
 	now->doubts = group->system ? 0 : circumstances->doubts;
