@@ -41,7 +41,7 @@ CLI_NEEDS	:= bpf:bpf/btf.h:libbpf-dev kmod:libkmod.h:libkmod-dev \
 		   jansson:jansson.h:libjansson-dev ncursesw:curses.h:libncurses-dev \
 		   microhttpd:microhttpd.h:libmicrohttpd-dev m:math.h:libc6-dev
 CLI_LIBS	:= $(foreach need,$(CLI_NEEDS),-l$(firstword $(subst :, ,$(need))))
-CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h) $(HEADERS)
+CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h) userspace/lib/shared.h $(HEADERS)
 CLI_EMBEDDED	:= $(wildcard userspace/metrics/*) userspace/cli/btf.sh
 CLI_OBJECTS	:= $(patsubst userspace/%.c,build/%.o, \
 			      $(wildcard userspace/cli/*.c userspace/cli/*/*.c))

@@ -8,7 +8,7 @@
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
-#include "amdgpu_perf_private.h"
+#include "../lib/shared.h"
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define EXIT_USAGE	2

@@ -9,8 +9,8 @@
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
-#include "amdgpu_perf_private.h"
 #include "chips/chips.h"
+#include "shared.h"
 #include "tables.h"
 
 /* Constant once open, so threads may share it. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the library and the command must spell alike. It is not installed. */
-#ifndef AMDGPU_PERF_PRIVATE_H
-#define AMDGPU_PERF_PRIVATE_H
+#ifndef APERF_SHARED_H
+#define APERF_SHARED_H
 
 #include <stdlib.h>
 #include <string.h>
