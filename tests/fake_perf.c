@@ -135,7 +135,9 @@ int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_
 
 long syscall(long number, ...)
 {
-	errno = number == SYS_perf_event_open ? ENXIO : ENOSYS;
+	if (number != SYS_perf_event_open)
+		errx(EXIT_FAILURE, "unexpected system call %ld", number);
+	errno = ENXIO;
 	return -1;
 }
 
