@@ -60,8 +60,7 @@ def session(tmp_path_factory):
         "after": f"{LISTING} | diff before -; ! modprobe amdgpu_perf"}
     (scratch / "your-program").write_text(
         "#!/bin/sh\ngpusim add TCC 20 1000 + add TCC 22 7\n")
-    # The guest's shell is root's already.
-    (scratch / "steps").write_text('sudo() { "$@"; }\n' + "".join(
+    (scratch / "steps").write_text("".join(
         f"yes | (set -e\n{step}\n) >log 2>&1; echo \"@@ {name} $? $SECONDS\"\n"
         "cat log\n" for name, step in steps.items()))
 
@@ -104,7 +103,7 @@ class TestInTheGuest:
             "/lib/systemd/system/amdgpu-perf-export.service\n"
 
     def test_purging_leaves_nothing(self, session):
-        assert session("remove").count("Removing ") == 5
+        assert len(re.findall(r"Removing \S+ \(", session("remove"))) == 5
         assert "amdgpu_perf not found" in session("after")
 
 
