@@ -98,6 +98,7 @@ uninstall: check-prefix
 	$(if $(LIVE),/sbin/ldconfig)
 
 # dpkg wants debian/ at the top of a tree, and writes beside that tree, so it gets a copy.
+# debhelper hides the home directory, and so the cache that has libpfm4's source.
 DEB	:= build/deb
 
 deb:
@@ -107,7 +108,8 @@ deb:
 	sed -e 's|@VERSION@|$(VERSION)|' -e '/^#/d' \
 		-e "s|@DATE@|$$(date -uR $(SOURCE_DATE_EPOCH:%=-d @%))|" \
 		tools/debian/changelog >$(DEB)/source/debian/changelog
-	cd $(DEB)/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign \
+	source=$(PFM_SOURCE) && cd $(DEB)/source && env -u MAKEFLAGS -u MAKELEVEL \
+		LIBPFM4_SOURCE="$$source" dpkg-buildpackage --build=binary --no-sign \
 		>../log 2>&1 || { tail -n 20 ../log >&2; exit 1; }
 	@ls $(DEB)/*.deb
 

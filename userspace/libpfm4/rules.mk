@@ -9,6 +9,8 @@ PFM_PROGRAMS	:= $(PFM_TOOLS) $(PFM)/bin/validate
 PFM_BACKEND	:= $(wildcard userspace/libpfm4/pfmlib_*.[ch])
 PFM_PATCHED	:= $(PFM_TREE)/.patched
 PFM_TABLES	:= build/lib/amdgpu_events.h
+# For a recipe, which fetches it the first time.
+PFM_SOURCE	= $(or $(abspath $(LIBPFM4_SOURCE)),$$(tools/debian-source libpfm4))
 # For programs that use it.
 PFM_FLAGS	:= -isystem $(PFM)/include -L$(PFM)/lib -lpfm
 
@@ -25,7 +27,7 @@ libpfm4-if-possible: $(LIBRARY)
 
 $(PFM_PATCHED): userspace/libpfm4/register.patch
 	rm -rf $(PFM_TREE) && mkdir -p $(PFM_TREE)
-	source=$(or $(LIBPFM4_SOURCE),$$(tools/debian-source libpfm4)) && \
+	source=$(PFM_SOURCE) && \
 		cp -R "$$source"/* $(PFM_TREE)
 	patch --silent --force -p1 -d $(PFM_TREE) <$< >&2
 	touch $@
