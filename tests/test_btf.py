@@ -106,8 +106,8 @@ def test_modprobe_takes_the_file_of_this_very_driver(debian):
     def asks_for(file):
         status, text = guest.attempt("modprobe amdgpu_perf")
         assert status and f"run amdgpu-perf btf to make {file};" in text
-        guest.run(f"install -D /usr/local/bin/made.btf {file} && "
-                  "modprobe amdgpu_perf")
+        guest.run(f"mkdir -p $(dirname {file}) && "
+                  f"cp /usr/local/bin/made.btf {file} && modprobe amdgpu_perf")
         assert guest.files(PARAMETERS) == offsets
         guest.run("rmmod amdgpu_perf")
 

@@ -55,7 +55,7 @@ def prefix(tmp_path_factory):
 
 def test_the_command_outlives_its_clone(prefix):
     command = prefix / "bin/amdgpu-perf"
-    assert re.search(r"tcc_hit +TCC +20 ", output(
+    assert re.search(r"tcc_hit +tcc +20 ", output(
         command, "list", "--chip", "vega10", "tcc_hit"))
     assert f"=> {prefix}/bin/../lib/libamdgpu-perf" in output("ldd", command)
     assert search_path(command) == ["$ORIGIN/../lib"]
