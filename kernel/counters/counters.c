@@ -234,7 +234,7 @@ int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resi
 		settle_in(c, count);
 	gpmu_counters_leave(c, flags);
 	gpmu_faults_log(c);
-	/* perf shows this error as "not supported", and goes on with the other GPUs. */
+	/* Outside a group, perf shows this as "not supported", and goes on with other GPUs. */
 	return passes ? 0 : -ENXIO;
 }
 

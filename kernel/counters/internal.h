@@ -54,7 +54,7 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
 void gpmu_poll(struct gpmu_counters *c, bool wide);
 bool gpmu_poll_if_due(struct gpmu_counters *c);
 
-/* faults.c. The errors are those of hw.h, and -EOVERFLOW. */
+/* faults.c. The errors are those of hw.h, -EOVERFLOW, and -ENOLINK for a block out of reach. */
 void gpmu_faults_init(struct gpmu_faults *faults);
 void gpmu_fault_report(struct gpmu_counters *c, int err);
 void gpmu_fault_mention(struct gpmu_counters *c, int err);

@@ -35,6 +35,11 @@ static bool is_narrow(const struct gpmu_counters *c, unsigned int id)
 	return c->hw.blocks[id]->regs->width <= 32;
 }
 
+static bool is_polled(const struct gpmu_counters *c, unsigned int id, bool wide)
+{
+	return (wide || is_narrow(c, id)) && gpmu_hw_reaches(&c->hw, id);
+}
+
 /* A counter showed @before, and now shows @value. Nothing is believed until the sweep ends. */
 int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 		       u64 before, u64 value)
@@ -91,7 +96,7 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	if (!c->running)
 		return;
 	for_each_counter(id, counter, &c->programmed)
-		if (wide || is_narrow(c, id))
+		if (is_polled(c, id, wide))
 			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
 	gpmu_sweep_end(c, &sweep);
 }
@@ -144,7 +149,7 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 	narrow->polled_ns = now;
 	narrow->readings = 0;
 	for_each_counter(id, counter, &c->programmed)
-		narrow->readings += is_narrow(c, id) ? c->hw.units[id].count : 0;
+		narrow->readings += is_polled(c, id, false) ? c->hw.units[id].count : 0;
 	c->polled_ns = now;
 	c->half_full = false;
 }

@@ -81,7 +81,10 @@ void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 {
 	int counter = counter_for(c, &spec->claim);
 
-	if (c->running && counter >= 0)
+	/* It was opened before the self-test could run. */
+	if (!gpmu_hw_reaches(&c->hw, spec->claim.block))
+		gpmu_fault_report(c, -ENOLINK);
+	else if (c->running && counter >= 0)
 		gpmu_sweep_counter(c, sweep, spec->claim.block, counter, spec);
 }
 
@@ -133,10 +136,12 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = reading_at(c, unit, counter);
 
-		if (sweep->to_check[id] & ~sweep->checked[id] & BIT(counter))
+		if ((sweep->to_check[id] & ~sweep->checked[id] & BIT(counter)) &&
+		    !gpmu_hw_is_silent(&c->hw, unit)) {
 			err = gpmu_hw_check_select(&c->hw, unit, counter,
 						   c->programmed.selectors[id][counter]);
-		sweep->checked[id] |= BIT(counter);
+			sweep->checked[id] |= BIT(counter);
+		}
 		r->unchecked = r->value;
 		err = err ?: gpmu_hw_read(&c->hw, unit, counter, is_recent(c, r->latched_ns, now),
 					  &r->unchecked) ?:

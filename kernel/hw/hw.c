@@ -278,12 +278,9 @@ int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsig
 int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 		 bool recent, u64 *value)
 {
-	struct gpmu_bank bank;
+	struct gpmu_bank bank = gpmu_hw_visit(hw, unit);
 	int err;
 
-	if (!gpmu_hw_reaches(hw, unit->block))
-		return -ENOLINK;
-	bank = gpmu_hw_visit(hw, unit);
 	bank.recent = recent;
 	err = scheme_of(hw, unit->block)->read(&bank, counter, value);
 	/* All ones may be a full counter, or a dead GPU. The index tells. */

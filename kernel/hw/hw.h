@@ -67,6 +67,7 @@ struct gpmu_traits {
 	unsigned int latch_reads;	/* that may pass before a latch shows */
 	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
 	bool cus_lost, channels_lost;	/* some do not answer to their index */
+	u32 silent_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
 	bool all_found;
 };
 
@@ -112,6 +113,7 @@ unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
 int gpmu_hw_self_test(struct gpmu_hw *hw);
 /* If not, the test could not tell the block's units apart. */
 bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
+bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
 /*
  * hw.c. Sequences need the lease, and go between begin() and end(); what they
@@ -120,7 +122,6 @@ bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
  * -ENODEV	the GPU answers with all ones
  * -EAGAIN	somebody else moved the index
  * -ESTALE	somebody else stopped or reprogrammed the counters
- * -ENOLINK	the block is one that we cannot reach
  */
 int gpmu_hw_begin(struct gpmu_hw *hw);
 int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);

@@ -4,6 +4,7 @@
  * obey the host, how soon a latch shows, and how the index numbers its units.
  */
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include "hw/scheme.h"
 
@@ -54,37 +55,50 @@ static int test_die(struct gpmu_hw *hw, unsigned int die)
 	return -ENXIO;
 }
 
-enum answer { ALL_PRESENT, SOME_SILENT, SOME_WRONG };
-
-/* Give each instance of a block a select of its own, and see who remembers it. */
-static enum answer roll_call(struct gpmu_hw *hw, unsigned int id)
+/*
+ * Give each instance of a block a select of its own, and see who remembers it.
+ * Returns how many do, or 0 if one shows another's. @silent gets those that show 0.
+ */
+static unsigned int roll_call(struct gpmu_hw *hw, unsigned int id, u32 silent[GPMU_MAX_XCCS])
 {
 	const struct gpmu_unit *unit, *end = hw->units[id].unit + hw->units[id].count;
-	enum answer worst = ALL_PRESENT;
+	unsigned int present = 0;
 	struct gpmu_bank bank;
 
+	memset(silent, 0, GPMU_MAX_XCCS * sizeof(*silent));
 	for (unit = hw->units[id].unit; unit < end; unit++) {
 		bank = gpmu_hw_visit(hw, unit);
 		bank_write(&bank, bank.sets->select, unit->instance + 1);
 	}
-	for (unit = hw->units[id].unit; unit < end && worst != SOME_WRONG; unit++) {
+	for (unit = hw->units[id].unit; unit < end; unit++) {
 		u32 select;
 
 		bank = gpmu_hw_visit(hw, unit);
 		select = bank_read(&bank, bank.sets->select);
-		if ((select & bank_selector_mask(&bank)) != unit->instance + 1)
-			worst = select ? SOME_WRONG : SOME_SILENT;
+		if (!select)
+			silent[unit->xcc] |= BIT(unit->instance);
+		else if ((select & bank_selector_mask(&bank)) == unit->instance + 1)
+			present++;
+		else
+			return 0;
 	}
-	return worst;
+	return present;
+}
+
+static bool all_cus_answer(struct gpmu_hw *hw)
+{
+	u32 silent[GPMU_MAX_XCCS];
+
+	return roll_call(hw, AMDGPU_PERF_BLOCK_TA, silent) == hw->units[AMDGPU_PERF_BLOCK_TA].count;
 }
 
 /* The two numberings differ only where an array has holes. */
 static bool find_cus(struct gpmu_hw *hw)
 {
-	if (!gpmu_hw_number_cus(hw, false) || roll_call(hw, AMDGPU_PERF_BLOCK_TA) == ALL_PRESENT)
+	if (!gpmu_hw_number_cus(hw, false) || all_cus_answer(hw))
 		return true;
 	gpmu_hw_number_cus(hw, true);
-	return roll_call(hw, AMDGPU_PERF_BLOCK_TA) == ALL_PRESENT;
+	return all_cus_answer(hw);
 }
 
 /* amdgpu ignores most chips' L2 fuses. An absent channel that reads 0 does no harm. */
@@ -93,7 +107,7 @@ static bool find_channels(struct gpmu_hw *hw)
 	unsigned int id = hw->blocks[AMDGPU_PERF_BLOCK_TCC] ? AMDGPU_PERF_BLOCK_TCC :
 							      AMDGPU_PERF_BLOCK_GL2C;
 
-	return roll_call(hw, id) != SOME_WRONG;
+	return roll_call(hw, id, hw->traits.silent_channels);
 }
 
 int gpmu_hw_self_test(struct gpmu_hw *hw)
@@ -124,4 +138,10 @@ bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int id)
 	if (gpmu_block_is_in_cus(hw->blocks[id]))
 		return !hw->traits.cus_lost;
 	return hw->blocks[id]->instances != GPMU_TCCS || !hw->traits.channels_lost;
+}
+
+bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
+{
+	return hw->blocks[unit->block]->instances == GPMU_TCCS &&
+	       (hw->traits.silent_channels[unit->xcc] & BIT(unit->instance));
 }
