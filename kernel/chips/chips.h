@@ -102,6 +102,7 @@ struct gpmu_controls {
 	u32 gate_cntl, gate_bit;	/* the clock, where amdgpu sets it by the power level */
 	u32 stage_cntls[2];
 	u32 stage_or;
+	u32 fence_bit;		/* in the second; toggled to see when SQ has been latched */
 	u8 stages;		/* those that exist */
 	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
 	const struct gpmu_setting *settings;

@@ -26,6 +26,8 @@ static const struct gpmu_controls gfx12_controls = {
 	.gate_cntl	= GFX12_RLC_CGTT_MGCG_OVERRIDE,
 	.gate_bit	= GFX12_RLC_CGTT_MGCG_OVERRIDE__PERFMON_CLOCK_STATE,
 	.stage_cntls	= { GFX12_SQ_PERFCOUNTER_CTRL, GFX12_SQG_PERFCOUNTER_CTRL },
+	/* It disables a compute pipe that these chips lack. */
+	.fence_bit	= GFX12_SQG_PERFCOUNTER_CTRL__DISABLE_ME1PIPE3_PERF,
 	.stages		= FOUR_STAGES(GFX12),
 	.settings	= gfx12_settings,
 };

@@ -40,7 +40,7 @@ struct gpmu_tuning {
 	bool self_test;
 };
 
-#define GPMU_NR_FAULTS	6
+#define GPMU_NR_FAULTS	7
 
 struct gpmu_faults {
 	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */

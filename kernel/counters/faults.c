@@ -25,6 +25,7 @@ static const struct {
 	const char *text;
 } causes[GPMU_NR_FAULTS] = {
 	{ -ENODEV, HEALTH(dead_reads), "its registers read as all ones: it is off, or gone" },
+	{ -ETIME, HEALTH(dead_reads), "SQ did not take its latch in time" },
 	{ -EOVERFLOW, HEALTH(possible_wraps), "a 32-bit counter wrapped before it was read" },
 	{ -ENXIO, HEALTH(failed_self_tests),
 	  "self-test failed: its cycle counters stand still; run \"amdgpu-perf doctor\"" },

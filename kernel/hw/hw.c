@@ -15,6 +15,7 @@
 #include "hw/scheme.h"
 
 #define CLOCK_ON	1
+#define MAX_FENCE_READS	1000
 
 static const struct gpmu_scheme_ops *const schemes[] = {
 	[GPMU_SELECTS]		= &gpmu_selects_ops,
@@ -182,6 +183,7 @@ static void set_stages(struct gpmu_hw *hw, u32 value)
 
 	for (i = 0; i < ARRAY_SIZE(controls->stage_cntls) && controls->stage_cntls[i]; i++)
 		set(hw, controls->stage_cntls[i], value);
+	hw->stage_cntl = value;
 }
 
 static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
@@ -243,6 +245,31 @@ void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
 		__assign_bit(id, hw->own_latches, program->used[id] && scheme_of(hw, id)->latch);
 }
 
+/*
+ * On gfx12 an engine's SQG may stall the latch, and let reads overtake it. Its
+ * writes stay in order, so send another after it and wait for that, as PAL does.
+ */
+static int fence_sq(struct gpmu_hw *hw)
+{
+	const struct gpmu_units *engines = &hw->units[AMDGPU_PERF_BLOCK_SQG];
+	u32 reg = hw->controls->stage_cntls[1], bit = hw->controls->fence_bit;
+	unsigned int i, reads = 0;
+
+	if (!bit || !(test_bit(AMDGPU_PERF_BLOCK_SQ, hw->plan.blocks) ||
+		      test_bit(AMDGPU_PERF_BLOCK_SQG, hw->plan.blocks)))
+		return 0;
+	hw->stage_cntl ^= bit;
+	set(hw, reg, hw->stage_cntl);
+	for (i = 0; i < engines->count; i++) {
+		gpmu_hw_visit(hw, &engines->unit[i]);
+		while ((get(hw, reg) ^ hw->stage_cntl) & bit)
+			if (++reads == MAX_FENCE_READS)
+				return -ETIME;
+	}
+	move_index(hw, GPMU_INDEX_BROADCAST);
+	return 0;
+}
+
 /* Copy each of the plan's counters that has a latch to its LO and HI; they keep counting. */
 int gpmu_hw_latch(struct gpmu_hw *hw)
 {
@@ -263,7 +290,7 @@ int gpmu_hw_latch(struct gpmu_hw *hw)
 	}
 	for (i = 0; i < hw->traits.latch_reads; i++)
 		get(hw, hw->controls->perfmon_cntl);
-	return 0;
+	return fence_sq(hw);
 }
 
 /* Another profiler that has restarted and sampled the counters leaves only its selects. */

@@ -93,6 +93,7 @@ struct gpmu_hw {
 	bool check_on_leaving;
 	bool disturbed;		/* an index was not found broadcast: somebody else uses it */
 	int index_err;
+	u32 stage_cntl;		/* as last written */
 	bool clock_held;	/* we have programmed the GPU, and not yet stopped */
 	unsigned long clocks_found;
 	u16 touched[GPMU_NR_BLOCKS];
@@ -122,6 +123,7 @@ bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
  * -ENODEV	the GPU answers with all ones
  * -EAGAIN	somebody else moved the index
  * -ESTALE	somebody else stopped or reprogrammed the counters
+ * -ETIME	a latch did not arrive
  */
 int gpmu_hw_begin(struct gpmu_hw *hw);
 int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);

@@ -41,6 +41,19 @@ static void gfx11_opens_sq_and_sqg(struct kunit *test)
 	EXPECT_ACCESSES(test, MOVE(8), R(0x34708));
 }
 
+/* The fake has no queue, so the first read tells. */
+static void gfx12_waits_for_sq_to_take_the_latch(struct kunit *test)
+{
+	struct gpmu_hw *hw = program_chip(test, "navi48", AMDGPU_PERF_BLOCK_SQ, 1);
+
+	link_of(test)->nr_accesses = 0;
+	fake_show(link_of(test), 0x60000000, 0x36760, 0x80055);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
+			W(0x36760, 0x80055), MOVE(0x60000000), R(0x36760), MOVE(BROADCAST));
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ETIME);
+}
+
 static void each_die_is_programmed_and_has_its_index_back(struct kunit *test)
 {
 	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
@@ -125,6 +138,7 @@ static void only_the_read_side_of_the_memory_window_moves(struct kunit *test)
 
 static struct kunit_case schemes_cases[] = {
 	KUNIT_CASE(gfx11_opens_sq_and_sqg),
+	KUNIT_CASE(gfx12_waits_for_sq_to_take_the_latch),
 	KUNIT_CASE(each_die_is_programmed_and_has_its_index_back),
 	KUNIT_CASE(rlc_is_started_and_latched_by_its_own_control),
 	KUNIT_CASE(a_cfg_block_is_read_running),
