@@ -33,7 +33,7 @@ static int refused(const struct amdgpu_perf_gpu *gpu)
 				  gpu->pci_address);
 	if (error == ENXIO)
 		return aperf_fail(EIO,
-				  "GPU %u (%s) failed the module's self-test, so this event cannot count: the kernel log says why, and \"amdgpu-perf doctor\" what to try",
+				  "GPU %u (%s) failed the module's self-test, or did not wake, so this event cannot count: the kernel log says why, and \"amdgpu-perf doctor\" what to try",
 				  gpu->number, gpu->pci_address);
 	if (error == ENOENT)
 		return aperf_fail(ENODEV, "GPU %u is gone: the module amdgpu_perf was unloaded",
