@@ -41,14 +41,19 @@ build/bench/%: tests/bench/%.c $(HEADERS) | $(LIBRARY)
 build/tests/%: tests/guest/%.c $(wildcard tests/guest/*.h) $(CLIENT)
 	$(LINK)
 
-machine: build/amdgpu-perf build/gpusim-host build/gpusim module
+machine: build/amdgpu-perf build/gpusim-host build/gpusim $(KOUT)/kernel/.made
 
-standin: farm
-	+$(KBUILD)/standin
-	cd $(KOUT)/standin && pahole --btf_encode_detached=amdgpu.btf amdgpu.o
+standin: $(KOUT)/standin/amdgpu.btf
 
-kunit: farm
-	+$(KBUILD)/kernel/tests
+kunit: $(KOUT)/kernel/tests/.made
+
+# kbuild takes seconds to find that nothing has changed, and run-vm asks at every run.
+$(KOUT)/%/.made: $(wildcard kernel/* kernel/*/* tests/standin/* $(KDIR)/Makefile) $(HEADERS) | farm
+	+$(KBUILD)/$*
+	touch $@
+
+$(KOUT)/standin/amdgpu.btf: $(KOUT)/standin/.made
+	cd $(@D) && pahole --btf_encode_detached=$(@F) amdgpu.o
 
 demo:
 	@tools/install-deps build vm
