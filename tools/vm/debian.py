@@ -26,10 +26,10 @@ UNUSED_MODULES = ["sound", "net", "drivers/net", "drivers/scsi", "drivers/usb",
 DISK_DRIVERS = ["virtio_blk", "ext4"]
 
 # Mounts vanish, and processes end, with the command. It cannot load a module.
-CHROOT = """
-    mount --rbind /dev "$0/dev" && mount -t proc proc "$0/proc" &&
-    exec setpriv --bounding-set=-sys_module --inh-caps=-sys_module \
-        chroot "$0" "$@" """
+CONFINED = ["setpriv", "--bounding-set=-sys_module", "--inh-caps=-sys_module",
+            "unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
+CHROOT = """mount --rbind /dev "$0/dev" && mount -t proc proc "$0/proc" &&
+    exec chroot "$0" "$@" """
 
 # The guest's /usr/local/bin holds the files of the run.
 ENTER_DISK = """
@@ -52,8 +52,9 @@ def _bootstrap(root: Path, packages: list[str], *options: str) -> None:
     settings = [line for line in run("apt-config", "dump", "--no-empty",
                                      "Acquire").splitlines()
                 if "::Check-" in line or "::Proxy" in line]
-    run("env", "INITRD=No", "mmdebstrap", "--mode=root", "--variant=minbase",
-        f"--include={','.join(packages)}", "--dpkgopt=force-unsafe-io",
+    run("env", "INITRD=No", *CONFINED, "mmdebstrap", "--mode=root",
+        "--variant=minbase", f"--include={','.join(packages)}",
+        "--dpkgopt=force-unsafe-io",
         *(f"--aptopt={setting}" for setting in settings), *options,
         SUITE, root, *sources)
 
@@ -74,9 +75,8 @@ def enter(root: Path, user: str,
           command: str) -> subprocess.CompletedProcess[str]:
     """Run a command in a login shell there. Its errors go with its output."""
     return subprocess.run(
-        ["env", "-i", "PATH=/usr/sbin:/usr/bin", "unshare", "--mount", "--pid",
-         "--kill-child", "sh", "-c", CHROOT, root,
-         "su", "--login", user, "--command", command],
+        ["env", "-i", "PATH=/usr/sbin:/usr/bin", *CONFINED, "sh", "-c", CHROOT,
+         root, "su", "--login", user, "--command", command],
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT, text=True, errors="replace")
 
