@@ -12,7 +12,6 @@
 #include "cli.h"
 
 #define KERNEL_BTF	"/sys/kernel/btf/vmlinux"
-#define AMDGPU_BTF	"/sys/kernel/btf/amdgpu"
 
 #define REQUIRED(name, owner, path, type)	{ #name, #owner, path, type, false },
 #define OPTIONAL(name, owner, path, type)	{ #name, #owner, path, type, true },
@@ -168,29 +167,25 @@ static void check_function(const struct btf *btf, const char *source, const stru
 
 void layout_print(const char *btf_path, FILE *out)
 {
-	const char *source = btf_path ?: AMDGPU_BTF;
 	struct btf *kernel = NULL, *btf;
 
-	if (access(source, R_OK)) {
-		if (btf_path)
-			err(EXIT_FAILURE, "%s", source);
-		errx(EXIT_FAILURE, "the running amdgpu has no BTF in %s: pass --btf FILE", source);
-	}
+	if (access(btf_path, R_OK))
+		err(EXIT_FAILURE, "%s", btf_path);
 
 	/* A module's own BTF continues the kernel's; one made by hand stands alone. */
 	libbpf_set_print(NULL);
-	btf = btf__parse(source, NULL);
+	btf = btf__parse(btf_path, NULL);
 	if (!btf) {
 		kernel = btf__parse(KERNEL_BTF, NULL);
-		btf = kernel ? btf__parse_split(source, kernel) : NULL;
+		btf = kernel ? btf__parse_split(btf_path, kernel) : NULL;
 	}
 	if (!btf)
-		errx(EXIT_FAILURE, "%s holds no BTF that libbpf can read", source);
+		errx(EXIT_FAILURE, "%s holds no BTF that libbpf can read", btf_path);
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		print_field(btf, source, &fields[i], out);
+		print_field(btf, btf_path, &fields[i], out);
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
-		check_function(btf, source, &functions[i]);
+		check_function(btf, btf_path, &functions[i]);
 	btf__free(btf);
 	btf__free(kernel);
 }
