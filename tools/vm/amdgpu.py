@@ -27,6 +27,7 @@ _LATER = "strix strix_halo krackan navi44 navi48".split()
 
 CHIPS = {"6.1": _GFX7_AND_8 + _GFX9_AND_10 + _GFX11}
 CHIPS["6.12"] = CHIPS["6.1"] + _MI300 + _LATER
+CHIPS["newest"] = ["bonaire", "vega10"]     # no others have been tried
 
 # amdgpu's options hold for all its GPUs. These are the sets, each with the
 # chips that it serves; the first that serves a whole machine is taken.
@@ -73,4 +74,6 @@ def options(kernel: str, gpus: list[Gpu]) -> str:
     It comes before the snapshot is taken, so each distinct answer costs a
     boot, and a snapshot in the cache.
     """
-    return [*_loads(gpus), *LOADS][0]
+    load = [*_loads(gpus), *LOADS][0]
+    # This amdgpu does not load without KFD, so give that its simplest policy.
+    return f"{load} sched_policy=2" if kernel == "newest" else load

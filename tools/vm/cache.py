@@ -81,21 +81,34 @@ def unpack(packages: list[str], root: Path) -> None:
             run("dpkg-deb", "--extract", package, root)
 
 
+def archive(package: str) -> tuple[str, str, str]:
+    """Return the address, suite and component that a package comes from."""
+    _update()
+    found = re.search(r"\| (\S+) (\S+)/(\S+) \S+ Packages$",
+                      _apt("apt-cache", "madison", package), re.MULTILINE)
+    if not found:
+        raise Failure(f"apt finds no {package}; is the network there?")
+    return found[1], found[2], found[3]
+
+
+def apt_with(home: Path, *sources: str) -> Callable[..., str]:
+    """Return an apt that knows only these sources, and downloads into home."""
+    (home / "lists/partial").mkdir(parents=True)
+    (home / "list").write_text("\n".join(sources))
+
+    def apt(program: str, *words: str) -> str:
+        return _apt(program, f"-oDir::Etc::SourceList={home}/list",
+                    "-oDir::Etc::SourceParts=-", f"-oDir::Cache={home}",
+                    f"-oDir::State::lists={home}/lists", *words, cwd=home)
+
+    apt("apt-get", "update")
+    return apt
+
+
 def unpack_source(package: str, tree: Path) -> None:
     """From the archive that has the binary package of the same name."""
-    _update()
-    archive = re.search(r"\| (\S+ \S+)/(\S+) \S+ Packages$",
-                        _apt("apt-cache", "madison", package), re.MULTILINE)
-    if not archive:
-        raise Failure(f"apt finds no {package}; is the network there?")
+    source = " ".join(["deb-src", *archive(package)])
     with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
         home = Path(downloads)
-        (home / "lists/partial").mkdir(parents=True)
-        (home / "list").write_text(f"deb-src {archive[1]} {archive[2]}\n")
-        options = (f"-oDir::Etc::SourceList={home}/list",
-                   "-oDir::Etc::SourceParts=-", f"-oDir::Cache={home}",
-                   f"-oDir::State::lists={home}/lists")
-        _apt("apt-get", *options, "update")
-        _apt("apt-get", *options, "source", "--download-only", package,
-             cwd=home)
+        apt_with(home, source)("apt-get", "source", "--download-only", package)
         run("dpkg-source", "--extract", "--no-copy", *home.glob("*.dsc"), tree)

@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: MIT
-"""The guest's kernels: Debian's two, and a debug build of Debian's source."""
+"""The guest's kernels: three of Debian's, and a debug build of its source."""
 
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import TOP, Failure, cache, run
+from . import TOP, Failure, backports, cache, run
 
 # What follows "linux-image-" and "linux-headers-" in the meta-packages.
 DEBIAN = {"6.1": "amd64", "6.12": "6.12-amd64"}
-NAMES = [*DEBIAN, "debug"]
+NAMES = [*DEBIAN, "newest", "debug"]
 SOURCE = "linux-source-6.12"
 DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 
@@ -51,7 +51,7 @@ class Kernel:
     @property
     def debug(self) -> bool:
         """It has KUnit, and neither amdgpu nor BTF."""
-        return self.name not in DEBIAN
+        return self.name == "debug"
 
 
 def _pick_drivers(root: Path, release: str, into: Path) -> None:
@@ -69,16 +69,21 @@ def _pick_drivers(root: Path, release: str, into: Path) -> None:
         shutil.copy(index, into)
 
 
-def _fetch(flavour: str, home: Path) -> None:
-    root = home / "packages"
+def _unpack(flavour: str, root: Path) -> str:
+    """Return the kernel's release."""
     image, = cache.depends(f"linux-image-{flavour}", r"linux-image-\S+")
     headers, = cache.depends(f"linux-headers-{flavour}", r"linux-headers-\S+")
     shared = cache.depends(headers, r"linux-(?:headers|kbuild)-\S+")
     cache.unpack([image, headers, *shared], root)
+    return image.removeprefix("linux-image-")
 
-    release = image.removeprefix("linux-image-")
+
+def _fetch(name: str, home: Path) -> None:
+    root = home / "packages"
+    release = _unpack(DEBIAN[name], root) if name in DEBIAN \
+        else backports.unpack(root)
     (home / "vmlinuz").symlink_to(root / f"boot/vmlinuz-{release}")
-    (home / "build").symlink_to(root / "usr/src" / headers)
+    (home / "build").symlink_to(root / f"usr/src/linux-headers-{release}")
     makefile = home / "build/Makefile"
     makefile.write_text(makefile.read_text().replace("/usr/src",
                                                      f"{root}/usr/src"))
@@ -116,10 +121,10 @@ def _build(tree: Path, settings: list[str], home: Path) -> None:
 
 def get(name: str) -> Kernel:
     """Return a kernel, fetching or building it first if the cache lacks it."""
-    if name in DEBIAN:
+    if name != "debug":
         return Kernel(name, cache.entry(
-            f"linux-{name}", f"fetching Debian's Linux {name} and its headers",
-            lambda home: _fetch(DEBIAN[name], home), " ".join(DRIVERS)))
+            f"linux-{name}", f"fetching Debian's {name} kernel and headers",
+            lambda home: _fetch(name, home), " ".join(DRIVERS)))
 
     run(TOP / "tools/install-deps", "debug")
     tree = source()
