@@ -6,6 +6,7 @@
  * is enough without the rest of such a level is unknown.
  */
 #include <linux/io.h>
+#include <linux/pci.h>
 
 #include "link/internal.h"
 
@@ -14,11 +15,12 @@
 /*
  * amdgpu changes the register, and enters and leaves safe mode, under no lock of
  * their own. These exclude its resets and changes of power level. Nothing that we
- * can take excludes its recovery of a hung queue, which also enters safe mode.
+ * can take excludes its recovery of a hung queue, which also enters safe mode,
+ * but we can keep out of one that has begun.
  */
 static bool try_lock_power(const struct gpmu_amdgpu *amdgpu)
 {
-	if (!down_read_trylock(amdgpu->reset_sem))
+	if (gpmu_job_hangs(amdgpu) || !down_read_trylock(amdgpu->reset_sem))
 		return false;
 	if (mutex_trylock(amdgpu->level_mutex)) {
 		if (mutex_trylock(amdgpu->pm_mutex))
@@ -40,7 +42,8 @@ static void unlock_power(const struct gpmu_amdgpu *amdgpu)
 static bool set_clock(struct gpmu_link *link, bool on)
 {
 	void __iomem *reg = link->mmio + link->shape.clock_reg;
-	u32 bit = link->shape.clock_bit, value = readl(reg);
+	u32 value = pci_channel_offline(link->pdev) ? U32_MAX : readl(reg);
+	u32 bit = link->shape.clock_bit;
 	/* Safe mode does not nest, and amdgpu stays in it at a profiling level. */
 	bool enter = !*link->amdgpu.in_safe_mode;
 

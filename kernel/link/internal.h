@@ -27,6 +27,12 @@ struct gpmu_amdgpu {
 	const bool *job_hang;		/* NULL if amdgpu has none */
 };
 
+/* amdgpu is recovering from a job's timeout. This is a warning, and no lock. */
+static inline bool gpmu_job_hangs(const struct gpmu_amdgpu *amdgpu)
+{
+	return amdgpu->job_hang && READ_ONCE(*amdgpu->job_hang);
+}
+
 /* The perfmon clock, and what things were like when we last made sure of it. */
 struct gpmu_clock {
 	bool held;
@@ -59,6 +65,7 @@ struct gpmu_link {
 	struct completion first_lease;
 	struct hrtimer timer;
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
+	bool gfx_kept_on;		/* we have a GFXOFF reference */
 	bool leased;
 	int resets_seen;
 	struct gpmu_clock clock;

@@ -22,10 +22,13 @@
 #define TICK_US		1000
 #define PATIENCE	HZ	/* for the first lease, and for the last */
 
-/* A waiter does not spin on an owner that sleeps, so it always joins the list. */
+/*
+ * A waiter does not spin on an owner that sleeps, so it always joins the list.
+ * The recovery of a hung job uses the index too, but asks for no lock.
+ */
 static bool wanted(const struct gpmu_amdgpu *amdgpu)
 {
-	return rwsem_is_contended(amdgpu->reset_sem) ||
+	return rwsem_is_contended(amdgpu->reset_sem) || gpmu_job_hangs(amdgpu) ||
 	       mutex_has_waiters(amdgpu->srbm_mutex) || mutex_has_waiters(amdgpu->grbm_mutex);
 }
 
@@ -53,9 +56,24 @@ static void notice_resets(struct gpmu_link *link)
 	link->resets_seen = resets;
 }
 
+/*
+ * Leaving GFXOFF talks to the firmware, which must not be in reset. We cannot
+ * wait for that: after some PCI errors amdgpu keeps the semaphore for good.
+ */
+static bool keep_gfx_on(struct gpmu_link *link)
+{
+	if (!link->gfx_kept_on && down_read_trylock(link->amdgpu.reset_sem)) {
+		gpmu_allow_gfxoff(&link->amdgpu, false);
+		up_read(link->amdgpu.reset_sem);
+		link->gfx_kept_on = true;
+	}
+	return link->gfx_kept_on;
+}
+
 static bool acquire(struct gpmu_link *link)
 {
-	if (wanted(&link->amdgpu) || !gpmu_clock_hold(link) || !try_lock_all(&link->amdgpu))
+	if (wanted(&link->amdgpu) || !keep_gfx_on(link) || !gpmu_clock_hold(link) ||
+	    !try_lock_all(&link->amdgpu))
 		return false;
 	link->leased = true;
 	notice_resets(link);
@@ -112,10 +130,26 @@ static void hold(struct gpmu_link *link)
 	hrtimer_cancel(&link->timer);
 }
 
+/* Leave the hardware as it was found. Without a first lease, only the clock can have changed. */
+static int clean_up(struct gpmu_link *link)
+{
+	unsigned long deadline = jiffies + PATIENCE;
+
+	if (completion_done(&link->first_lease)) {
+		for (; !link->leased && !acquire(link); sleep_a_tick())
+			if (time_after(jiffies, deadline))
+				return -ETIMEDOUT;
+		release(link, true);
+	}
+	for (; !gpmu_clock_release(link); sleep_a_tick())
+		if (time_after(jiffies, deadline))
+			return -ETIMEDOUT;
+	return 0;
+}
+
 static int lease_thread(void *data)
 {
 	struct gpmu_link *link = data;
-	unsigned long deadline;
 
 	/* amdgpu waits for us, so ordinary load must not hold us up. */
 	sched_set_fifo_low(current);
@@ -129,39 +163,27 @@ static int lease_thread(void *data)
 			break;
 		release(link, false);
 	}
-
-	for (deadline = jiffies + PATIENCE; !link->leased && !acquire(link); sleep_a_tick())
-		if (time_after(jiffies, deadline))
-			return -ETIMEDOUT;
-	release(link, true);
-	for (; !gpmu_clock_release(link); sleep_a_tick())
-		if (time_after(jiffies, deadline))
-			return -ETIMEDOUT;
-	return 0;
+	return clean_up(link);
 }
 
-/* Keep the GPU out of runtime suspend, and its graphics block out of GFXOFF. */
+/* Keep the GPU out of runtime suspend. */
 static int power_get(struct gpmu_link *link)
 {
 	int err = pm_runtime_resume_and_get(&link->pdev->dev);
 
-	if (err)
-		return err;
-	/* Leaving GFXOFF talks to the firmware, which must not be in reset. */
-	err = down_read_killable(link->amdgpu.reset_sem);
-	if (err) {
-		pm_runtime_put_autosuspend(&link->pdev->dev);
-		return err;
-	}
-	gpmu_allow_gfxoff(&link->amdgpu, false);
-	up_read(link->amdgpu.reset_sem);
-	return 0;
+	if (!err)
+		return 0;
+	pr_warn_ratelimited("%s: the GPU did not wake (%pe)\n", link->name, ERR_PTR(err));
+	/* At most other errors perf would give up on all GPUs, or blame permissions. */
+	return -ENXIO;
 }
 
 /* Allowing GFXOFF only queues work, so closing need not wait out a reset. */
 static void power_put(struct gpmu_link *link)
 {
-	gpmu_allow_gfxoff(&link->amdgpu, true);
+	if (link->gfx_kept_on)
+		gpmu_allow_gfxoff(&link->amdgpu, true);
+	link->gfx_kept_on = false;
 	pm_runtime_mark_last_busy(&link->pdev->dev);
 	pm_runtime_put_autosuspend(&link->pdev->dev);
 }

@@ -42,17 +42,23 @@ static bool in_bar(const struct gpmu_link *link, u32 reg)
 	return reg < link->mmio_size;
 }
 
+/* On a link that has failed, each access could wait for a timeout or raise another error. */
+static bool reachable(const struct gpmu_link *link)
+{
+	return !WARN_ON_ONCE(!link->leased) && !pci_channel_offline(link->pdev);
+}
+
 /* What cannot be read is all ones, as from a dead GPU. */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
 {
-	if (WARN_ON_ONCE(!link->leased))
+	if (!reachable(link))
 		return U32_MAX;
 	return in_bar(link, reg) ? readl(link->mmio + reg) : through_window(link, reg, NULL);
 }
 
 void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 {
-	if (WARN_ON_ONCE(!link->leased))
+	if (!reachable(link))
 		return;
 	if (in_bar(link, reg))
 		writel(value, link->mmio + reg);
