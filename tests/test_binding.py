@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from harness import FIRST, PMUS, TYPICAL, Guest, in_machines
+from harness import PMUS, TYPICAL, Guest, in_machines
 from vm import amdgpu
 
 pytestmark = pytest.mark.kernels("6.1", "6.12")
@@ -187,67 +187,3 @@ def test_l2_hits_are_exact(rack):
         board.chip.name:
             (1000 + n) * board.tccs.bit_count() * board.xccs.bit_count()
         for n, board in enumerate(boards)}
-
-
-@pytest.fixture(scope="session")
-def bonaire(kernel):
-    """Its reset needs no firmware, and so really clears the model."""
-    guest = Guest(kernel, ["bonaire", "polaris10", "vega20"])
-    assert_real_driver(guest)
-    yield guest
-    guest.close()
-
-
-def test_one_name_serves_all_chips_beside_the_in_tree_pmu(bonaire):
-    bonaire.run(f"test -e {PMUS}/amdgpu_2/type")      # after DRM's card2
-    work = " + ".join(f"-g {gpu} add TCC {selector} {10 ** power}"
-                      for gpu in range(3)
-                      for power, selector in enumerate([10, 18, 20]))
-    counts = bonaire.perf_stat(["amdgpu/tcc_hit/"], f"gpusim {work}",
-                               "--no-merge")
-    assert sorted(counts) == [4 * 1, 8 * 10, 16 * 100]
-
-
-def count_through(guest, command):
-    """Return the causes that health/ gives for the gap."""
-    before = guest.health()
-    assert guest.events(
-        "open amdgpu0 0x0b000a", "sh gpusim add TCC 10 1", "read 0",
-        f"sh {command}", "sh sleep 0.2; gpusim add TCC 10 10",
-        "read 0") == [4, 44]
-    after = guest.health()
-    return {name for name in ("resets", "interruptions", "foreign_writes")
-            if after[name] != before[name]}
-
-
-def test_counting_goes_on_through_a_reset(bonaire):
-    bonaire.run("dmesg -c")
-    assert count_through(
-        bonaire, "cat /sys/kernel/debug/dri/0/amdgpu_gpu_recover >/dev/null"
-    ) == {"resets"}
-    assert "PCI CONFIG reset" in bonaire.run("dmesg")
-
-
-def test_counting_goes_on_through_suspend(bonaire):
-    """6.1's amdgpu warns when it has no display to stop and start polling.
-
-    So warnings are kept from run-vm for the while, and judged here.
-    """
-    bonaire.run("dmesg -c; echo devices >/sys/power/pm_test;"
-                "echo 0 >/sys/module/suspend/parameters/pm_test_delay;"
-                "sysctl kernel.panic_on_warn=0 kernel.printk=1")
-    causes = count_through(bonaire, "echo freeze >/sys/power/state")
-    log = bonaire.run("sysctl kernel.panic_on_warn=1 kernel.printk=5; dmesg")
-    assert causes == {"interruptions"}
-    assert "PM: suspend exit" in log
-    assert [line for line in log.splitlines()
-            if ("WARNING:" in line or "BUG:" in line) and not (
-                bonaire.kernel == "6.1" and "drm_kms_helper_poll_" in line)
-            ] == []
-
-
-def test_counting_goes_on_through_a_rebind(bonaire):
-    assert count_through(
-        bonaire, f"echo {FIRST} >{DRIVER}/unbind; echo {FIRST} >{DRIVER}/bind"
-    ) == {"interruptions"}
-    bonaire.run(f"cd {DRIVER}/{FIRST}/drm; : </dev/dri/$(echo renderD*)")

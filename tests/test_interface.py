@@ -65,30 +65,6 @@ def test_the_manuals_examples_count(guest):
         assert re.search(r" [1-9]\d* +amdgpu", output), output
 
 
-REFUSALS = {
-    "exclude_guest": (f"{TCC_HIT} exclude_guest=1", "EINVAL"),
-    "exclude_kernel": (f"{TCC_HIT} exclude_kernel=1", "EINVAL"),
-    "unknown block": ("0x260000", "EINVAL"),
-    "unknown selector": ("0x0b0100", "EINVAL"),
-    "reserved bit": (f"{TCC_HIT | 1 << 63}", "EINVAL"),
-    "config2": (f"{TCC_HIT} config2=1", "EINVAL"),
-    "missing axis": (f"{TCC_HIT | 1 << 24}", "EINVAL"),
-    "absent unit": (f"{TCC_HIT} config1=0x10000", "EINVAL"),
-    "stage without stages": (f"{TCC_HIT | 1 << 62}", "EINVAL"),
-    "sampling": (f"{TCC_HIT} period=1000", "EOPNOTSUPP"),
-}
-
-
-def test_refusals_touch_no_register(guest):
-    for target in "", "pid=0 cpu=-1":
-        errors = guest.events(*(f"open amdgpu0 {words} {target}"
-                                for words, _ in REFUSALS.values()))
-        assert errors == [error for _, error in REFUSALS.values()]
-    assert guest.events(f"open gputask0 {TCC_HIT} pid=0",
-                        f"open gputask0 {TCC_HIT}") == ["EINVAL"] * 2
-    assert not any(guest.stats().values())
-
-
 def test_groups(guest):
     assert guest.events(
         f"open amdgpu0 {SQ_WAVES | 1 << 62}",

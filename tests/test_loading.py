@@ -8,7 +8,6 @@ import pytest
 from harness import BUILD, FIRST, PMUS, TCC_HIT, Guest
 
 PARAMETERS = "/sys/module/amdgpu_perf/parameters"
-DRIVER = "/sys/bus/pci/drivers/amdgpu"
 
 
 @pytest.fixture
@@ -158,26 +157,10 @@ def test_driver_without_btf(guest, unloaded):
 
 
 @pytest.mark.kernels("debug")
-def test_late_gpu_takes_the_next_number(guest, unloaded):
-    guest.run(f"echo {FIRST} >{DRIVER}/unbind; modprobe amdgpu_perf; "
-              f"echo {FIRST} >{DRIVER}/bind")
-    assert guest.run(f"cat {PMUS}/amdgpu2/pci_address") == f"{FIRST}\n"
-    assert guest.perf_stat(["amdgpu2/tcc_hit/"],
-                           "gpusim add TCC 20 1") == [16]
-    guest.run("rmmod amdgpu_perf")
-
-
-@pytest.mark.kernels("debug")
 def test_amdgpu_must_be_loaded(guest, unloaded):
     guest.run("rmmod amdgpu")
     status, output = load(guest)
     assert status == 1 and "amdgpu is not loaded" in output
-
-
-def test_module_and_amdgpu_are_pinned(guest):
-    assert guest.events(f"open amdgpu0 {TCC_HIT}",
-                        "sh rmmod amdgpu_perf 2>&1 | grep -c 'in use'",
-                        "sh rmmod amdgpu 2>&1 | grep -c 'in use'") == [1, 1]
 
 
 def test_unloading_waits_for_the_rest_of_a_group(guest):

@@ -7,6 +7,7 @@ Only the stand-in has power levels and powers down.
 import pytest
 
 from harness import PMUS, Guest
+from steps import INDEX, suspend
 
 L2_HIT = {"navi21": 42, "navi31": 42, "navi48": 41}     # from PAL
 GPUS = {
@@ -18,7 +19,7 @@ GPUS = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def machine(kernel):
     guest = Guest(kernel, GPUS[kernel], "--driver=standin")
     yield guest
@@ -31,21 +32,23 @@ class Gpu:
         self.pmu = f"{PMUS}/amdgpu{self.number}"
         address = guest.run(f"cat {self.pmu}/pci_address").strip()
         self.device = f"/sys/bus/pci/devices/{address}"
+        self.dri = f"/sys/kernel/debug/dri/{self.number}"
         self.gpusim = f"gpusim -g {self.number}"
         self.hit = L2_HIT.get(spec.split(",")[0], 17)
         self.open = f"open amdgpu{self.number} {0x260000 | self.hit} config1=1"
         self.bit = f"sh {self.gpusim} power | sed -n 's/^clock_bit //p'"
-        self.losses = f"sh cat {self.pmu}/health/clock_losses"
+        self.losses = f"cat {self.pmu}/health/clock_losses"
 
     def add(self, count):
-        return f"sh {self.gpusim} add TCC {self.hit} {count}"
+        return f"sim -g {self.number} add TCC {self.hit} {count}"
 
     def level(self, name):
-        return f"echo {name} >{self.device}/power_dpm_force_performance_level"
+        return f"put {self.device}/power_dpm_force_performance_level {name}"
 
     def settle(self):
+        """Wait for the clock, and then for the lease. Prints the count."""
         return (f"sh until {self.gpusim} power | grep -q 'clock_bit 1'; do :; "
-                "done; sleep 0.2")
+                "done", f"settle 0 amdgpu{self.number}")
 
     def power(self):
         words = self.guest.run(f"{self.gpusim} power").split()
@@ -77,10 +80,11 @@ def test_the_clock_is_held_through_changes_of_level(guest):
     gpu = Gpu(guest, "navi31")
     before, *rest = guest.events(
         gpu.losses, gpu.open, gpu.add(1),
-        f"sh {gpu.level('profile_standard')}", gpu.settle(), gpu.add(10),
-        gpu.losses, f"sh {gpu.level('auto')}", gpu.settle(), gpu.add(100),
+        gpu.level("profile_standard"), *gpu.settle(), gpu.add(10),
+        gpu.losses, gpu.level("auto"), *gpu.settle(), gpu.add(100),
         "read 0", gpu.losses, "close 0", gpu.bit)
-    assert rest[:2] == [before, 111] and rest[2] > before and rest[3] == 0
+    assert rest[:4] == [1, before, 11, 111] and rest[4] > before
+    assert rest[5] == 0
 
 
 @pytest.mark.kernels("6.1", "6.12")
@@ -88,36 +92,54 @@ def test_gfx10_clears_the_bit_at_a_profiling_level(guest):
     """And sets it on the way back, so then it is not ours to clear."""
     gpu = Gpu(guest, "navi21")
     assert guest.events(
-        gpu.open, f"sh {gpu.level('profile_peak')}", gpu.settle(), gpu.add(1),
-        f"sh {gpu.level('auto')}", gpu.settle(), gpu.add(10), "read 0",
-        "close 0", gpu.bit) == [11, 1]
+        gpu.open, gpu.level("profile_peak"), *gpu.settle(), gpu.add(1),
+        gpu.level("auto"), *gpu.settle(), gpu.add(10), "read 0",
+        "close 0", gpu.bit) == [0, 1, 11, 1]
 
 
 @pytest.mark.parametrize("first", ["level", "event"])
 def test_a_profiling_level_keeps_its_clock_and_safe_mode(guest, first):
     gpu = Gpu(guest, "navi31")
-    steps = [f"sh {gpu.level('profile_standard')}", gpu.open]
+    steps = [gpu.level("profile_standard"), gpu.open]
     try:
         assert guest.events(*steps[::1 if first == "level" else -1],
-                            gpu.settle(), gpu.add(1), "read 0") == [1]
+                            *gpu.settle(), gpu.add(1), "read 0") == [0, 1]
         state = gpu.power()
         assert (state["clock_bit"], state["safe_mode"]) == (1, 1)
     finally:
-        guest.run(gpu.level("auto"))
+        guest.events(gpu.level("auto"))
 
 
 @pytest.mark.kernels("6.12", "debug")
 @pytest.mark.parametrize("cause", ["reset", "resume"])
 def test_the_clock_is_started_again(guest, cause):
     gpu = Gpu(guest, "navi31")
-    command = {
-        "reset": f"cat /sys/kernel/debug/dri/{gpu.number}/amdgpu_gpu_recover",
-        "resume": "echo 0 >/sys/module/suspend/parameters/pm_test_delay; "
-                  "echo devices >/sys/power/pm_test; "
-                  "echo freeze >/sys/power/state"}[cause]
+    steps = {"reset": [f"put {gpu.dri}/sequence reset"], "resume": suspend()}
     assert guest.events(
-        gpu.open, gpu.add(1), "read 0", f"sh ({command}) >/dev/null",
-        gpu.settle(), gpu.add(10), "read 0", "close 0", gpu.bit) == [1, 11, 0]
+        gpu.open, gpu.add(1), "read 0", *steps[cause], *gpu.settle(),
+        gpu.add(10), "read 0", "close 0", gpu.bit) == [1, 1, 11, 0]
+
+
+@pytest.mark.kernels("6.12", "debug")
+def test_the_clock_waits_while_a_queue_reset_has_safe_mode(guest):
+    """amdgpu could leave it at any moment, in the middle of our change."""
+    gpu = Gpu(guest, "navi31")
+    assert guest.events(
+        f"put {gpu.dri}/sequence queue_reset 600000", gpu.open, gpu.bit,
+        f"put {gpu.dri}/sequence end", *gpu.settle(), gpu.add(1), "read 0",
+        "close 0", gpu.bit) == [0, 0, 1, 0]
+
+
+@pytest.mark.kernels("6.12")
+def test_the_index_that_a_queue_reset_leaves_behind_is_kept(guest):
+    """gfx11 writes it without the mutex. The next to select puts it back."""
+    gpu = Gpu(guest, "navi31")
+    pmu = f"amdgpu{gpu.number}"
+    assert guest.events(
+        gpu.open, gpu.add(1), f"put {gpu.dri}/sequence gfx_queue_reset 600000",
+        f"miss 0 {pmu}", f"put {gpu.dri}/sequence end", *gpu.settle(),
+        gpu.add(10), "read 0", f"regs2 {gpu.dri}/amdgpu_regs2 {INDEX}",
+        f"put {gpu.dri}/sequence grbm") == [1, 11, 0x80000000]
 
 
 @pytest.mark.kernels("6.12")
@@ -128,8 +150,8 @@ def test_a_clock_that_another_profiler_stops_is_reported_and_started(guest):
     before, *rest = guest.events(
         gpu.losses, gpu.open, gpu.add(1), "read 0",
         f"sh devmem {bar + 0x36020} 32 0; devmem {bar + 0x37390} 32 0",
-        "read 0", "read 0", gpu.losses, gpu.settle(), gpu.add(10), "read 0")
-    assert rest[:3] == [1, 1, 1] and rest[3] > before and rest[4] == 11
+        "read 0", "read 0", gpu.losses, *gpu.settle(), gpu.add(10), "read 0")
+    assert rest[:3] == [1, 1, 1] and rest[3] > before and rest[4:] == [1, 11]
 
 
 @pytest.mark.kernels("6.12")
@@ -144,7 +166,7 @@ def test_a_clock_that_was_running_is_left_alone(guest):
 @pytest.mark.kernels("6.12")
 def test_where_the_bit_is_not_enough_a_profiling_level_is(guest):
     gpu = Gpu(guest, "navi31,clock_needs_profile=1")
-    guest.run(gpu.level("profile_standard"))
+    guest.events(gpu.level("profile_standard"))
     assert guest.events(gpu.open, gpu.add(1), "read 0") == [1]
 
 
