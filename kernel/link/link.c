@@ -76,14 +76,15 @@ void gpmu_link_put(struct gpmu_link *link)
 int gpmu_link_pause(struct gpmu_link *link, bool paused)
 {
 	int err = mutex_lock_killable(&link->lock);
+	bool was_paused;
 
 	if (err)
 		return err;
+	was_paused = link->paused;
 	WRITE_ONCE(link->paused, paused);
 	err = reconcile(link);
-	/* Only starting can fail. */
 	if (err)
-		WRITE_ONCE(link->paused, true);
+		WRITE_ONCE(link->paused, was_paused);
 	mutex_unlock(&link->lock);
 	return err;
 }
