@@ -58,7 +58,7 @@ def causes(guest, before):
     return added(guest, before).keys() - EFFECTS
 
 
-def count_through(guest, cause, *steps, selector=20):
+def count_through(guest, cause, *steps, selector=20, also=()):
     """Count on a CPU and in a task across the steps, and return their output.
 
     Both must go on from 1 by themselves, and health/ must give the cause.
@@ -73,5 +73,5 @@ def count_through(guest, cause, *steps, selector=20):
     output = [int(line.split()[0]) if " " in str(line) else line
               for line in output]
     assert output[:3] + output[-4:] == [0, 1, 1, 1, 1, 11, 11]
-    assert causes(guest, before) == {cause}
+    assert causes(guest, before) == {cause, *also}
     return output[3:-4]

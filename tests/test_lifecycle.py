@@ -95,8 +95,7 @@ def test_one_name_serves_all_chips_beside_the_in_tree_pmu(bonaire):
 
 
 @standin
-@pytest.mark.parametrize("sequence", ["reset", "pci_error", "soft_recovery",
-                                      "queue_reset"])
+@pytest.mark.parametrize("sequence", ["reset", "soft_recovery", "queue_reset"])
 def test_reset(guest, sequence):
     count_through(guest, "resets", f"{SEQUENCE} {sequence}")
 
@@ -108,10 +107,12 @@ def test_a_reset_that_amdgpu_does_not_know_of(guest):
 
 
 @standin
-def test_a_frozen_link_is_not_touched(guest):
-    """Not even by the last sweep: each read could wait for a timeout."""
-    assert count_through(guest, "resets", "mark", stall("pci_error"),
-                         *callbacks(0), "accesses", END) == [1, 0]
+def test_a_pci_error_is_waited_out_without_an_access(guest):
+    """Not even a last sweep: each read could wait for a timeout."""
+    assert count_through(
+        guest, "resets", "disable 1", "mark", stall("pci_error"),
+        *callbacks(0), "accesses", END, "enable 1", also=["dead_reads"]
+    ) == [1, 0]
 
 
 @standin
@@ -179,6 +180,17 @@ def test_a_gpu_that_will_not_wake_is_only_not_supported(sleepy):
 
 
 @standin
+def test_a_resume_that_fails_leaves_the_pause_switch_as_it_was(sleepy):
+    """Runtime PM remembers the error until the device is removed."""
+    refused = f"sh ! echo 0 2>/dev/null >{PAUSED}"
+    assert sleepy.events(
+        OPEN, f"put {PAUSED} 1", ASLEEP, f"put {DRI}/resume_errno 5", refused,
+        f"cat {PAUSED}", UNBIND, f"put {PAUSED} 0", BIND, refused,
+        f"cat {PAUSED}", REMOVE, RESCAN, "settle 0", add(1), "read 0"
+    ) == [1, 0, 0, 1]
+
+
+@standin
 def test_all_ones_is_never_counted_wherever_a_sweep_is_cut_short(guest):
     """Two channels take fewer accesses than there are rounds."""
     rounds = 20
@@ -208,22 +220,20 @@ def test_surprise_removal(guest):
 
 @standin
 def test_a_missing_gpu_never_stops_perf_stat_on_the_others(guest):
-    """Not one that is running, nor a new one, before or after the removal."""
+    """Not one that is running, nor a new one, be the GPU removed or dead."""
     def counts(work):
         return sorted(guest.perf_stat(
             ["amdgpu/tcc_hit/"],
             f"{work} gpusim -g 1 add TCC 20 10 + -g 2 add TCC 20 100",
             "--no-merge"), key=str)
 
-    remove = f"echo 1 >{DEVICE}/remove;"
-    restore = ["sim after 0 return", RESCAN]
     try:
-        assert counts(f"gpusim after 0 vanish; {remove}") == [0, 160, 1600]
-        assert counts("") == [160, 1600]
-        guest.events(*restore, "sim after 0 vanish")
-        assert counts("") == [160, 1600, "<not supported>"]
+        assert counts(f"gpusim after 0 vanish; echo 1 >{DEVICE}/remove;") == \
+            [0, 160, 1600]
+        guest.events("sim -g 1 after 0 vanish")
+        assert counts("") == [1600, "<not supported>"]
     finally:
-        guest.events(*restore)
+        guest.events("sim after 0 return + -g 1 after 0 return", RESCAN)
 
 
 @standin
