@@ -14,8 +14,8 @@ NAMES = [*DEBIAN, "newest", "debug"]
 SOURCE = "linux-source-6.12"
 DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 
-# KASAN and UBSAN watch our modules, and the files of these names: the perf core,
-# and what else handles our locks, lists, timers, threads, notifiers and
+# KASAN and UBSAN watch our modules, and the files of these names: the perf
+# core, and what else handles our locks, lists, timers, threads, notifiers and
 # attributes. To watch all of the kernel makes an emulated guest crawl.
 SANITIZED = """core ring_buffer mutex rwsem spinlock spinlock_debug completion
     swait list_debug hrtimer timerqueue rbtree kthread smp notifier bus dd
