@@ -149,6 +149,7 @@ NAVI21_SQ = edit(NAVI10_SQ, "W 3673c f004", "W 3673c 4")
 WGP_SQ = sq([STAGES, VMIDS], ["W 36708 4"],
             ["add SQ 4 7 --se 1 --sh 1 --instance 3"], 0x34708,
             se=1, sh=1, instance=12)
+LATE_SQ = edit(WGP_SQ, LATCH, LATCH, "after off")   # a command takes time
 SQG = sq(["W 36760 55", "W 36768 1ffff"], ["W 36740 14"], ["add SQG 20 7"],
          0x34790, se=5)
 LEVEL = sq([CLOCK, STAGES, CU_MASK], ["W 36708 0f0ff005", "W 3670c 0f0ff09d"],
@@ -179,7 +180,9 @@ def tcp(cu, instance):
     "no bank mask": (NAVI21, NAVI21_SQ),
     "state 2 without SQ": (NAVI21, [HOLD, *NAVI21_SQ]),
     "state 2 on gfx11": (NAVI31, ["W 36700 4", HOLD, *WGP_SQ]),
-    "a WGP's SQ": (NAVI48, WGP_SQ),
+    "a WGP's SQ": (NAVI31, WGP_SQ),
+    "a pipe that gfx12 lacks": (NAVI48, edit(LATE_SQ, STAGES,
+                                             "W 36780 8007f")),
     "SQG": (NAVI31, SQG),
     "CU above the SPI": (NAVI10, tcp(5, 9)),
     "CU below the SPI": (NAVI10, tcp(9, 0x25)),
@@ -209,6 +212,8 @@ def test_right_sequence_counts_on_other_chips(case):
     "CDNA's VMID mask disables pipes": (
         NAVI21, edit(NAVI21_SQ, STAGES, CDNA_STAGES)),
     "state 2 kills SQ": (NAVI21, ["W 36700 4", HOLD, *NAVI21_SQ]),
+    "a pipe that gfx12 has": (NAVI48, edit(LATE_SQ, STAGES, "W 36780 2007f")),
+    "gfx12's latch overtaken": (NAVI48, WGP_SQ),
     "VMID mask": (NAVI31, edit(WGP_SQ, VMIDS, "W 36788 1")),
     "SQG's own stages": (NAVI31, edit(SQG, "W 36760 55", STAGES)),
     "another WGP's window": (NAVI31, edit(
@@ -410,7 +415,7 @@ SWITCHES = [
     ("vega10,reset_state=kept", [*TCC, "reset", *AGAIN], [7, 0], [7, 9]),
     ("vega10,sqg_bits=needed", [*SQ, *TCP, "W 31100 3000000", *SQ], [7, 7, 7],
      [0, 7, 7]),
-    (NAVI48 + ",sqg_bits=needed", [*WGP_SQ, "W 31120 3", *WGP_SQ], [7, 7],
+    (NAVI48 + ",sqg_bits=needed", [*LATE_SQ, "W 31120 3", *LATE_SQ], [7, 7],
      [0, 7]),
 ]
 
@@ -423,6 +428,13 @@ def test_switch_changes_the_hardware(case):
         assert list(map(int, done.stdout.split())) == expected
         assert [all(word in line for word in rule) for line in
                 done.stderr.splitlines()] == [True] * len(rule), done.stderr
+
+
+@pytest.mark.parametrize("engine, count", [(1, 7), (0, 0)])
+def test_gfx12s_latch_has_arrived_once_a_later_write_has(engine, count):
+    fence = ["W 36760 80000", index(se=engine), *["R 36760"] * 4]
+    assert values(edit(WGP_SQ, LATCH, LATCH, *fence), NAVI48) == \
+        [0, 0, 0, 0x80000, count]
 
 
 def test_only_a_select_may_look_for_a_compacted_cu():

@@ -191,11 +191,14 @@ static bool is_result(const struct reg *reg)
 static uint32_t read_unit(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 {
 	const struct block *block = reg->bank->block;
+	bool stale = latch_is_overtaken(gpu, reg->bank, unit);
 	uint64_t result;
 
+	if (stale && reg->kind == CONTROL && reg->n == SQ_CTRL)
+		return unit->stale_control;
 	if (!is_result(reg))
 		return *cell_of(reg, unit);
-	result = schemes[block->scheme]->result(gpu, reg, unit);
+	result = stale ? unit->counters[reg->n].shown : schemes[block->scheme]->result(gpu, reg, unit);
 	return reg->kind == HI && block->reach != BY_TILE ? result >> 32 : result;
 }
 

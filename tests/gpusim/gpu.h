@@ -89,6 +89,11 @@ struct unit {
 	bool in_use;		/* programmed since the last reset */
 	bool sampling;		/* SAMPLE_ENABLE is set */
 	uint64_t sample_due;	/* by gpu->now; 0 once it shows */
+
+	/* In gfx12's SQ and SQG: see latch_is_overtaken(). */
+	uint32_t stale_control;
+	unsigned int stall_reads;
+	uint64_t stall_end;
 };
 
 /* A block as one GPU has it. */
@@ -134,7 +139,7 @@ struct gpu {
 	bool bare;		/* no bring-up: other registers are faults */
 
 	struct xcc xccs[MAX_XCCS];
-	struct bank banks[MAX_BLOCKS], *cpc, *grbm, *sq;
+	struct bank banks[MAX_BLOCKS], *cpc, *grbm, *sq, *sqg;
 	struct reg *registers;
 	unsigned int nr_banks, nr_registers;
 	uint32_t tile, window;	/* MC_CONFIG_MCD and PCIE_INDEX2 */

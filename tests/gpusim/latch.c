@@ -4,6 +4,10 @@
 
 #include "scheme.h"
 
+/* A stall ends after so many reads of its engine, or in this time. */
+#define STALL_READS	3
+#define STALL_TIME	1000
+
 /* For these, no profiler leaves out the PERFCOUNTER_SAMPLE event. */
 static bool is_graphics(const struct block *block)
 {
@@ -40,6 +44,27 @@ static void sample(const struct gpu *gpu, const struct bank *bank, struct unit *
 	for (unsigned int n = 0; n < bank->nr_counters; n++)
 		unit->counters[n].sample = unit->counters[n].live;
 	unit->sample_due = gpu->now + bank->unknowns.latch_delay + 1;
+
+	unit->stale_control = unit->controls[SQ_CTRL];
+	unit->stall_reads = STALL_READS;
+	unit->stall_end = gpu->now + STALL_TIME;
+}
+
+/*
+ * On gfx12 an engine's SQG holds up the latch and the writes behind it, but lets
+ * reads pass: see WriteSqSync() in PAL. Returns whether this read of @unit does.
+ */
+bool latch_is_overtaken(struct gpu *gpu, const struct bank *bank, const struct unit *unit)
+{
+	struct unit *sqg;
+
+	if (gpu->chip->generation != GFX12 || bank->block->gate != SHADER)
+		return false;
+	sqg = unit_next(gpu->sqg, (struct place){ unit->at.xcc, unit->at.se, ANY, ANY }, NULL);
+	if (!sqg->stall_reads || gpu->now >= sqg->stall_end)
+		return false;
+	sqg->stall_reads--;
+	return true;
 }
 
 /* The control register is written, with SAMPLE_ENABLE @set or clear. */

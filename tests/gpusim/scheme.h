@@ -36,6 +36,7 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl);
 
 /* latch.c */
 void latch_write(const struct gpu *gpu, const struct bank *bank, struct unit *unit, bool set);
+bool latch_is_overtaken(struct gpu *gpu, const struct bank *bank, const struct unit *unit);
 uint64_t latch_result(struct gpu *gpu, const struct reg *reg, struct unit *unit);
 
 /* schemes.c */

@@ -8,6 +8,7 @@
 #define SQ_BANK_MASK		0x0000f000U
 #define SQ_ALL_MASKS		0x0f0ff000U	/* banks, clients, SIMDs */
 #define SQ_PIPES_DISABLED	0x000fc000U	/* in SQ_CTRL, from gfx10.3 */
+#define SQ_GFX12_PIPES		0x00034000U	/* those that gfx_v12_0_sw_init() lists */
 #define SQ_CDNA_VMIDS		0xffff0000U	/* in SQ_CTRL */
 #define SQ_FORCE_EN		BIT(0)		/* in SQ_CTRL2 */
 #define SQ_VMIDS		0x0001fffeU	/* in SQ_CTRL2, from gfx11 */
@@ -49,8 +50,10 @@ static uint32_t sq_select_masks(const struct chip *chip)
 
 static bool stage_is_open(const struct gpu *gpu, const struct unit *sq, enum stage stage)
 {
+	uint32_t pipes = gpu->chip->generation == GFX12 ? SQ_GFX12_PIPES : SQ_PIPES_DISABLED;
+
 	return (sq->controls[SQ_CTRL] & BIT(stage)) &&
-	       !(gpu->chip->generation >= GFX10_3 && (sq->controls[SQ_CTRL] & SQ_PIPES_DISABLED));
+	       !(gpu->chip->generation >= GFX10_3 && (sq->controls[SQ_CTRL] & pipes));
 }
 
 /* Work may come from any CU and any VMID. */

@@ -138,6 +138,7 @@ void units_create(struct gpu *gpu)
 	gpu->cpc = bank_find(gpu, "CPC");
 	gpu->grbm = bank_find(gpu, "GRBM");
 	gpu->sq = bank_find(gpu, "SQ");
+	gpu->sqg = bank_find(gpu, "SQG");
 }
 
 /* The first live unit at @where, or the next @after another; NULL at the end. */
