@@ -9,9 +9,26 @@ from harness import PMUS, Guest
 
 pytestmark = pytest.mark.xdist_group("doctor")
 
-GPUS = ["vega10,absent_cus=0x5", "bonaire", "navi31", "mi300a",
-        "vega10,window_closed=1", "vega10,latch_ignored=1",
-        "navi31,clock_needs_profile=1"]
+HEALTHY = ["vega10,absent_cus=0x5", "bonaire", "navi31", "mi300a", "navi10",
+           "navi48"]
+GATED = "navi31,clock_needs_profile=1"
+
+# What the one failure starts and ends with, and an unknown that it settles.
+FAULTS = {
+    "vega10,window_closed=1": ("closed window", ": sq", "the window is open"),
+    "vega10,ta_window=closed,tcc_window=closed":
+        ("closed window", ": tcc ta", "the window is open"),
+    "vega10,db_window=closed": ("closed window", ": db", None),
+    "fiji,graphics_latch=event":
+        ("missing sample event", ": pa_su pa_sc db cb", "graphics blocks"),
+    "mi200,sqg_bits=needed": ("missing SQG bits", ": sq", "the window is"),
+    "navi21,gl1c_window=closed": ("gated clock", ": gl1c", "RDNA's clock"),
+    "vega10,latch_ignored=1": ("ignored latch", "self-test", None),
+    GATED: ("gated clock", "self-test", None),
+    "vega10,absent_tccs=0x2":
+        ("lost units", "L2 channels did not answer at their numbers", None),
+}
+GPUS = [*HEALTHY, *FAULTS]
 
 
 @pytest.fixture(scope="module")
@@ -23,43 +40,55 @@ def machine():
 
 def doctor(guest, spec, more=""):
     number = GPUS.index(spec)
-    return guest.attempt(f"amdgpu-perf doctor --gpu {number} -- sh -c "
-                         f"'gpusim -g {number} run reuse {more} >/dev/null'")
+    draw = "" if spec.startswith("mi") else "+ run draw"
+    return guest.attempt(
+        f"amdgpu-perf doctor --gpu {number} -- sh -c "
+        f"'gpusim -g {number} run reuse {draw} {more} >/dev/null'")
 
 
 def failures(output):
     return re.findall(r"^FAIL +(?:GPU \d+: )?(.*)", output, re.M)
 
 
-@pytest.mark.parametrize("spec", GPUS[:4])
+@pytest.mark.parametrize("spec", HEALTHY)
 def test_a_healthy_gpu_passes(guest, spec):
     status, output = doctor(guest, spec)
     assert (status, failures(output)) == (0, []), output
     assert output.count("sum to the whole") == 3
     assert "yes   the window is open" in output
     assert "yes   every CU" in output
+    assert ("every draw uses count" in output) == (spec != "mi300a")
     assert float(re.search(r"takes about (\S+) us", output)[1]) > 0
     assert "0000:" not in output and "gpusim" not in output
 
 
-@pytest.mark.parametrize("spec, fault, unknown", [
-    ("vega10,window_closed=1", "closed window", "the window is open"),
-    ("vega10,latch_ignored=1", "ignored latch", "the host can start"),
-    ("navi31,clock_needs_profile=1", "gated clock", "RDNA's clock runs"),
-])
-def test_a_fault_is_named(guest, spec, fault, unknown):
+@pytest.mark.parametrize("spec", FAULTS)
+def test_a_fault_is_named(guest, spec):
+    start, end, unknown = FAULTS[spec]
     status, output = doctor(guest, spec)
     failure, = failures(output)
-    assert status == 1 and failure.startswith(fault) and "remedy" in output
-    assert re.findall(r"^no +(.*)", output, re.M)[0].startswith(unknown)
+    assert status == 1 and "remedy" in output and "0000:" not in output
+    assert failure.startswith(start) and failure.endswith(end)
+    denied = re.findall(r"^no +(.*)", output, re.M)
+    assert len(denied) == bool(unknown)
+    assert all(line.startswith(unknown) for line in denied)
 
 
 def test_the_remedy_for_a_gated_clock_works(guest):
-    spec = "navi31,clock_needs_profile=1"
-    guest.run(f"cd /sys/bus/pci/devices/$(cat {PMUS}/amdgpu{GPUS.index(spec)}"
+    guest.run(f"cd /sys/bus/pci/devices/$(cat {PMUS}/amdgpu{GPUS.index(GATED)}"
               "/pci_address); "
               "echo profile_standard >power_dpm_force_performance_level")
-    assert doctor(guest, spec)[0] == 0
+    assert doctor(guest, GATED)[0] == 0
+
+
+@pytest.mark.parametrize("begin, end, fault", [
+    (f"echo 1 >{PMUS}/amdgpu1/paused", f"echo 0 >{PMUS}/amdgpu1/paused",
+     "paused"),
+    ("gpusim -g 1 after 0 vanish", "gpusim -g 1 after 0 return", "no answer"),
+], ids=["paused", "gone"])
+def test_a_gpu_that_cannot_count_now_is_named(guest, begin, end, fault):
+    _, output = guest.attempt(f"{begin}; amdgpu-perf doctor --gpu 1; {end}")
+    assert [line.split(":")[0] for line in failures(output)] == [fault]
 
 
 @pytest.mark.parametrize("more, law", [
@@ -71,7 +100,7 @@ def test_the_remedy_for_a_gated_clock_works(guest):
 def test_a_broken_law_is_named(guest, more, law):
     status, output = doctor(guest, GPUS[0], more)
     failure, = failures(output)
-    assert status == 1 and failure.startswith(law)
+    assert status == 1 and failure.startswith(f"broken law: {law}")
 
 
 def test_the_set_up(guest):
@@ -80,6 +109,7 @@ def test_the_set_up(guest):
 
     status, output = guest.attempt("amdgpu-perf doctor --gpu 1 -- false")
     assert status == 1 and "the load ended with status 1" in output
+    assert "it was idle" in output and len(failures(output)) == 1
 
     _, output = guest.attempt("events user 'sh amdgpu-perf doctor --gpu 1'")
     assert failures(output) == ["an event does not open"]

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What doctor makes of the counts: faults, laws, and the unknowns of hardware.rst. */
+/* What doctor makes of the counts: laws, and the answers to unknowns.rst. */
 #include <string.h>
 
 #include "doctor.h"
@@ -7,15 +7,6 @@
 /* Other work goes on between two sweeps, and the vendor does not define its events exactly. */
 #define TOLERANCE	0.05
 #define MAX_GHZ		4
-
-#define BLOCK(name)	AMDGPU_PERF_BLOCK_##name
-
-struct findings {
-	const struct exam *exam;
-	unsigned int number;
-	bool probed[NR_BLOCK_IDS], alive[NR_BLOCK_IDS];
-	bool rdna, profiling;
-};
 
 static double count_of(const struct findings *f, const char *name)
 {
@@ -27,9 +18,18 @@ static double count_of(const struct findings *f, const char *name)
 	return 0;
 }
 
-static bool advanced(const struct findings *f, const char *name)
+bool any_name_advanced(const struct findings *f, const char *const *names)
 {
-	return count_of(f, name) > 0;
+	while (*names && !count_of(f, *names))
+		names++;
+	return *names;
+}
+
+bool any_block_alive(const struct findings *f, const unsigned int *blocks)
+{
+	while (*blocks < NR_BLOCK_IDS && !f->alive[*blocks])
+		blocks++;
+	return *blocks < NR_BLOCK_IDS;
 }
 
 struct parts {
@@ -66,44 +66,10 @@ static void list_blocks(const struct findings *f, bool alive, const char *headin
 		report(NOTED, "GPU %u: %s:%s", f->number, heading, list);
 }
 
-/* Every load from memory goes through TA and TCP. */
-static bool window_is_open(const struct findings *f)
-{
-	bool loads = advanced(f, "sq_insts_vmem_rd") || advanced(f, "sq_insts_tex_load");
-
-	return f->alive[BLOCK(SQ)] && (!loads || (f->alive[BLOCK(TA)] && f->alive[BLOCK(TCP)]));
-}
-
-/* Returns whether there was work, and the blocks that every shader uses counted it. */
-static bool check_life(const struct findings *f)
-{
-	bool clock = advanced(f, "grbm_count"), l2 = advanced(f, "tcc_req");
-
-	if (clock && !advanced(f, "grbm_gui_active")) {
-		report(NOTED, "GPU %u: it was idle, so only its clock was tested", f->number);
-	} else if (f->rdna && !f->profiling && (!clock || !l2)) {
-		report(FAILED, "GPU %u: gated clock, most likely: %s stood still at power level %s",
-		       f->number, clock ? "the L2's counters" : "even the cycle count",
-		       power_level(f->exam->gpu));
-		remedy("write profile_standard to its power_dpm_force_performance_level, and run this again");
-	} else if (!clock) {
-		report(FAILED, "GPU %u: ignored latch, or start: even the cycle count stood still",
-		       f->number);
-		remedy("none is known: the module cannot count on this chip, so please report it");
-	} else if (!window_is_open(f) || !l2) {
-		report(FAILED, "GPU %u: closed window: it was busy, but not all of SQ, TA, TCP and L2 counted",
-		       f->number);
-		remedy("if the load ran shaders, do not trust the silent blocks, and please report it");
-	} else {
-		report(PASSED, "GPU %u: the blocks that every shader uses count", f->number);
-		return true;
-	}
-	return false;
-}
-
 static void law(const struct findings *f, bool holds, const char *text, double left, double right)
 {
-	report(holds ? PASSED : FAILED, "GPU %u: %s (%.0f and %.0f)", f->number, text, left, right);
+	report(holds ? PASSED : FAILED, "GPU %u: %s%s (%.0f and %.0f)", f->number,
+	       holds ? "" : "broken law: ", text, left, right);
 }
 
 static void at_most(const struct findings *f, const char *text, double left, double right)
@@ -136,31 +102,21 @@ static void check_laws(const struct findings *f)
 		count_of(f, "sq_waves"));
 }
 
-static bool any_alive(const struct findings *f, const unsigned int *blocks, size_t count)
+static void list_unknowns(const struct findings *f, const struct life *life)
 {
-	while (count--)
-		if (f->alive[blocks[count]])
-			return true;
-	return false;
-}
-
-#define ANY_ALIVE(f, ...) any_alive(f, (unsigned int[]){ __VA_ARGS__ }, \
-				    sizeof((unsigned int[]){ __VA_ARGS__ }) / sizeof(unsigned int))
-
-static void list_unknowns(const struct findings *f)
-{
-	bool clock = advanced(f, "grbm_count"), busy = advanced(f, "grbm_gui_active");
-	bool l2 = advanced(f, "tcc_req"), may_be_gated = f->rdna && !f->profiling;
+	bool may_be_gated = clock_may_be_gated(f->exam->gpu);
+	bool silence = life->busy && !life->shaders_count;
 	const struct {
 		const char *question;
 		bool yes, no;
 	} unknowns[] = {
-		{ "the host can start and latch the counters", clock, !clock && !may_be_gated },
-		{ "the window is open", window_is_open(f), busy && l2 && !window_is_open(f) },
-		{ "RDNA's clock runs without a profiling level", may_be_gated && l2,
-		  may_be_gated && (busy || !clock) && !l2 },
-		{ "graphics blocks latch without a sample event",
-		  ANY_ALIVE(f, BLOCK(CB), BLOCK(DB), BLOCK(PA_SU), BLOCK(PA_SC)) },
+		{ "the host can start and latch the counters", f->clock, !f->clock && !may_be_gated },
+		{ "the window is open, and SQ needs no SQG bits", life->shaders_count,
+		  silence && !may_be_gated },
+		{ "RDNA's clock runs without a profiling level", may_be_gated && life->shaders_count,
+		  may_be_gated && (silence || !f->clock) },
+		{ "graphics blocks latch without a sample event", life->graphics_count,
+		  life->drew && !may_be_gated },
 		{ "every CU that amdgpu lists answers at its number",
 		  f->alive[BLOCK(TA)] && !parts_of(f, "ta_ta_busy").silent },
 		{ "memory-side blocks can be read while they run",
@@ -176,12 +132,8 @@ static void list_unknowns(const struct findings *f)
 
 void exam_judge(const struct exam *exam)
 {
-	struct findings f = {
-		.exam		= exam,
-		.number		= amdgpu_perf_gpu_number(exam->gpu),
-		.rdna		= amdgpu_perf_block_counters(exam->gpu, BLOCK(GL2C)),
-		.profiling	= !strncmp(power_level(exam->gpu), "profile", strlen("profile")),
-	};
+	struct findings f = { .exam = exam, .number = amdgpu_perf_gpu_number(exam->gpu) };
+	struct life life;
 
 	for (size_t i = 0; i < exam->blocks.count; i++) {
 		struct perf_event_attr attr;
@@ -190,11 +142,13 @@ void exam_judge(const struct exam *exam)
 		f.probed[block_of(&attr)] = true;
 		f.alive[block_of(&attr)] |= exam->blocks.counts[i] > 0;
 	}
+	f.clock = f.alive[BLOCK(CPC)] || ANY_ADVANCED(&f, "grbm_count");
 	if (exam->doubt)
 		report(NOTED, "%s", exam->doubt);
 	list_blocks(&f, true, "blocks that counted");
 	list_blocks(&f, false, "silent blocks, which this load may not use");
-	if (check_life(&f))
+	life = check_life(&f);
+	if (life.shaders_count)
 		check_laws(&f);
-	list_unknowns(&f);
+	list_unknowns(&f, &life);
 }

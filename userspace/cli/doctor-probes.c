@@ -8,12 +8,15 @@
 
 #define PROBES_PER_BLOCK	2
 
-/* What the laws need, and what any shader makes advance. A chip has some of these names. */
+/* What the laws need, and what any shader or draw advances. A chip has some of these names. */
 static const char *const essentials[] = {
-	"grbm_count", "grbm_gui_active", "tcc_req", "tcc_hit", "tcc_miss", "sq_waves",
-	"sq_insts_valu", "sq_insts_vmem_rd", "sq_insts_tex_load", "spi_csn_wave", "spi_ps_wave",
-	"spi_ps0_wave", "ta_ta_busy", "tcp_total_read", "tcp_total_write", "tcp_req_read",
-	"tcp_req_write", "cb_drawn_pixel", "pa_su_pa_input_prim",
+	"grbm_count", "grbm_gui_active", "tcc_req", "tcc_hit", "tcc_miss",
+	"sq_waves", "sq_insts_valu", "sq_insts_vmem_rd", "sq_insts_tex_load", "sqg_waves",
+	"spi_csn_wave", "spi_csg_wave", "spi_csgn_wave", "spi_ps_ctl_wave", "spi_ps_wave",
+	"spi_ps0_wave", "ta_ta_busy", "td_td_busy", "tcp_total_read", "tcp_total_write",
+	"tcp_req_read", "tcp_req_write", "gl1a_busy", "gl1c_req", "utcl1_reqs",
+	"pa_su_papc_pa_input_prim", "pa_su_clpr_input_prim", "pa_sc_earlyz_quad_count",
+	"db_sc_db_tile_tiles", "db_sc_db_quad_quads", "cb_drawn_pixel",
 };
 
 const char *const split_events[NR_SPLIT_EVENTS] = { "tcc_req", "sq_waves", "ta_ta_busy" };
@@ -36,12 +39,24 @@ static bool try_add(const struct amdgpu_perf_gpu *gpu, struct probes *probes, co
 	return false;
 }
 
+static bool try_add_raw(const struct amdgpu_perf_gpu *gpu, struct probes *probes, unsigned int block,
+			unsigned int selector)
+{
+	struct perf_event_attr attr = {
+		.config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, block) | selector
+	};
+	char name[AMDGPU_PERF_NAME_SIZE];
+
+	return !amdgpu_perf_decode(gpu, &attr, name, sizeof(name)) && try_add(gpu, probes, name);
+}
+
 static void choose_for_blocks(const struct amdgpu_perf_gpu *gpu, struct probes *probes)
 {
 	unsigned int chosen[NR_BLOCK_IDS] = {};
 	struct perf_event_attr attr;
-	char name[64];
 
+	/* Cycles, which GRBM may not count on an idle GPU. Not every chip has a name for it. */
+	chosen[BLOCK(CPC)] = try_add_raw(gpu, probes, BLOCK(CPC), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(essentials); i++)
 		if (try_add(gpu, probes, essentials[i]) && !amdgpu_perf_encode(gpu, essentials[i], &attr))
 			chosen[block_of(&attr)] = PROBES_PER_BLOCK;
@@ -62,13 +77,8 @@ static void choose_for_blocks(const struct amdgpu_perf_gpu *gpu, struct probes *
 	for (unsigned int block = 0; block < NR_BLOCK_IDS; block++) {
 		if (chosen[block] || !amdgpu_perf_block_counters(gpu, block))
 			continue;
-		for (unsigned int selector = 0; selector < PROBES_PER_BLOCK; selector++) {
-			attr = (struct perf_event_attr){
-				.config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, block) | selector
-			};
-			if (!amdgpu_perf_decode(gpu, &attr, name, sizeof(name)))
-				try_add(gpu, probes, name);
-		}
+		for (unsigned int selector = 0; selector < PROBES_PER_BLOCK; selector++)
+			try_add_raw(gpu, probes, block, selector);
 	}
 }
 

@@ -32,10 +32,10 @@ static void explain_no_module(void)
 		report(PASSED, "amdgpu has BTF");
 	} else {
 		report(FAILED, "amdgpu has no BTF in /sys/kernel/btf");
-		remedy("use a kernel with module BTF, or give amdgpu-perf load --btf FILE");
+		remedy("if DKMS built amdgpu, as root run amdgpu-perf btf; else use a kernel with module BTF, or give amdgpu-perf load --btf FILE");
 	}
 	report(FAILED, "the module amdgpu_perf is not loaded");
-	remedy("as root, run amdgpu-perf load");
+	remedy("as root, run modprobe amdgpu_perf; if it is not installed, amdgpu-perf load");
 }
 
 static bool any_gpu_is_bound(void)
@@ -90,23 +90,97 @@ static int open_event(const struct amdgpu_perf_gpu *gpu, const char *name)
 	return amdgpu_perf_encode(gpu, name, &attr) ?: amdgpu_perf_open(gpu, &attr, -1);
 }
 
-bool check_gpu(const struct amdgpu_perf_gpu *gpu)
+bool clock_may_be_gated(const struct amdgpu_perf_gpu *gpu)
 {
+	bool rdna = amdgpu_perf_block_counters(gpu, BLOCK(GL2C));
+
+	return rdna && strncmp(power_level(gpu), "profile", strlen("profile")) != 0;
+}
+
+void explain_no_clock(const struct amdgpu_perf_gpu *gpu, const char *symptom)
+{
+	unsigned int number = amdgpu_perf_gpu_number(gpu);
+	bool gfx10 = amdgpu_perf_block_counters(gpu, BLOCK(GL2C)) &&
+		     !amdgpu_perf_block_counters(gpu, BLOCK(SQG));
+
+	if (clock_may_be_gated(gpu)) {
+		report(FAILED, "GPU %u: gated clock, most likely: at power level %s %s", number,
+		       power_level(gpu), symptom);
+		remedy(UNGATE_CLOCK);
+	} else {
+		report(FAILED, "GPU %u: ignored latch, or start%s: %s", number,
+		       gfx10 ? ", or an inverted clock bit" : "", symptom);
+		remedy("end any other profiler; if none runs, the module cannot count on this chip, so please report it");
+	}
+}
+
+static unsigned long pmu_number(const struct amdgpu_perf_gpu *gpu, const char *file)
+{
+	return strtoul(first_line("%s/%s", amdgpu_perf_gpu_path(gpu), file), NULL, 10);
+}
+
+/* Returns an open event, if the GPU has passed the module's self-test; else -1. */
+static int check_open(const struct amdgpu_perf_gpu *gpu)
+{
+	unsigned long dead_reads = pmu_number(gpu, "health/dead_reads");
 	unsigned int number = amdgpu_perf_gpu_number(gpu);
 	int fd = open_event(gpu, "grbm_count");
 
-	report(NOTED, "GPU %u is a %s, device %s, with %d CUs", number, amdgpu_perf_gpu_chip(gpu),
-	       of_device(gpu, "device"), amdgpu_perf_block_units(gpu, AMDGPU_PERF_BLOCK_TA, NULL, 0));
-	if (fd < 0) {
+	if (fd >= 0) {
+		report(PASSED, "GPU %u: you may open events", number);
+		return fd;
+	}
+	if (fd != -EIO) {
 		report(FAILED, "GPU %u: an event does not open", number);
 		remedy(amdgpu_perf_error());
+	} else if (pmu_number(gpu, "health/dead_reads") != dead_reads ||
+		   !pmu_number(gpu, "health/failed_self_tests")) {
+		report(FAILED, "GPU %u: no answer: it did not wake, or its registers read as all ones",
+		       number);
+		remedy("see dmesg for whether it has hung, or left the bus");
+	} else {
+		explain_no_clock(gpu, "the cycle counts stood still in the module's self-test");
+	}
+	return -1;
+}
+
+/* The self-test refuses only the blocks whose @units it could not tell apart. */
+static bool check_units(const struct amdgpu_perf_gpu *gpu, const char *event, const char *units)
+{
+	int fd = open_event(gpu, event);
+
+	if (fd != -EIO) {
+		close(must(fd));
+		return true;
+	}
+	report(FAILED, "GPU %u: lost units: in the module's self-test, some %s did not answer at their numbers",
+	       amdgpu_perf_gpu_number(gpu), units);
+	remedy("none is known: their blocks cannot count on this board, though the others may; please report it");
+	return false;
+}
+
+bool check_gpu(const struct amdgpu_perf_gpu *gpu)
+{
+	unsigned int number = amdgpu_perf_gpu_number(gpu);
+	bool usable;
+	int fd;
+
+	report(NOTED, "GPU %u is a %s, device %s, with %d CUs", number, amdgpu_perf_gpu_chip(gpu),
+	       of_device(gpu, "device"), amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0));
+	if (pmu_number(gpu, "paused")) {
+		report(FAILED, "GPU %u: paused: it counts nothing, so that another profiler can", number);
+		remedy("once that has ended, as root write 0 to the file paused of its PMU in /sys/bus/event_source/devices");
 		return false;
 	}
-	report(PASSED, "GPU %u: you may open events", number);
+	fd = check_open(gpu);
+	if (fd < 0)
+		return false;
 	/* While the event keeps it awake. */
 	report(NOTED, "GPU %u: its power level is %s", number, power_level(gpu));
+	usable = check_units(gpu, "ta_ta_busy", "CUs");
+	usable &= check_units(gpu, "tcc_req", "L2 channels");
 	close(fd);
-	return true;
+	return usable;
 }
 
 static double now_us(void)
@@ -141,8 +215,8 @@ static double quickest_read(const struct amdgpu_perf_gpu *gpu, const char *name)
 /* The difference between a long sweep and a short one leaves the system call out. */
 void time_a_read(const struct amdgpu_perf_gpu *gpu)
 {
-	int many = must(amdgpu_perf_block_units(gpu, AMDGPU_PERF_BLOCK_TA, NULL, 0));
-	int few = must(amdgpu_perf_block_units(gpu, AMDGPU_PERF_BLOCK_GRBM, NULL, 0));
+	int many = must(amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0));
+	int few = must(amdgpu_perf_block_units(gpu, BLOCK(GRBM), NULL, 0));
 	double extra = quickest_read(gpu, "ta_ta_busy") - quickest_read(gpu, "grbm_count");
 
 	if (many > few)

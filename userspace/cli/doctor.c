@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf doctor: does counting work on this machine, and if not, why not? */
-#include <err.h>
-#include <getopt.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -11,6 +9,7 @@
 
 #include "child.h"
 #include "doctor.h"
+#include "options.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf doctor [--gpu N] [-- COMMAND]\n"
@@ -44,16 +43,12 @@ const char *first_line(const char *format, ...)
 	static char line[256];
 	char path[PATH_MAX];
 	va_list args;
-	FILE *file;
 
 	va_start(args, format);
 	vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	file = fopen(path, "re");
-	if (!file || !fgets(line, sizeof(line), file))
+	if (!read_small_file(line, sizeof(line), "%s", path))
 		*line = '\0';
-	if (file)
-		fclose(file);
 	line[strcspn(line, "\n")] = '\0';
 	return printable(line);
 }
@@ -95,25 +90,29 @@ static void examine(const struct gpus *gpus, char **command)
 	free(exams);
 }
 
-static void check_gpus(const char *only, char **command)
+/* @only is a GPU's number, or -1. One that cannot count does not keep the others from the load. */
+static void check_gpus(long only, char **command)
 {
-	bool usable = true;
+	size_t usable = 0;
 	struct gpus gpus;
 
 	gpus_open(&gpus, NULL);
-	if (only) {
-		struct amdgpu_perf_gpu *gpu = gpus_named(&gpus, strtoul(only, NULL, 10));
+	if (only >= 0) {
+		struct amdgpu_perf_gpu *gpu = gpus_named(&gpus, only);
 
 		while (gpus.count)
 			amdgpu_perf_gpu_close(gpus.gpu[--gpus.count]);
 		gpus.gpu[gpus.count++] = gpu;
 	}
 	for (size_t i = 0; i < gpus.count; i++) {
-		if (check_gpu(gpus.gpu[i]))
+		if (check_gpu(gpus.gpu[i])) {
 			time_a_read(gpus.gpu[i]);
-		else
-			usable = false;
+			gpus.gpu[usable++] = gpus.gpu[i];
+		} else {
+			amdgpu_perf_gpu_close(gpus.gpu[i]);
+		}
 	}
+	gpus.count = usable;
 	if (usable && *command)
 		examine(&gpus, command);
 	else if (usable)
@@ -125,22 +124,14 @@ int doctor_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "gpu", required_argument, NULL, 'g' },
-		{ "help", no_argument, NULL, 'h' },
+		HELP_OPTION,
 		{}
 	};
-	const char *only = NULL;
 	struct utsname system;
-	int option;
+	long only = -1;
 
-	while ((option = getopt_long(argc, argv, "+h", options, NULL)) != -1) {
-		if (option == 'h')
-			fputs(usage, stdout);
-		if (option != 'g')
-			return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
-		if (!*optarg || optarg[strspn(optarg, "0123456789")] || strlen(optarg) > 9)
-			errx(EXIT_USAGE, "--gpu takes a GPU's number, not '%s'", printable(optarg));
-		only = optarg;
-	}
+	while (next_option(argc, argv, "+h", options, usage))
+		only = (long)number_argument("--gpu", optarg, 0, INT_MAX);
 
 	/* What follows the numbers can name a person or a firm. */
 	uname(&system);
