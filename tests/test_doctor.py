@@ -30,6 +30,16 @@ FAULTS = {
 }
 GPUS = [*HEALTHY, *FAULTS]
 
+# test_unknowns.py has these findings too, and navi31 these blocks.
+RARELY = {"navi10", "vega10,window_closed=1", "vega10,db_window=closed",
+          "fiji,graphics_latch=event", "mi200,sqg_bits=needed"}
+
+
+def each(specs):
+    return pytest.mark.parametrize("spec", [
+        pytest.param(spec, marks=[pytest.mark.exhaustive] * (spec in RARELY))
+        for spec in specs])
+
 
 @pytest.fixture(scope="module")
 def machine():
@@ -50,7 +60,7 @@ def failures(output):
     return re.findall(r"^FAIL +(?:GPU \d+: )?(.*)", output, re.M)
 
 
-@pytest.mark.parametrize("spec", HEALTHY)
+@each(HEALTHY)
 def test_a_healthy_gpu_passes(guest, spec):
     status, output = doctor(guest, spec)
     assert (status, failures(output)) == (0, []), output
@@ -62,7 +72,7 @@ def test_a_healthy_gpu_passes(guest, spec):
     assert "0000:" not in output and "gpusim" not in output
 
 
-@pytest.mark.parametrize("spec", FAULTS)
+@each(FAULTS)
 def test_a_fault_is_named(guest, spec):
     start, end, unknown = FAULTS[spec]
     status, output = doctor(guest, spec)
