@@ -243,7 +243,7 @@ def test_a_limit_in_the_manual_is_still_one(results, row):
 def test_the_manual_has_the_table(results):
     cells = [("Unknown", "Alternative", "Outcome")]
     for unknown, rows in UNKNOWNS.items():
-        cells += [(unknown if row is rows[0] else "\\", row[0],
+        cells += [(unknown if row is rows[0] else "..", row[0],
                    results[row[1:]][1]) for row in rows]
     rule = ["=" * max(map(len, column)) for column in zip(*cells)]
     table = "".join(
