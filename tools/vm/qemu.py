@@ -37,12 +37,15 @@ class Board:
     cpus: int
     version: str
     kmemleak: bool      # makes every allocation several times as slow
+    icount: bool = False
 
     def words(self) -> list[str]:
         return [
             PROGRAM, "-nodefaults", "-display", "none", "-no-reboot",
             # With more threads, QEMU drops register accesses that overlap.
             "-accel", "tcg,thread=single", "-smp", str(self.cpus),
+            # 2 ns for each instruction
+            *(["-icount", "shift=1"] if self.icount else []),
             # The model reads the rings in guest memory.
             "-object", "memory-backend-memfd,id=ram,size=1G,share=on",
             "-machine", "q35,sata=off,smbus=off,memory-backend=ram",

@@ -47,6 +47,7 @@ def get(board: Board, driver: Driver, system: Root) -> Path:
             digest.update(path.read_bytes())
     return cache.entry(
         f"booted-{board.kernel.name}-{driver.label}-{board.cpus}-"
-        f"{'kmemleak-' * board.kmemleak}qemu-{board.version}",
+        f"{'kmemleak-' * board.kmemleak}{'icount-' * board.icount}"
+        f"qemu-{board.version}",
         f"booting Linux {board.kernel.release}; later runs resume from here",
         lambda home: _take(board, system, home), digest.hexdigest()) / "state"
