@@ -17,51 +17,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "blocks.h"
 #include "model.h"
 
-#define MAX_COUNTERS	16
 #define MAX_SELECTORS	1024
-
-static const char *const block_ids[] = {
-	[0x00] = "CPF", "IA", "VGT", "PA_SU", "PA_SC", "SPI", "SQ", "SX",
-	[0x08] = "TA", "TD", "TCP", "TCC", "TCA", "DB", "CB", "GDS",
-	[0x10] = "SRBM", "GRBM", "GRBMSE", "RLC", "DMA", "MC", "CPG", "CPC",
-	[0x18] = "WD", "TCS", "ATC", "ATCL2", "MCVML2", "EA", "RPB", "RMI",
-	[0x20] = "UMCCH", "GE", "GL1A", "GL1C", "GL1CG", "GL2A", "GL2C", "CHA",
-	[0x28] = "CHC", "CHCG", "GUS", "GCR", "PA_PH", "UTCL1", "GEDIST", "GESE",
-	[0x40] = "SQG", "PC", "GL1XA", "GL1XC", "WGS", "EA_SE", "GRBMH", "UTCL2",
-};
-
-/* -1 on an axis that the block lacks. */
-struct place {
-	int xcc, se, sh, instance;
-};
-
-static const struct place everywhere = { -1, -1, -1, -1 };
-
-struct block {
-	const char *name;
-	unsigned int id, counters, width, units;
-	struct place first, last;
-	unsigned int selectors[MAX_COUNTERS + 1];
-};
 
 static const char *gpu;
 static unsigned int pmu_type;
-
-static uint64_t bit(int index, unsigned int shift)
-{
-	return index < 0 ? 0 : 1ULL << (index + shift);
-}
 
 static int open_event(const struct block *block, unsigned int selector, struct place at, int group)
 {
 	struct perf_event_attr attr = {
 		.size		= sizeof(attr),
 		.type		= pmu_type,
-		.config		= selector | block->id << 16 | bit(at.se, 24) | bit(at.sh, 40) |
-				  bit(at.xcc, 44),
-		.config1	= bit(at.instance, 0),
+		.config		= block_config(block, selector, at),
+		.config1	= block_config1(at),
 		.read_format	= PERF_FORMAT_GROUP,
 		.disabled	= group < 0,
 	};
@@ -173,33 +143,6 @@ static const char *try(struct block *block)
 	return verdict;
 }
 
-static int next_number(char **text)
-{
-	return (int)strtol(strsep(text, " ,"), NULL, 10);
-}
-
-static void parse_place(char **text, struct place *at)
-{
-	at->xcc = next_number(text);
-	at->se = next_number(text);
-	at->sh = next_number(text);
-	at->instance = next_number(text);
-}
-
-static void parse_block(char *line, struct block *block)
-{
-	block->name = strsep(&line, " ");
-	block->counters = next_number(&line);
-	block->width = next_number(&line);
-	block->units = next_number(&line);
-	parse_place(&line, &block->first);
-	parse_place(&line, &block->last);
-	for (block->id = 0; block->id < sizeof(block_ids) / sizeof(*block_ids); block->id++)
-		if (block_ids[block->id] && !strcmp(block_ids[block->id], block->name))
-			return;
-	errx(1, "block %s has no id", block->name);
-}
-
 int main(int argc, char **argv)
 {
 	static char lines[MAILBOX_BYTES];
@@ -223,9 +166,8 @@ int main(int argc, char **argv)
 
 	snprintf(lines, sizeof(lines), "%s", gpusim("-g %s blocks", gpu));
 	while (*(line = strsep(&rest, "\n"))) {
-		struct block block = {};
+		struct block block = parse_block(line);
 
-		parse_block(line, &block);
 		if (argv[2] && !strcmp(argv[2], block.name))
 			block.counters = 1;
 		printf("%s %u %u %s\n", block.name, block.counters, block.units, try(&block));
