@@ -35,6 +35,7 @@ help:
 	@echo 'make test-quick  run a part of them, in a few minutes'
 	@echo 'make test-all  run them in every variant'
 	@echo 'make test-packages  try the packages and the README on fresh Debian systems'
+	@echo 'make stress    use the module at random amid faults; STRESS="--minutes 60"'
 	@echo 'make bench     run the benchmarks'
 	@echo 'make lint      run the linters, and check the generated files'
 	@echo 'make generate  regenerate the generated files that git keeps'

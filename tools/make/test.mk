@@ -4,13 +4,15 @@
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SUITE	:= tests
+# Only the whole suite is held to its coverage of the module.
+COVERAGE = $(if $(TESTS),,$(if $(filter tests,$(SUITE)),-p line_coverage))
 
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
 CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
 PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
 BENCHES	:= $(patsubst tests/bench/%.c,build/bench/%,$(wildcard tests/bench/*.c))
 
-.PHONY: machine standin kunit demo test test-quick test-all test-packages bench lint
+.PHONY: machine standin kunit demo test test-quick test-all test-packages stress bench lint
 
 build/gpusim-host: $(MODEL)
 	$(LINK)
@@ -34,6 +36,10 @@ build/tests/metrics: tests/metrics.c userspace/cli/common.c \
 
 build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
+
+# Static, so that its forks and execs are cheap.
+build/tests/stress: $(wildcard tests/stress/* tests/guest/*.h) $(CLIENT)
+	$(LINK) -pthread -static
 
 build/bench/%: tests/bench/%.c $(HEADERS) | $(LIBRARY)
 	$(LINK) -Iinclude
@@ -63,8 +69,8 @@ test:
 	@tools/install-deps build deb vm debug test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
 		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
-		build/tests/metrics
-	$(PYTHON) -m pytest $(SUITE) $(TESTS)
+		build/tests/metrics build/tests/stress
+	PYTHONPATH=tests $(PYTHON) -m pytest $(COVERAGE) $(SUITE) $(TESTS)
 
 QUICK := model names events command metric_files stat counting interface
 
@@ -77,6 +83,11 @@ test-all:
 test-packages:
 	@tools/install-deps build deb vm test roots
 	$(SUDO) $(PYTHON) -m pytest tests/fresh_debian.py $(TESTS)
+
+stress:
+	@tools/install-deps build vm debug
+	@$(MAKE) -s build/tests/stress
+	@$(PYTHON) tests/soak.py $(STRESS)
 
 bench:
 	@tools/install-deps build vm bench

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: MIT
+/* The GPUs, as the model and sysfs show them. */
+#include <dirent.h>
+#include <glob.h>
+
+#include "../guest/blocks.h"
+#include "stress.h"
+
+/* More selectors than counters in some blocks, and none that is a level or a clock. */
+static const struct {
+	const char *block;
+	unsigned int selectors[7];
+} plan[] = {
+	{ "GRBM",	{ 3, 4, 5 } },
+	{ "TCC",	{ 2, 3, 4, 5, 6, 7 } },
+	{ "GL2C",	{ 2, 3, 4, 5, 6, 7 } },
+	{ "SQ",		{ 4, 26, 27 } },
+	{ "CPF",	{ 1, 2, 3 } },
+	{ "TA",		{ 15 } },
+	{ "SX",		{ 1 } },
+	{ "EA",		{ 1 } },
+};
+
+/* Returns the number that the command prints, if any. */
+uint64_t model(struct gpu *gpu, const char *format, ...)
+{
+	char command[100];
+	uint64_t number;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(command, sizeof(command), format, args);
+	va_end(args);
+
+	/* Whoever was killed in here has left nothing half done. */
+	if (pthread_mutex_lock(&shared->model_lock) == EOWNERDEAD)
+		pthread_mutex_consistent(&shared->model_lock);
+	number = strtoull(gpusim("-g %u %s", gpu->number, command), NULL, 10);
+	pthread_mutex_unlock(&shared->model_lock);
+	return number;
+}
+
+/* A process that is killed in here leaves done too low, which errs on the safe side. */
+void gpu_work(struct gpu *gpu, struct signal *signal)
+{
+	signal->begun++;
+	model(gpu, "add %s %u %" PRIu64, signal->block, signal->selector, signal->step);
+	signal->done++;
+}
+
+static uint64_t prime_above(uint64_t number)
+{
+	number++;
+	for (uint64_t factor = 2; factor * factor <= number; factor++) {
+		if (number % factor == 0) {
+			number++;
+			factor = 1;
+		}
+	}
+	return number;
+}
+
+static struct config config_of(const struct block *block, unsigned int selector, struct place at)
+{
+	return (struct config){ block_config(block, selector, at), block_config1(at) };
+}
+
+/* A few steps carry into a wide counter's upper half, and a million fit in a narrow one. */
+static void add_signal(struct gpu *gpu, const struct block *block, unsigned int selector)
+{
+	static uint64_t steps[] = { 1000, 1 << 30 };
+	uint64_t *step = &steps[block->width > 32];
+
+	*step = prime_above(*step);
+	CHECK(gpu->nr_signals, <, MAX_SIGNALS);
+	gpu->signals[gpu->nr_signals++] = (struct signal){
+		.block		= block_names[block->id],
+		.selector	= selector,
+		.units		= block->units,
+		.all		= config_of(block, selector, everywhere),
+		.ends		= { config_of(block, selector, block->first),
+				    config_of(block, selector, block->last) },
+		.step		= *step,
+	};
+}
+
+static void find_signals(struct gpu *gpu)
+{
+	char *lines = strdup(gpusim("-g %u blocks", gpu->number)), *rest = lines, *line;
+
+	while (*(line = strsep(&rest, "\n"))) {
+		struct block block = parse_block(line);
+
+		CHECK(gpu->nr_blocks, <, MAX_BLOCKS);
+		gpu->blocks[gpu->nr_blocks++] = block.id;
+		for (size_t i = 0; i < ARRAY_SIZE(plan); i++)
+			for (size_t n = 0; !strcmp(plan[i].block, block.name) && plan[i].selectors[n]; n++)
+				add_signal(gpu, &block, plan[i].selectors[n]);
+	}
+	free(lines);
+}
+
+/* Before any fork, so that all share the way to the model. */
+void gpus_find(void)
+{
+	pthread_mutexattr_t kind;
+	int fd;
+
+	pthread_mutexattr_init(&kind);
+	pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(&shared->model_lock, &kind);
+
+	while ((fd = open(path_of(PMUS "amdgpu%u/pci_address", shared->nr_gpus), O_RDONLY)) >= 0) {
+		struct gpu *gpu = &shared->gpus[shared->nr_gpus];
+
+		CHECK(shared->nr_gpus, <, MAX_GPUS);
+		gpu->number = shared->nr_gpus++;
+		MUST(read(fd, gpu->address, sizeof(gpu->address) - 1));
+		gpu->address[strcspn(gpu->address, "\n")] = '\0';
+		close(fd);
+		find_signals(gpu);
+	}
+	if (!shared->nr_gpus)
+		errx(1, "there is no amdgpu0");
+	gpus_find_types();
+}
+
+/* After each load of the module. */
+void gpus_find_types(void)
+{
+	for_each_gpu(gpu) {
+		gpu->type = number_in(path_of(PMUS "amdgpu%u/type", gpu->number));
+		gpu->task_type = number_in(path_of(PMUS "gputask%u/type", gpu->number));
+		gpu->doubts = 0;
+	}
+}
+
+const char *gpu_file(struct gpu *gpu, const char *name)
+{
+	return path_of("/sys/bus/pci/devices/%s/%s", gpu->address, name);
+}
+
+const char *gpu_debug_file(struct gpu *gpu, const char *name)
+{
+	const char *path;
+	glob_t cards;
+
+	if (glob(gpu_file(gpu, "drm/card*"), 0, NULL, &cards))
+		errx(1, "%s has no card", gpu->address);
+	path = path_of(DEBUGFS "dri/%s/%s", strrchr(cards.gl_pathv[0], 'd') + 1, name);
+	globfree(&cards);
+	return path;
+}
+
+static uint64_t sum_health(struct gpu *gpu, bool restarts)
+{
+	DIR *directory = opendir(path_of(PMUS "amdgpu%u/health", gpu->number));
+	struct dirent *file;
+	uint64_t sum = 0;
+
+	if (!directory)
+		err(1, "amdgpu%u/health", gpu->number);
+	while ((file = readdir(directory))) {
+		const char *name = file->d_name;
+
+		if (name[0] != '.' &&
+		    (restarts || (strcmp(name, "reprograms") != 0 && strcmp(name, "blind_ns") != 0)))
+			sum += number_in(path_of(PMUS "amdgpu%u/health/%s", gpu->number, name));
+	}
+	closedir(directory);
+	return sum;
+}
+
+/* It grows whenever a count may be wrong. */
+uint64_t gpu_health(struct gpu *gpu)
+{
+	return sum_health(gpu, true);
+}
+
+/* It grows whenever a count may be too high: a restart can only lose events. */
+uint64_t gpu_doubts(struct gpu *gpu)
+{
+	return sum_health(gpu, false);
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* What must hold of every count, and of a GPU once the faults are over. */
+#include "stress.h"
+
+static void __attribute__((noreturn)) condemn(const struct tally *tally, uint64_t count,
+					      const char *verdict, uint64_t bound)
+{
+	const struct signal *signal = tally->signal;
+
+	errx(1, "amdgpu%u, %s %u on %u units: the count %" PRIu64 " is %s %" PRIu64,
+	     tally->gpu->number, signal ? signal->block : "a wild event",
+	     signal ? signal->selector : 0, tally->units, count, verdict, bound);
+}
+
+/* A missed start takes in work from before the event was opened, but health/ must say so. */
+static void judge_size(struct tally *tally, uint64_t count)
+{
+	struct signal *signal = tally->signal;
+	uint64_t most = (signal->begun - tally->steps) * signal->step * tally->units;
+
+	if (count <= most)
+		return;
+	if (gpu_doubts(tally->gpu) == tally->doubts)
+		condemn(tally, count, "not flagged, though above", most);
+	most = model(tally->gpu, "total %s %u", signal->block, signal->selector);
+	if (count > most / signal->units * tally->units)
+		condemn(tally, count, "above its share of the model's", most);
+}
+
+void judge(struct tally *tally, uint64_t count, bool may_fall)
+{
+	if (!tally->gpu)
+		return;
+	if (!may_fall) {
+		if (count < tally->last)
+			condemn(tally, count, "below the last one,", tally->last);
+		if (count > tally->last)
+			count_one("rises");
+		tally->last = count;
+	}
+	if (!tally->signal)
+		return;
+	if (count % tally->signal->step)
+		condemn(tally, count, "no multiple of", tally->signal->step);
+	judge_size(tally, count);
+}
+
+struct witness witness_open(struct gpu *gpu, struct signal *signal, struct target target)
+{
+	struct request request = signal_request(gpu, signal, target);
+
+	return (struct witness){ MUST(request_open(&request, ALONE)), request.tally };
+}
+
+struct reading witness_read(struct witness *witness)
+{
+	struct reading reading = reading_of(witness->fd);
+
+	judge(&witness->tally, reading.count, false);
+	return reading;
+}
+
+/*
+ * Counts a step of work, which must not be lost unless health/ or the times show
+ * it. Returns whether they were silent. Others may be at work too.
+ */
+bool witness_try(struct witness *witness)
+{
+	struct tally *tally = &witness->tally;
+	struct signal *signal = tally->signal;
+	uint64_t health = gpu_health(tally->gpu), steps = signal->done;
+	uint64_t step = signal->step * tally->units, gain;
+	struct reading before = witness_read(witness), after;
+
+	gpu_work(tally->gpu, signal);
+	after = witness_read(witness);
+	steps = signal->begun - steps;
+	if (after.running - before.running != after.enabled - before.enabled ||
+	    after.enabled == before.enabled || gpu_health(tally->gpu) != health)
+		return false;
+
+	gain = after.count - before.count;
+	if (gain < step)
+		condemn(tally, gain, "not flagged, though below", step);
+	if (gain > steps * step)
+		condemn(tally, gain, "not flagged, though above", steps * step);
+	count_one("exact");
+	return true;
+}
+
+/* With nobody else at work. After repeated losses the module takes its time. */
+void check_recovery(struct witness *witness)
+{
+	struct gpu *gpu = witness->tally.gpu;
+
+	for (unsigned int i = 0; i < gpu->nr_signals; i++)
+		gpu->signals[i].done = gpu->signals[i].begun;
+	UNTIL(witness_try(witness));
+	for (unsigned int i = 0; i < 2; i++) {
+		struct witness fresh = witness_open(gpu, &gpu->signals[below(gpu->nr_signals)],
+						    i ? SELF : DEVICE);
+
+		UNTIL(witness_try(&fresh));
+		close(fresh.fd);
+	}
+}
+
+/* Its events are closed, or soon will be. Only power/control may keep it awake. */
+void await_idle(struct gpu *gpu)
+{
+	UNTIL(number_in(gpu_file(gpu, "power/runtime_usage")) == 1);
+	UNTIL(number_in(gpu_debug_file(gpu, "gfx_off_req_count")) == 0);
+}
+
+void await_all_idle(void)
+{
+	UNTIL(number_in(MODULE "refcnt") == 0);
+	for_each_gpu(gpu)
+		await_idle(gpu);
+}
