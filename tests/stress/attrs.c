@@ -134,7 +134,10 @@ struct request random_request(struct gpu *gpu, struct target target)
 	return request;
 }
 
-/* Only in ways that the core takes. */
+/*
+ * Only in ways that the core takes. Not inherit_stat, with which it swaps the
+ * counts of two tasks' events by their places in lists that need not match.
+ */
 void randomise_flags(struct perf_event_attr *attr, bool leads)
 {
 	attr->disabled = !below(3);
@@ -142,7 +145,6 @@ void randomise_flags(struct perf_event_attr *attr, bool leads)
 	attr->exclusive = leads && !below(20);
 	attr->inherit = !attr->sample_type && below(2);
 	attr->inherit_thread = attr->inherit && !below(8);
-	attr->inherit_stat = attr->inherit && !below(8);
 	attr->enable_on_exec = !below(6);
 	attr->remove_on_exec = !attr->enable_on_exec && !below(6);
 	attr->read_format |= PERF_FORMAT_ID | (below(2) ? PERF_FORMAT_GROUP : 0);

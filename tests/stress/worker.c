@@ -20,6 +20,7 @@ static struct event {
 	struct event *leader;
 	void *buffer;
 	struct tally tally;
+	unsigned int offline;	/* the spell, before it was opened */
 } events[MAX_EVENTS];
 
 static pid_t children[MAX_CHILDREN];
@@ -112,15 +113,25 @@ static void close_event(struct event *event)
 			member->leader = member;
 }
 
+/*
+ * The core takes apart the groups of a CPU that goes offline. It lets a new member
+ * join such a leader, but leaves it a dangling pointer when the leader is closed.
+ */
+static bool may_be_stranded(const struct event *leader)
+{
+	return leader && leader->target.pid < 0 && was_cast(&shared->offline, leader->offline);
+}
+
 static void open_event(struct event *leader)
 {
 	struct event *event = any_event(false);
 	struct target target = leader && below(10) ? leader->target : any_target();
 	struct gpu *gpu = leader && leader->tally.gpu && below(10) ? leader->tally.gpu : any_gpu();
+	unsigned int offline = shared->offline;
 	struct request request;
 	int fd;
 
-	if (!event)
+	if (!event || may_be_stranded(leader))
 		return;
 	request = gpu && below(5) ? random_request(gpu, target) : software_request(target);
 	randomise_flags(&request.attr, !leader);
@@ -134,8 +145,12 @@ static void open_event(struct event *leader)
 		return;
 
 	*event = (struct event){
-		true, fd, 0, request.attr, target, leader ?: event, NULL, request.tally
+		true, fd, 0, request.attr, target, leader ?: event, NULL, request.tally, offline
 	};
+	if (may_be_stranded(leader)) {
+		close_event(event);
+		return;
+	}
 	MUST(ioctl(fd, PERF_EVENT_IOC_ID, &event->id));
 	/* The core maps no event that is inherited on any CPU. */
 	if (request.attr.sample_type || (!request.attr.inherit && !below(10))) {
@@ -158,16 +173,14 @@ static void op_join(struct event *event)
 }
 
 /*
- * Three falls are no fault of the module's. Our parent may reset its events. With
- * inherit_stat the core swaps two tasks' counts, one after the other. And a read
- * of a group misses the members of a child that is half way through its exit.
+ * Two falls are no fault of the module's. Our parent may reset its events. And a
+ * read of a group misses the members of a child that is half way through its exit.
  */
 static void judge_value(uint64_t count, uint64_t id, bool as_member)
 {
 	for_each_event(event)
 		if (event->open && event->id == id)
-			judge(&event->tally, count, is_child || event->attr.inherit_stat ||
-			      (as_member && event->attr.inherit));
+			judge(&event->tally, count, is_child || (as_member && event->attr.inherit));
 }
 
 static void op_read(struct event *event)
