@@ -21,6 +21,13 @@ static const struct {
 	{ "EA",		{ 1 } },
 };
 
+/* Whoever was killed while holding it has left nothing half done. */
+static void lock_model(void)
+{
+	if (pthread_mutex_lock(&shared->model_lock) == EOWNERDEAD)
+		pthread_mutex_consistent(&shared->model_lock);
+}
+
 /* Returns the number that the command prints, if any. */
 uint64_t model(struct gpu *gpu, const char *format, ...)
 {
@@ -32,20 +39,27 @@ uint64_t model(struct gpu *gpu, const char *format, ...)
 	vsnprintf(command, sizeof(command), format, args);
 	va_end(args);
 
-	/* Whoever was killed in here has left nothing half done. */
-	if (pthread_mutex_lock(&shared->model_lock) == EOWNERDEAD)
-		pthread_mutex_consistent(&shared->model_lock);
+	lock_model();
 	number = strtoull(gpusim("-g %u %s", gpu->number, command), NULL, 10);
 	pthread_mutex_unlock(&shared->model_lock);
 	return number;
 }
 
-/* A process that is killed in here leaves done too low, which errs on the safe side. */
+/*
+ * One step a millisecond at most: the module takes it that no counter gains 2^32
+ * in wrap_us. Being killed in here leaves done too low, which is on the safe side.
+ */
 void gpu_work(struct gpu *gpu, struct signal *signal)
 {
+	lock_model();
+	while (now_ms() == signal->last_ms)
+		usleep(500);
 	signal->begun++;
-	model(gpu, "add %s %u %" PRIu64, signal->block, signal->selector, signal->step);
+	gpusim("-g %u add %s %u %" PRIu64, gpu->number, signal->block, signal->selector,
+	       signal->step);
 	signal->done++;
+	signal->last_ms = now_ms();
+	pthread_mutex_unlock(&shared->model_lock);
 }
 
 static uint64_t prime_above(uint64_t number)

@@ -44,6 +44,7 @@ struct signal {
 	struct config all, ends[2];	/* every unit, and the first and the last alone */
 	uint64_t step;
 	atomic_ulong begun, done;	/* steps */
+	uint64_t last_ms;		/* after the last; under model_lock */
 };
 
 struct gpu {
