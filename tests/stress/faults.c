@@ -134,8 +134,10 @@ static void profile(struct gpu *gpu)
 	disturb(gpu, ONE_OF(actions), false);
 }
 
+/* If it fell asleep meanwhile, the PCI core would save all ones, and restore them as its BARs. */
 static void vanish(struct gpu *gpu)
 {
+	put(gpu_file(gpu, "power/control"), "on");
 	disturb(gpu, "vanish", true);
 }
 
