@@ -58,7 +58,8 @@ static void check_format(struct target target, uint64_t format)
 	}, target.pid, target.cpu, ALONE, 0));
 	fds[1] = JOIN(target, fds[0], TCC_HIT, .config1 = 3);
 	add_hits(7);
-	size = MUST(read(fds[0], words, sizeof(words)));
+	/* perf's clock stands still while an emulated tick is late. */
+	AWAIT((size = MUST(read(fds[0], words, sizeof(words))), !(format & TIMES) || words[1]));
 
 	CHECK(*word++, ==, group ? 2 : 7);
 	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
