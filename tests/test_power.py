@@ -9,10 +9,10 @@ import pytest
 from harness import PMUS, Guest
 from steps import INDEX, suspend
 
-L2_HIT = {"navi21": 42, "navi31": 42, "navi48": 41}     # from PAL
+L2_HIT = {"navi21": 42, "navi23": 42, "navi31": 42, "navi48": 41}   # from PAL
 GPUS = {
-    "6.1": ["navi21", "navi31"],
-    "6.12": ["navi21", "navi31", "navi48", "navi31,clock_on=1",
+    "6.1": ["navi23", "navi31"],
+    "6.12": ["navi21", "navi23", "navi31", "navi48", "navi31,clock_on=1",
              "navi31,clock_needs_profile=1", "mi300x",
              "mi300x,absent_xccs=0x12"],
     "debug": ["navi31", "mi300x"],
@@ -90,7 +90,7 @@ def test_the_clock_is_held_through_changes_of_level(guest):
 @pytest.mark.kernels("6.1", "6.12")
 def test_gfx10_clears_the_bit_at_a_profiling_level(guest):
     """And sets it on the way back, so then it is not ours to clear."""
-    gpu = Gpu(guest, "navi21")
+    gpu = Gpu(guest, "navi23")      # its own, since the bit stays set
     assert guest.events(
         gpu.open, gpu.level("profile_peak"), *gpu.settle(), gpu.add(1),
         gpu.level("auto"), *gpu.settle(), gpu.add(10), "read 0",
