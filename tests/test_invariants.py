@@ -179,6 +179,31 @@ def test_5_waiters_get_each_lock_within_a_bound(standin, cpus, loaded):
     assert all(min(waits_ms[n::3]) < 1000 for n in range(3))
 
 
+@pytest.mark.parametrize("target", ["pid=2 cpu=-1", "cpu=0"])
+def test_5_kthreadd_is_never_held_up(guest, target):
+    """It could not fork the thread while the core has its context locked."""
+    assert guest.events(
+        "open software 1 pid=2 cpu=-1", f"{OPEN} {target} group=0",
+        f"{OPEN} {target}") == ["EDEADLK"]
+
+
+@pytest.mark.kernels("6.12")
+def test_5_nobody_waits_for_the_thread_to_exit(standin):
+    """To exit it needs its context, which an open has while it waits for us.
+
+    The stall draws the pause out to a second, for the open to fall into.
+    """
+    on_thread = "pid=$pid cpu=-1"
+    collide = f"""sh \\
+        pid=$(grep -ls ^amdgpu_perf/ /proc/[0-9]*/comm | cut -d/ -f3)
+        timeout -s KILL 60 events "open software 1 {on_thread}" \\
+            "sh echo 1 >{PAUSED} &" "until {PAUSED} 1" \\
+            "{OPEN} {on_thread} group=0" >/dev/null"""
+    assert standin.events(
+        OPEN, "settle 0", stall("grbm"), collide, END,
+        f"put {PAUSED} 0", "settle 0", add(1), "read 0") == [0, 0, 1]
+
+
 @pytest.mark.kernels("debug")
 def test_6_counts_never_fall_or_jump_and_each_miss_is_reported(guest):
     """Work that is not read before a yield, reset or suspend is still kept."""
@@ -255,6 +280,12 @@ def test_9_each_refusal_comes_before_any_access(guest):
     ) == [error for _, error in REFUSALS.values()] * 2 + \
         ["EINVAL", "EINVAL", "EACCES"]
     assert not any(guest.stats().values())
+
+
+@pytest.mark.kernels("6.12")
+def test_9_config3_is_refused_where_there_is_one(guest):
+    assert guest.events(f"{OPEN} config3=1", f"{OPEN} {TASK} config3=1") == \
+        ["EINVAL"] * 2
 
 
 @pytest.mark.kernels("debug")

@@ -59,10 +59,11 @@ struct gpmu_link {
 	struct gpmu_shape shape;
 	void __iomem *mmio;
 	resource_size_t mmio_size;
-	struct task_struct *thread;
+	struct task_struct *thread;	/* with a reference */
+	bool stopping;			/* the thread reads it without the lock */
 
 	/* The thread's own, and its timer's while it sleeps */
-	struct completion first_lease;
+	struct completion first_lease, finished;
 	struct hrtimer timer;
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool gfx_kept_on;		/* we have a GFXOFF reference */

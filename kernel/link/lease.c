@@ -15,6 +15,7 @@
 #include <linux/pci.h>
 #include <linux/pm_runtime.h>
 #include <linux/sched.h>
+#include <linux/sched/task.h>
 
 #include "compat.h"
 #include "link/internal.h"
@@ -122,7 +123,7 @@ static void hold(struct gpmu_link *link)
 	hrtimer_start(&link->timer, TICK_US * NSEC_PER_USEC, HRTIMER_MODE_REL);
 	for (;;) {
 		set_current_state(TASK_IDLE);
-		if (!READ_ONCE(link->sleeper) || kthread_should_stop())
+		if (!READ_ONCE(link->sleeper) || READ_ONCE(link->stopping))
 			break;
 		schedule();
 	}
@@ -154,16 +155,19 @@ static int lease_thread(void *data)
 	/* amdgpu waits for us, so ordinary load must not hold us up. */
 	sched_set_fifo_low(current);
 
-	for (; !kthread_should_stop(); sleep_a_tick()) {
+	for (; !READ_ONCE(link->stopping); sleep_a_tick()) {
 		if (!acquire(link))
 			continue;
 		complete_all(&link->first_lease);
 		hold(link);
-		if (kthread_should_stop())
+		if (READ_ONCE(link->stopping))
 			break;
 		release(link, false);
 	}
-	return clean_up(link);
+	if (clean_up(link))
+		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters or their clock were left running\n",
+				    link->name);
+	kthread_complete_and_exit(&link->finished, 0);
 }
 
 /* Keep the GPU out of runtime suspend. */
@@ -200,14 +204,16 @@ int gpmu_lease_start(struct gpmu_link *link)
 		return err;
 	link->resets_seen = atomic_read(link->amdgpu.resets);
 	link->clock = (struct gpmu_clock){};
+	link->stopping = false;
 	init_completion(&link->first_lease);
+	init_completion(&link->finished);
 	hrtimer_setup(&link->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	thread = kthread_run(lease_thread, link, KBUILD_MODNAME "/%s", pci_name(link->pdev));
 	if (IS_ERR(thread)) {
 		power_put(link);
 		return PTR_ERR(thread);
 	}
-	link->thread = thread;
+	link->thread = get_task_struct(thread);
 
 	/* So that the first event starts on time. If not, its callbacks report it. */
 	wait_for_completion_killable_timeout(&link->first_lease, PATIENCE);
@@ -218,9 +224,14 @@ void gpmu_lease_stop(struct gpmu_link *link)
 {
 	lockdep_assert_held(&link->lock);
 
-	if (kthread_stop(link->thread) == -ETIMEDOUT)
-		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters or their clock were left running\n",
-				    pci_name(link->pdev));
+	/*
+	 * kthread_stop() would wait for the exit too, where the core sees to any
+	 * events on the thread. That can wait in turn for link->lock.
+	 */
+	WRITE_ONCE(link->stopping, true);
+	wake_up_process(link->thread);
+	wait_for_completion(&link->finished);
+	put_task_struct(link->thread);
 	link->thread = NULL;
 	if (link->users)
 		link->ops->stopped(link->data, link->paused ? GPMU_PAUSED : GPMU_INTERRUPTED);

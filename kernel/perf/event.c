@@ -7,6 +7,8 @@
 #include "compat.h"
 #include "perf/pmu.h"
 
+#define KTHREADD_PID	2
+
 /* What an event costs us, in slab sizes, stays within 256 bytes. */
 static_assert(sizeof(struct gpmu_count) <= 128 && sizeof(struct gpmu_tap) <= 128);
 
@@ -63,6 +65,13 @@ static int validate_group(struct perf_event *event, const struct gpmu_claim *cla
 
 	if (leader == event)
 		return 0;
+	/*
+	 * The core has locked the leader's context. kthreadd locks its own to
+	 * fork, and we may wait for it to fork the lease thread.
+	 */
+	if (is_task_bound(leader) && task_pid_nr(leader->hw.target) == KTHREADD_PID)
+		return -EDEADLK;
+
 	trial = kvzalloc(sizeof(*trial), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;

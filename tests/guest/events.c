@@ -75,7 +75,6 @@ static int open_event(char *words)
 	const char *pmu = strsep(&words, " ");
 	int64_t group = key(words, "group", -1);
 	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
 		.type		= pmu_number(pmu, "type"),
 		.config		= strtoull(words, NULL, 0),
 		.config1	= key(words, "config1", 0),
@@ -87,9 +86,14 @@ static int open_event(char *words)
 		.exclude_kernel	= key(words, "exclude_kernel", 0),
 		.exclude_guest	= key(words, "exclude_guest", 0),
 	};
+	/* The headers may be too old to name config3, which follows version 7's fields. */
+	uint64_t longer[PERF_ATTR_SIZE_VER7 / 8 + 1];
 	int *fd = next_fd();
 
-	*fd = (int)syscall(SYS_perf_event_open, &attr, (int)key(words, "pid", -1),
+	attr.size = sizeof(longer);
+	memcpy(longer, &attr, PERF_ATTR_SIZE_VER7);
+	longer[PERF_ATTR_SIZE_VER7 / 8] = key(words, "config3", 0);
+	*fd = (int)syscall(SYS_perf_event_open, longer, (int)key(words, "pid", -1),
 			   (int)key(words, "cpu", 0), group < 0 ? -1 : fds[group],
 			   PERF_FLAG_FD_CLOEXEC);
 	puts(*fd < 0 ? strerrorname_np(errno) : "ok");
