@@ -81,6 +81,18 @@ def test_perf_stat_beside_a_cpu_event(guest, options, count):
             grep amdgpu | cut -d, -f1""") == f"{count}\n"
 
 
+@pytest.mark.kernels("6.12")
+@pytest.mark.parametrize("more, second", [("", "<not supported>"),
+                                          (",task-clock", "0")])
+def test_perf_stat_on_a_process_needs_a_cpu_event(guest, more, second):
+    """The manual's warning, and its remedy. The shell spins meanwhile."""
+    assert guest.run(f"""
+        while :; do :; done &
+        perf stat -x, -p $! -e amdgpu0/tcc_hit/,amdgpu0/tcc_miss/{more} \\
+            -- sleep 0.5 2>&1 | grep amdgpu | cut -d, -f1
+        kill $!""").splitlines() == ["0", second]
+
+
 def test_a_task_outlives_the_module(guest):
     """It sleeps from before its first event until the module has gone."""
     assert guest.run(f"""
