@@ -121,6 +121,17 @@ def test_the_clock_is_started_again(guest, cause):
 
 
 @pytest.mark.kernels("6.12", "debug")
+def test_the_clock_is_started_on_a_gpu_that_was_dead_at_first(guest):
+    """No sweep can find it stopped, as the self-test fails first."""
+    gpu = Gpu(guest, "navi31")
+    assert guest.events(
+        gpu.open, gpu.add(1), f"put {gpu.pmu}/paused 1",
+        f"sim -g {gpu.number} after 0 vanish", f"put {gpu.pmu}/paused 0",
+        f"sim -g {gpu.number} after 0 return", *gpu.settle(), gpu.add(10),
+        "read 0", "close 0", gpu.bit) == [1, 11, 0]
+
+
+@pytest.mark.kernels("6.12", "debug")
 def test_the_clock_waits_while_a_queue_reset_has_safe_mode(guest):
     """amdgpu could leave it at any moment, in the middle of our change."""
     gpu = Gpu(guest, "navi31")

@@ -122,6 +122,9 @@ int gpmu_hw_self_test(struct gpmu_hw *hw)
 	for (die = 0; !err && die < hweight_long(hw->xcc_mask); die++)
 		err = test_die(hw, die);
 	gpmu_hw_reset(hw);
+	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
+	if (err)
+		gpmu_link_clock_runs(hw->link, true);
 
 	/* A profiler may have spoilt a roll call, so only a good answer is final. */
 	if (!err && !traits->all_found) {
