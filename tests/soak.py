@@ -20,8 +20,8 @@ OLD_CDNA = "mi200,absent_ses=0xfd,absent_cus=0xfffa"
 def machine(kernel):
     """Return the GPUs, and run-vm's other options."""
     return ([GCN, RDNA, OLD_CDNA if kernel == "6.1" else CDNA],
-            ["--driver=standin", "--icount", f"--copy={STRESS}",
-             *["--kmemleak"] * (kernel == "debug")])
+            ["--driver=standin", f"--copy={STRESS}",
+             *["--kmemleak", "--icount"] * (kernel == "debug")])
 
 
 def natural(text):

@@ -86,6 +86,7 @@ def test_failure_of_the_machine(words, message):
     (["--copy", "/no/such/file"], 2, "is not a file"),
     (["--kernel", "5.4"], 2, "invalid choice"),
     (["--kernel", "debug", "--driver", "amdgpu"], 2, "only the stand-in"),
+    (["--kernel", "6.1", "--icount"], 2, "would hang"),
     (["--cpus", "0"], 2, "from 1 to 64"),
 ])
 def test_bad_arguments(words, status, message):
