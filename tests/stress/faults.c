@@ -55,12 +55,28 @@ static void sequence(struct gpu *gpu, const char *name)
 	put(gpu_debug_file(gpu, "sequence"), "end");
 }
 
+/* Opens may fail until the module has tried again. */
+static void end_disturbance(struct gpu *gpu)
+{
+	struct witness witness;
+
+	UNTIL(try_witness(gpu, &witness));
+	close(witness.fd);
+	gpu->disturbed++;
+}
+
 static void reset(struct gpu *gpu)
 {
-	if (below(2))
+	if (below(2)) {
 		number_in(gpu_debug_file(gpu, "amdgpu_gpu_recover"));
-	else
-		sequence(gpu, below(3) ? "reset" : "pci_error");
+	} else if (below(3)) {
+		sequence(gpu, "reset");
+	} else {
+		/* The channel freezes before amdgpu takes its lock, and may fail a self-test. */
+		gpu->disturbed++;
+		sequence(gpu, "pci_error");
+		end_disturbance(gpu);
+	}
 }
 
 /* On RDNA amdgpu enters safe mode for a queue reset, under no lock that the module can take. */
@@ -108,11 +124,9 @@ static void repartition(struct gpu *unused)
 	}
 }
 
-/* At some access in mid-sweep. Opens may fail until the module has tried again. */
+/* At some access in mid-sweep. */
 static void disturb(struct gpu *gpu, const char *action, bool vanishes)
 {
-	struct witness witness;
-
 	gpu->disturbed++;
 	model(gpu, "after %u %s", below(100), action);
 	witness_read(&witnesses[gpu->number]);
@@ -120,9 +134,7 @@ static void disturb(struct gpu *gpu, const char *action, bool vanishes)
 	model(gpu, "after off");
 	if (vanishes)
 		model(gpu, "after 0 return");
-	UNTIL(try_witness(gpu, &witness));
-	close(witness.fd);
-	gpu->disturbed++;
+	end_disturbance(gpu);
 }
 
 static void profile(struct gpu *gpu)

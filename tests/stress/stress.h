@@ -56,7 +56,7 @@ struct gpu {
 	unsigned int nr_blocks;
 
 	atomic_uint unbound;		/* spells */
-	atomic_uint disturbed;		/* vanished, or used by another profiler */
+	atomic_uint disturbed;		/* vanished, frozen, or used by another profiler */
 	atomic_bool shunned;		/* workers close their events, and open none */
 	atomic_ulong doubts;		/* gpu_doubts(), as it was a little while ago */
 };
