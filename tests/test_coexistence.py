@@ -47,6 +47,16 @@ def test_a_persistent_profiler_is_not_fought_nor_the_log_flooded(guest):
     assert len(lines) == len({line.split("]", 1)[1] for line in lines})
 
 
+@pytest.mark.kernels("6.12")
+def test_a_roll_call_that_a_profiler_spoilt_is_called_again(guest):
+    """Another event stays open. GRBM's needs no roll call."""
+    for access in range(40, 140, 20):
+        guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
+        assert guest.events(
+            f"sim after {access} reprogram", "open amdgpu0 0x110002",
+            "sim after off", OPEN, "settle 1", add(1), "read 1") == [0, 1]
+
+
 @pytest.mark.usually("6.1", "debug")
 def test_a_pause_frees_the_hardware_for_another_profiler(guest):
     bar = int(guest.run(f"sed -n 6p {DEVICE}/resource").split()[0], 16)

@@ -5,6 +5,8 @@ Debian's amdgpu does what it can on Bonaire, and the stand-in the rest, on the
 debug kernel.
 """
 
+import shlex
+
 import pytest
 
 from harness import FIRST, PMUS, TCC_HIT, Guest, run_vm
@@ -128,6 +130,16 @@ def test_a_reset_that_never_ends_holds_nobody_up(guest):
 @standin
 def test_suspend(guest):
     count_through(guest, "interruptions", *suspend())
+
+
+@standin
+def test_suspend_by_a_task_that_is_killed_meanwhile(guest):
+    """The resume runs in that task, which can then start no thread."""
+    doomed = shlex.join(["events", "alarm 2", *suspend(3)])
+    guest.run("dmesg -c")
+    count_through(guest, "interruptions",
+                  f"sh exec 2>/dev/null; {doomed}; [ $? = 142 ]")
+    assert f"{FIRST}: counting cannot resume yet" in guest.run("dmesg")
 
 
 @standin
@@ -259,6 +271,17 @@ def test_rmmod_is_refused_until_the_last_event_closes(guest):
         refused("amdgpu"), OPEN, "read 1", "close 1", refused("amdgpu_perf"),
         "close 2", "sh rmmod amdgpu_perf; modprobe amdgpu_perf >/dev/null 2>&1"
     ) == [1, 1, 1, 1]
+
+
+@standin
+def test_an_rmmod_that_waits_has_let_go_of_every_gpu_and_allows_suspend(guest):
+    assert guest.events(
+        "open software 0", f"{OPEN} group=0", "close 1",
+        "sh dmesg -c >/dev/null; rmmod amdgpu_perf & "
+        "until dmesg | grep -q 'waiting for the other'; do sleep 0.1; done",
+        f"sh cd {PMUS}/amdgpu1 && ls events | wc -l", *suspend(),
+        "close 0", "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; "
+        "done; modprobe amdgpu_perf >/dev/null 2>&1") == [0]
 
 
 @pytest.mark.kernels("6.12")

@@ -13,7 +13,7 @@ L2_HIT = {"navi21": 42, "navi23": 42, "navi31": 42, "navi48": 41}   # from PAL
 GPUS = {
     "6.1": ["navi23", "navi31"],
     "6.12": ["navi21", "navi23", "navi31", "navi48", "navi31,clock_on=1",
-             "navi31,clock_needs_profile=1", "mi300x",
+             "navi31,clock_needs_profile=1", "navi31,clock_stuck=1", "mi300x",
              "mi300x,absent_xccs=0x12"],
     "debug": ["navi31", "mi300x"],
 }
@@ -172,6 +172,17 @@ def test_a_clock_that_was_running_is_left_alone(guest):
     assert guest.events(gpu.open, gpu.add(1), "read 0", "close 0",
                         gpu.bit) == [1, 1]
     assert gpu.power()["safe_mode_entries"] == entries
+
+
+@pytest.mark.kernels("6.12")
+def test_a_clock_that_will_not_start_is_not_fought(guest):
+    """An event is open before any self-test. The waits double from 10 ms."""
+    gpu = Gpu(guest, "navi31,clock_stuck=1")
+    _, milliseconds, refusal = guest.events(
+        f"put {gpu.pmu}/paused 1", gpu.open, f"put {gpu.pmu}/paused 0",
+        "timed spin 0 2", gpu.open)
+    assert 2 <= gpu.power()["safe_mode_entries"] <= 13 + milliseconds / 2000
+    assert refusal == "ENXIO"
 
 
 @pytest.mark.kernels("6.12")

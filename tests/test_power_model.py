@@ -75,6 +75,7 @@ def test_fuses_name_what_is_absent(case):
     "gated again": ("navi31,bare=1",
                     UNGATE + edit(UNGATE, SET_CLOCK, "W 3b120 80"), 0),
     "on from the start": ("navi31,clock_on=1", [], 7),
+    "the bit is stuck": ("navi31,clock_stuck=1", UNGATE, 0),
     "the bit is not enough": ("navi31,clock_needs_profile=1", UNGATE, 0),
     "but a profiling level is": ("navi31,clock_needs_profile=1",
                                  [*UNGATE, "power ungated 1"], 7),

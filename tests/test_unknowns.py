@@ -152,6 +152,7 @@ UNKNOWNS = {
         ("0 is on", "navi21,clock_inverted=1", RDNA_L2)],
     "RDNA's clock": [
         ("its bit is enough", "navi31", RDNA_L2),
+        ("its bit cannot be set", "navi31,clock_stuck=1", RDNA_L2),
         ("needs a profiling level", "navi31,clock_needs_profile=1", RDNA_L2)],
     "Cycles of an idle GPU": [
         ("CPC counts them", "vega10", L2),

@@ -200,6 +200,11 @@ bool gpmu_counters_catch_up(struct gpmu_counters *c)
 
 static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
 {
+	/* Another profiler may have spoilt the roll call. */
+	if (c->proven && c->leased && !c->lost && !gpmu_hw_reaches(&c->hw, block)) {
+		c->proven = false;
+		reprogram(c);
+	}
 	/* Without a lease there has been no test yet. If it fails later, health will show it. */
 	if (!c->proven)
 		return !c->mute;
@@ -286,11 +291,16 @@ static void lease_end(void *data, bool last)
 	gpmu_counters_leave(c, flags);
 }
 
-/* The GPU has been out of our hands, so nothing that we knew of it holds. */
-static void start_over(struct gpmu_counters *c)
+static void forget_verdict(struct gpmu_counters *c)
 {
 	c->proven = false;
 	c->mute = false;
+}
+
+/* The GPU has been out of our hands, so nothing that we knew of it holds. */
+static void start_over(struct gpmu_counters *c)
+{
+	forget_verdict(c);
 	gpmu_faults_forgive(&c->faults);
 }
 
@@ -313,7 +323,11 @@ static void lease_power_changed(void *data, bool clock_lost)
 	unsigned long flags = gpmu_counters_enter(c);
 
 	atomic64_add(clock_lost, &c->health.clock_losses);
-	start_over(c);
+	/* Whoever stopped the clock may do so again, so the waits go on growing. */
+	if (clock_lost)
+		forget_verdict(c);
+	else
+		start_over(c);
 	gpmu_counters_leave(c, flags);
 }
 

@@ -55,7 +55,7 @@ static bool set_clock(struct gpmu_link *link, bool on)
 	writel(on ? value | bit : value & ~bit, reg);
 	if (enter)
 		gpmu_set_safe_mode(&link->amdgpu, false);
-	return true;
+	return !!(readl(reg) & bit) == on;
 }
 
 bool gpmu_clock_is_stale(const struct gpmu_link *link)

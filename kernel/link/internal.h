@@ -9,6 +9,7 @@
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "link/link.h"
 
@@ -60,6 +61,8 @@ struct gpmu_link {
 	void __iomem *mmio;
 	resource_size_t mmio_size;
 	struct task_struct *thread;	/* with a reference */
+	struct delayed_work retry;	/* of a start that failed */
+	unsigned long retry_delay;
 	bool stopping;			/* the thread reads it without the lock */
 
 	/* The thread's own, and its timer's while it sleeps */

@@ -15,13 +15,15 @@
 
 #include "link/internal.h"
 
+#define MAX_RETRY_DELAY	(60 * HZ)
+
 static const struct gpmu_link_ops *link_ops;
 static struct device_driver *amdgpu_driver;
 
-/* Guards the list and system_down, and serialises link_ops. */
+/* Guards the list and the two flags, and serialises link_ops. */
 static DEFINE_MUTEX(links_lock);
 static LIST_HEAD(links);
-static bool system_down;
+static bool system_down, leaving;
 
 static int reconcile(struct gpmu_link *link)
 {
@@ -34,13 +36,30 @@ static int reconcile(struct gpmu_link *link)
 	return 0;
 }
 
-/* For changes that no caller of ours asked for, and so none can be told of. */
-static void reconcile_or_warn(struct gpmu_link *link)
+/*
+ * For changes that no caller of ours asked for, and so none can be told of. It is
+ * enough for a failure that the task which suspended the system has been killed.
+ */
+static void reconcile_or_retry(struct gpmu_link *link)
 {
 	int err = reconcile(link);
 
-	if (err)
-		pr_warn_ratelimited("%s: counting cannot resume (%pe)\n", link->name, ERR_PTR(err));
+	if (!err) {
+		link->retry_delay = 0;
+		return;
+	}
+	pr_warn_ratelimited("%s: counting cannot resume yet (%pe)\n", link->name, ERR_PTR(err));
+	link->retry_delay = clamp_val(2 * link->retry_delay, HZ, MAX_RETRY_DELAY);
+	mod_delayed_work(system_long_wq, &link->retry, link->retry_delay);
+}
+
+static void retry(struct work_struct *work)
+{
+	struct gpmu_link *link = container_of(work, struct gpmu_link, retry.work);
+
+	mutex_lock(&link->lock);
+	reconcile_or_retry(link);
+	mutex_unlock(&link->lock);
 }
 
 void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data)
@@ -123,6 +142,7 @@ static struct gpmu_link *new_link(struct pci_dev *pdev)
 		strscpy(link->name, pci_name(pdev), sizeof(link->name));
 		link->suspended = system_down;
 		mutex_init(&link->lock);
+		INIT_DELAYED_WORK(&link->retry, retry);
 		list_add_tail(&link->node, &links);
 	}
 	return link;
@@ -172,7 +192,7 @@ static int attach(struct pci_dev *pdev)
 	link->shape = shape;
 	link->mmio = mmio;
 	link->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
-	reconcile_or_warn(link);
+	reconcile_or_retry(link);
 	mutex_unlock(&link->lock);
 	return 0;
 }
@@ -201,10 +221,10 @@ static int bus_event(struct notifier_block *block, unsigned long action, void *d
 		return NOTIFY_DONE;
 
 	mutex_lock(&links_lock);
-	if (action == BUS_NOTIFY_BOUND_DRIVER)
-		attach(to_pci_dev(dev));
-	else
+	if (action == BUS_NOTIFY_UNBIND_DRIVER)
 		detach(find_link(to_pci_dev(dev)));
+	else if (!leaving)
+		attach(to_pci_dev(dev));
 	mutex_unlock(&links_lock);
 	return NOTIFY_OK;
 }
@@ -218,7 +238,7 @@ static int set_system_down(bool down)
 	list_for_each_entry(link, &links, node) {
 		mutex_lock(&link->lock);
 		link->suspended = down;
-		reconcile_or_warn(link);
+		reconcile_or_retry(link);
 		mutex_unlock(&link->lock);
 	}
 	mutex_unlock(&links_lock);
@@ -327,17 +347,24 @@ unpin:
 	return err;
 }
 
-/* No event is open, so no thread runs and nothing of amdgpu's is in use. */
+/* No event is open, so no thread runs. */
 void gpmu_link_exit(void)
 {
 	struct gpmu_link *link, *next;
+
+	/* sysfs reads amdgpu's memory, so let go while we would still hear of an unbind. */
+	mutex_lock(&links_lock);
+	leaving = true;
+	list_for_each_entry(link, &links, node)
+		detach(link);
+	mutex_unlock(&links_lock);
 
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&pm_notifier);
 	bus_unregister_notifier(&pci_bus_type, &bus_notifier);
 
 	list_for_each_entry_safe(link, next, &links, node) {
-		detach(link);
+		cancel_delayed_work_sync(&link->retry);
 		link_ops->forget(link);
 		mutex_destroy(&link->lock);
 		kfree(link);

@@ -34,6 +34,7 @@ bool power_option(struct gpu *gpu, const char *name, const char *text)
 		{ "clock_inverted", &power->clock_inverted,
 		  generation == GFX10_1 || generation == GFX10_3 },
 		{ "clock_needs_profile", &power->clock_needs_profile, generation >= GFX10_1 },
+		{ "clock_stuck", &power->clock_stuck, generation >= GFX11 },
 		{ "no_gfxoff", &power->no_gfxoff, true },
 		{ "repartition_clears", &power->repartition_clears, generation == GFX942 },
 	};
@@ -176,7 +177,7 @@ static void override_write(struct gpu *gpu, uint32_t value)
 		else if (changed && !gpu->power.safe_mode && !gpu->power.safe_mode_lost)
 			violation(gpu, "the perfmon clock changed outside RLC safe mode");
 	}
-	gpu->power.override = value;
+	gpu->power.override = gpu->power.clock_stuck ? value ^ (changed & clock) : value;
 }
 
 /* This sees every access first. */

@@ -11,7 +11,7 @@ struct gpu;
 
 struct power {
 	/* Options */
-	bool clock_on, clock_inverted, clock_needs_profile;
+	bool clock_on, clock_inverted, clock_needs_profile, clock_stuck;
 	bool no_gfxoff, repartition_clears;
 
 	/* What a reset clears */

@@ -19,6 +19,7 @@
  *   until FILE TEXT			waits for that line
  *   keep FILE				opens it, and counts as an open
  *   pin CPU
+ *   alarm SECONDS			is killed after so long
  *   sim COMMAND			as gpusim
  *   mark | accesses			GPU 0's register accesses since either
  *   regs2 FILE ADDRESS [INSTANCE]	reads through amdgpu_regs2, which holds
@@ -261,6 +262,12 @@ static int pin(char *words)
 	return 0;
 }
 
+static int set_alarm(char *words)
+{
+	alarm(strtoul(words, NULL, 10));
+	return 0;
+}
+
 static int simulate(char *command)
 {
 	fputs(gpusim("%s", command), stdout);
@@ -316,7 +323,7 @@ static const struct {
 	{ "settle", settle }, { "miss", miss }, { "sample", sample }, { "user", become_user },
 	{ "sh", shell }, { "cat", cat }, { "put", put }, { "until", until }, { "keep", keep },
 	{ "pin", pin }, { "sim", simulate }, { "mark", mark }, { "accesses", print_accesses },
-	{ "regs2", regs2 },
+	{ "regs2", regs2 }, { "alarm", set_alarm },
 };
 
 static int step(const char *text)
