@@ -32,7 +32,7 @@ help:
 	@echo 'make uninstall remove that'
 	@echo 'make demo      count L2 hits on a simulated GPU, in QEMU'
 	@echo 'make test      run the tests; TESTS="-k PATTERN" picks some'
-	@echo 'make test-quick  run a part of them, in about a minute'
+	@echo 'make test-quick  run a quick part of them'
 	@echo 'make test-all  run them in every variant'
 	@echo 'make test-packages  try the packages and the README on fresh Debian systems'
 	@echo 'make stress    use the module at random amid faults; STRESS="--minutes 60"'
