@@ -45,6 +45,7 @@ struct gpmu_program {
 	u8 stages;
 	u16 used[GPMU_NR_BLOCKS];	/* a bit for each counter */
 	u16 levels[GPMU_NR_BLOCKS];	/* those that rise and fall, for the next one to sum */
+	u16 witnesses[GPMU_NR_BLOCKS];	/* those that no event has asked for: see window.c */
 	u16 selectors[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
 };
 
