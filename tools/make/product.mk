@@ -5,10 +5,13 @@ HEADERS	:= $(wildcard include/*.h include/*/*.h)
 EXAMPLES := $(patsubst userspace/examples/%.c,build/%,$(wildcard userspace/examples/*.c))
 
 LIBRARY		:= build/libamdgpu-perf.so.1
-LIB_HEADERS	:= $(wildcard userspace/lib/*.h kernel/chips/*.h) $(HEADERS)
-LIB_SOURCES	:= $(wildcard userspace/lib/*.c kernel/chips/*.c) build/lib/tables.c
+LIB_HEADERS	:= $(wildcard userspace/lib/*.h userspace/lib/*/*.h kernel/chips/*.h) $(HEADERS)
+LIB_SOURCES	:= $(wildcard userspace/lib/*.c userspace/lib/*/*.c kernel/chips/*.c) build/lib/tables.c
 LIB_OBJECTS	:= $(patsubst %.c,build/lib/%.o,$(LIB_SOURCES:build/lib/%=%))
-LIB_FLAGS	:= -Iinclude -Ikernel -Iuserspace/lib
+DRM_FLAGS	:= -isystem /usr/include/libdrm
+LIB_LIBS	:= -ldrm_amdgpu -ldrm
+# With the libraries, for the programs that compile LIB_SOURCES into themselves.
+LIB_FLAGS	:= -Iinclude -Ikernel -Iuserspace/lib $(DRM_FLAGS) $(LIB_LIBS)
 # For programs that use it, and find it in build/ from there or one level down.
 USE_LIBRARY	:= -Iinclude $(LIBRARY) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 
@@ -17,16 +20,18 @@ USE_LIBRARY	:= -Iinclude $(LIBRARY) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 build/lib/tables.c: $(wildcard userspace/events/* tools/events/*.py) include/amdgpu-perf/config.h
 	mkdir -p $(@D) && tools/gen-events library >$@
 
-COMPILE = mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LIB_FLAGS) -fPIC -c -o $@ $<
+COMPILE = mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) \
+	  $(filter-out $(LIB_LIBS),$(LIB_FLAGS)) -fPIC -c -o $@ $<
 
 build/lib/tables.o: build/lib/tables.c userspace/lib/tables.h
 	$(COMPILE)
 
-build/lib/%.o: %.c $(LIB_HEADERS)
+build/lib/%.o: %.c $(LIB_HEADERS) | build/lib/.needs
 	$(COMPILE)
 
 $(LIBRARY): userspace/lib/libamdgpu-perf.map $(LIB_OBJECTS)
-	$(LINK) $(LIB_OBJECTS) -shared -Wl,-soname,$(@F),--version-script,$<,--no-undefined
+	$(LINK) $(LIB_OBJECTS) $(LIB_LIBS) -shared \
+		-Wl,-soname,$(@F),--version-script,$<,--no-undefined
 	ln -sf $(@F) $(basename $@)
 
 # $(call pkg_config,INCLUDEDIR,LIBDIR,LINKER FLAGS)
@@ -41,13 +46,15 @@ CLI_NEEDS	:= bpf:bpf/btf.h:libbpf-dev kmod:libkmod.h:libkmod-dev \
 		   jansson:jansson.h:libjansson-dev ncursesw:curses.h:libncurses-dev \
 		   microhttpd:microhttpd.h:libmicrohttpd-dev m:math.h:libc6-dev
 CLI_LIBS	:= $(foreach need,$(CLI_NEEDS),-l$(firstword $(subst :, ,$(need))))
-CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h) userspace/lib/shared.h $(HEADERS)
+CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h userspace/lib/*.h) $(HEADERS)
 CLI_EMBEDDED	:= $(wildcard userspace/metrics/*) userspace/cli/btf.sh
 CLI_OBJECTS	:= $(patsubst userspace/%.c,build/%.o, \
 			      $(wildcard userspace/cli/*.c userspace/cli/*/*.c))
 
-build/cli/.needs:
-	@for need in $(CLI_NEEDS); do need=$${need#*:}; \
+build/cli/.needs: NEEDS := $(CLI_NEEDS)
+build/lib/.needs: NEEDS := drm_amdgpu:libdrm/amdgpu.h:libdrm-dev
+build/cli/.needs build/lib/.needs:
+	@for need in $(NEEDS); do need=$${need#*:}; \
 		$(CC) $(CPPFLAGS) -include $${need%:*} -E -xc /dev/null >/dev/null 2>&1 || \
 			missing="$$missing $${need#*:}"; \
 	done; \

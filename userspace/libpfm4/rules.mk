@@ -33,7 +33,7 @@ $(PFM_PATCHED): userspace/libpfm4/register.patch
 	touch $@
 
 build/lib/gen-tables: userspace/libpfm4/gen-tables.c $(LIB_OBJECTS)
-	$(LINK) $(LIB_FLAGS) $(LIB_OBJECTS)
+	$(LINK) $(LIB_FLAGS) $(LIB_OBJECTS) $(LIB_LIBS)
 
 $(PFM_TABLES): build/lib/gen-tables
 	$< >$@

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* A partition's render node, as a device of libdrm. */
+#ifndef APERF_NODE_H
+#define APERF_NODE_H
+
+#include <amdgpu.h>
+
+#include <amdgpu-perf/amdgpu-perf.h>
+
+/* Fails as aperf_queue_open() does. */
+int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
+		    amdgpu_device_handle *device);
+void aperf_node_close(amdgpu_device_handle device);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: MIT
+/* A context of amdgpu, its buffers, and its submissions. */
+#include <amdgpu_drm.h>
+#include <time.h>
+
+#include "internal.h"
+#include "submit/node.h"
+#include "submit/queue.h"
+
+#define MAX_BUFFERS	4
+#define GPU_PAGE	4096
+/* The command processor fetches this many words at a time. */
+#define FETCH_WORDS	8
+#define NS_PER_MS	1000000ULL
+
+struct mapping {
+	amdgpu_bo_handle bo;
+	amdgpu_va_handle range;
+	bool mapped;
+	struct aperf_buffer buffer;
+};
+
+struct aperf_queue {
+	unsigned int gpu;
+	amdgpu_device_handle device;
+	amdgpu_context_handle context;
+	unsigned int rings[APERF_NR_RING_KINDS];
+	struct mapping mappings[MAX_BUFFERS];
+	unsigned int nr_mappings;
+	/* Each stream that may still be running has a fence, and a part of the buffer. */
+	struct aperf_buffer streams;
+	struct amdgpu_cs_fence fences[APERF_QUEUE_DEPTH];
+	unsigned int nr_fences;
+};
+
+static const unsigned int ip_types[APERF_NR_RING_KINDS] = {
+	[APERF_RING_GRAPHICS] = AMDGPU_HW_IP_GFX,
+	[APERF_RING_COMPUTE] = AMDGPU_HW_IP_COMPUTE,
+};
+
+static int refused(const struct aperf_queue *queue, const char *what, int error)
+{
+	errno = -error;
+	return aperf_fail(-error, "amdgpu refused %s for GPU %u: %m; %s", what, queue->gpu,
+			  error == -ENOMEM ? "free some memory, or ask for less" :
+					     "see its lines in dmesg");
+}
+
+static int lost(const struct aperf_queue *queue)
+{
+	return aperf_fail(ECANCELED,
+			  "GPU %u was reset, or hung, and amdgpu cancelled the work: see its lines in dmesg",
+			  queue->gpu);
+}
+
+static int map(amdgpu_device_handle device, struct amdgpu_bo_alloc_request *request,
+	       struct mapping *mapping)
+{
+	struct aperf_buffer *buffer = &mapping->buffer;
+	int error;
+
+	buffer->size = request->alloc_size;
+	/*
+	 * ROCm takes low addresses without telling libdrm. Where there are no high ones,
+	 * only the 32-bit range is sure to exist.
+	 */
+	error = amdgpu_bo_alloc(device, request, &mapping->bo) ?:
+		amdgpu_va_range_alloc(device, amdgpu_gpu_va_range_general, buffer->size, GPU_PAGE, 0,
+				      &buffer->address, &mapping->range,
+				      AMDGPU_VA_RANGE_HIGH | AMDGPU_VA_RANGE_32_BIT) ?:
+		amdgpu_bo_va_op(mapping->bo, 0, buffer->size, buffer->address, 0, AMDGPU_VA_OP_MAP);
+	mapping->mapped = !error;
+	return error ?: amdgpu_bo_cpu_map(mapping->bo, (void **)&buffer->words);
+}
+
+/* amdgpu keeps the pages, and their addresses, until the work that uses them has ended. */
+static void unmap(struct mapping *mapping)
+{
+	if (mapping->mapped)
+		amdgpu_bo_va_op(mapping->bo, 0, mapping->buffer.size, mapping->buffer.address, 0,
+				AMDGPU_VA_OP_UNMAP);
+	if (mapping->range)
+		amdgpu_va_range_free(mapping->range);
+	if (mapping->bo)
+		amdgpu_bo_free(mapping->bo);
+	*mapping = (struct mapping){};
+}
+
+int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, uint64_t size,
+			 struct aperf_buffer *buffer)
+{
+	struct amdgpu_bo_alloc_request request = {
+		.alloc_size = (size + GPU_PAGE - 1) / GPU_PAGE * GPU_PAGE,
+		.phys_alignment = GPU_PAGE,
+		.preferred_heap = AMDGPU_GEM_DOMAIN_GTT,
+	};
+	struct mapping *mapping = &queue->mappings[queue->nr_mappings];
+	int error;
+
+	if (queue->nr_mappings == MAX_BUFFERS)
+		return aperf_fail(ENOSPC, "a queue has at most %d buffers", MAX_BUFFERS);
+	if (memory == APERF_VRAM) {
+		request.preferred_heap = AMDGPU_GEM_DOMAIN_VRAM;
+		request.flags = AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED;
+	}
+	error = map(queue->device, &request, mapping);
+	if (error) {
+		unmap(mapping);
+		return refused(queue, "a buffer", error);
+	}
+	queue->nr_mappings++;
+	*buffer = mapping->buffer;
+	return 0;
+}
+
+static int set_up(struct aperf_queue *queue)
+{
+	struct drm_amdgpu_info_hw_ip info;
+	int error;
+
+	for (int kind = APERF_RING_GRAPHICS; kind < APERF_NR_RING_KINDS; kind++) {
+		error = amdgpu_query_hw_ip_info(queue->device, ip_types[kind], 0, &info);
+		if (error)
+			return refused(queue, "to list the rings", error);
+		queue->rings[kind] = __builtin_popcount(info.available_rings);
+		queue->rings[APERF_RING_ANY] += queue->rings[kind];
+	}
+	if (!queue->rings[APERF_RING_ANY])
+		return aperf_fail(EOPNOTSUPP,
+				  "amdgpu offers no graphics or compute ring on GPU %u: see its parameter num_kcq",
+				  queue->gpu);
+
+	error = amdgpu_cs_ctx_create(queue->device, &queue->context);
+	if (error)
+		return refused(queue, "a context", error);
+	return aperf_queue_allocate(queue, APERF_SYSTEM_MEMORY,
+				    sizeof(uint32_t[APERF_QUEUE_DEPTH][APERF_STREAM_WORDS]),
+				    &queue->streams);
+}
+
+int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
+		     struct aperf_queue **queue)
+{
+	int error;
+
+	*queue = calloc(1, sizeof(**queue));
+	if (!*queue)
+		return aperf_fail(ENOMEM, "out of memory");
+	(*queue)->gpu = gpu->number;
+	error = aperf_node_open(gpu, partition, &(*queue)->device) ?: set_up(*queue);
+	if (error) {
+		aperf_queue_close(*queue);
+		*queue = NULL;
+	}
+	return error;
+}
+
+unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_kind kind)
+{
+	return queue->rings[kind];
+}
+
+static int submit(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib *ib,
+		  uint64_t *sequence)
+{
+	struct drm_amdgpu_bo_list_entry entries[MAX_BUFFERS] = {};
+	struct drm_amdgpu_bo_list_in list = {
+		.bo_number = queue->nr_mappings,
+		.bo_info_size = sizeof(*entries),
+		.bo_info_ptr = (uintptr_t)entries,
+	};
+	struct drm_amdgpu_cs_chunk chunks[] = {
+		{ AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(list) / 4, (uintptr_t)&list },
+		{ AMDGPU_CHUNK_ID_IB, sizeof(*ib) / 4, (uintptr_t)ib },
+	};
+	int error = 0;
+
+	for (unsigned int i = 0; !error && i < queue->nr_mappings; i++)
+		error = amdgpu_bo_export(queue->mappings[i].bo, amdgpu_bo_handle_type_kms,
+					 &entries[i].bo_handle);
+	return error ?: amdgpu_cs_submit_raw2(queue->device, queue->context, 0, ARRAY_SIZE(chunks),
+					      chunks, sequence);
+}
+
+int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
+		       unsigned int index)
+{
+	size_t first = (size_t)queue->nr_fences * APERF_STREAM_WORDS;
+	struct aperf_stream padded = *stream;
+	struct drm_amdgpu_cs_chunk_ib ib = {
+		.va_start = queue->streams.address + first * sizeof(uint32_t),
+		.ip_type = ip_types[stream->ring],
+		.ring = index,
+	};
+	uint64_t sequence;
+	int error;
+
+	if (index >= queue->rings[stream->ring])
+		return aperf_fail(EOPNOTSUPP, "amdgpu offers no %s ring %u on GPU %u",
+				  aperf_ring_name(stream->ring), index, queue->gpu);
+	aperf_stream_pad(&padded, FETCH_WORDS);
+	if (padded.length > APERF_STREAM_WORDS || queue->nr_fences == APERF_QUEUE_DEPTH)
+		return aperf_fail(ENOSPC, "the queue has no room for a stream of %u words",
+				  padded.length);
+	ib.ib_bytes = padded.length * sizeof(uint32_t);
+	memcpy(queue->streams.words + first, padded.words, ib.ib_bytes);
+
+	error = submit(queue, &ib, &sequence);
+	if (error)
+		return error == -ECANCELED ? lost(queue) : refused(queue, "a submission", error);
+	queue->fences[queue->nr_fences++] = (struct amdgpu_cs_fence){
+		.context = queue->context, .ip_type = ib.ip_type, .ring = index, .fence = sequence,
+	};
+	return 0;
+}
+
+int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
+{
+	struct timespec now;
+	uint64_t deadline;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	deadline = (now.tv_sec * 1000ULL + timeout_ms) * NS_PER_MS + now.tv_nsec;
+	for (; queue->nr_fences; queue->nr_fences--) {
+		uint32_t done;
+		int error = amdgpu_cs_query_fence_status(&queue->fences[queue->nr_fences - 1],
+							 deadline,
+							 AMDGPU_QUERY_FENCE_TIMEOUT_IS_ABSOLUTE, &done);
+
+		/* A fence has one of these if its job timed out, or was dropped at a reset. */
+		if (error == -ECANCELED || error == -ETIME || error == -ENODATA)
+			return lost(queue);
+		if (error)
+			return refused(queue, "to wait", error);
+		if (!done)
+			return aperf_fail(ETIMEDOUT,
+					  "GPU %u did not finish within %u ms: it is busy, or it hangs and amdgpu will reset it",
+					  queue->gpu, timeout_ms);
+	}
+	return 0;
+}
+
+void aperf_queue_close(struct aperf_queue *queue)
+{
+	if (!queue)
+		return;
+	if (queue->context)
+		amdgpu_cs_ctx_free(queue->context);
+	while (queue->nr_mappings)
+		unmap(&queue->mappings[--queue->nr_mappings]);
+	if (queue->device)
+		aperf_node_close(queue->device);
+	free(queue);
+}

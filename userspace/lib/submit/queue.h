@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Submitting to a GPU through its render node. One thread at a time may use a queue.
+ *
+ * In another's process, keep a queue open only as long as it takes to submit. Before
+ * libdrm 2.4.121 it shares its address space with the process's Mesa and ROCm, and on
+ * Linux 6.1 ROCm cannot start in one that has been used, until its last user has gone.
+ * Closing it also undoes a change of the power level since it was opened, as amdgpu
+ * does for every context.
+ */
+#ifndef APERF_QUEUE_H
+#define APERF_QUEUE_H
+
+#include "submit/stream.h"
+
+/* How many streams may be submitted between two waits. */
+#define APERF_QUEUE_DEPTH	16
+
+struct aperf_queue;
+
+/*
+ * @partition is an index into amdgpu_perf_gpu_partitions(), or 0 for a GPU that lists
+ * none. @gpu need not stay open.
+ * Fails with -ENOENT or -EACCES for a missing or forbidden render node, and with
+ * -EOPNOTSUPP if amdgpu offers nothing to submit to.
+ */
+int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
+		     struct aperf_queue **queue);
+/* How many graphics or compute rings it may name. amdgpu chooses the hardware's ring. */
+unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_kind kind);
+/*
+ * Submits a copy to ring @index of the stream's kind, and does not wait. Fails with
+ * -EOPNOTSUPP if there is no such ring, -ECANCELED if a reset has ended the queue, or
+ * amdgpu's reason for a refusal.
+ */
+int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
+		       unsigned int index);
+/* Waits for all that was submitted. Fails with -ETIMEDOUT or -ECANCELED. */
+int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms);
+/* Needs no wait first, but amdgpu may drop a stream that has not begun within a second. */
+void aperf_queue_close(struct aperf_queue *queue);
+
+enum aperf_memory {
+	APERF_SYSTEM_MEMORY,
+	APERF_VRAM,
+};
+
+/* Zeroed memory that the CPU and every stream of the queue reach, until it is closed. */
+struct aperf_buffer {
+	uint32_t *words;
+	uint64_t address, size;
+};
+
+int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, uint64_t size,
+			 struct aperf_buffer *buffer);
+
+#endif
