@@ -353,6 +353,7 @@ ASLEEP = [START, "power gfxoff 1", "R 36020", "power gfxoff 0", "R 30800"]
 WIDE = [*edit(TCC, "R 34e00"), f"add TCC 20 {2**48}", LATCH,
         *read(0x34e04, instance=3)]
 HOLES = "vega10,absent_cus=0x5"
+OPEN = ["window start", "window enable"]
 
 
 def forced(script):
@@ -364,8 +365,10 @@ def forced(script):
 SWITCHES = [
     ("vega10,control=ignored", [*TCC, "R 36020"], [7, 0x401], [0, 0]),
     ("vega10,control=inert", [*TCC, "R 36020"], [7, 0x401], [0, 0x401]),
-    ("vega10,window=closed", forced(TCP) + [RESET, *TCC], [7, 7], [0, 7]),
-    ("vega10,window_closed=1", SQ, [7], [0]),
+    ("vega10,window=closed", forced(TCP) + TCC + RMI, [7, 7, 7], [0, 0, 7]),
+    ("vega10,window=never", [*OPEN, *forced(SQ)], [7], [0]),
+    ("vega10,window=closed,window_state0=closes", [*OPEN, *SQ], [7], [0]),
+    ("vega10,tcc_factor=2", TCC + SQ, [7, 7], [14, 7]),
     ("vega10,window=forced", SQ + forced(SQ), [7, 7], [0, 7]),
     ("vega10,tcp_window=closed", TCP + SQ, [7, 7], [0, 7]),
     ("vega10,tcc_window=closed", forced(TCC) + SQ, [7, 7], [0, 7]),
@@ -375,7 +378,6 @@ SWITCHES = [
     ("vega10,latch=live", [*TCC, ADD, *PEEK, ADD, START, ADD, *PEEK],
      [7, 7, 7], [7, 9, 11]),
     ("vega10,latch=ignored", TCC + RLC, [7, 7], [0, 7]),
-    ("vega10,latch_ignored=1", TCC, [7], [0]),
     ("vega10,latch_delay=2", TCC + PEEK + PEEK, [7, 7, 7], [0, 0, 7]),
     ("vega10,latch_delay=9", [*TCC, ADD, *PEEK], [7, 7], [0, 7]),
     ("vega10,tcc_latch_delay=1", TCC + SQ, [7, 7], [0, 7]),
@@ -428,6 +430,53 @@ def test_switch_changes_the_hardware(case):
         assert list(map(int, done.stdout.split())) == expected
         assert [all(word in line for word in rule) for line in
                 done.stderr.splitlines()] == [True] * len(rule), done.stderr
+
+
+def on_queue(queue, script):
+    return [f"{line} --queue {queue}" if line.startswith("add") else line
+            for line in script]
+
+
+CLOSED = "vega10,window=closed"
+PIXELS = edit(SQ, "add SQ 4 7 --se 2 --stage cs", "add SQ 4 7 --stage ps")
+SPI = sq([CLOCK], ["W 36600 2e"], ["add SPI 46 7"], 0x34604, se=0)
+COMPUTE, KFD = (f"window enable --queue {name}" for name in ("compute", "kfd"))
+
+
+@named({
+    "a draw needs START": (CLOSED, [*PIXELS, *CB, "window start", *PIXELS, *CB,
+                                    "window stop", *CB], [0, 0, 7, 7, 0]),
+    "a dispatch there needs both": (
+        CLOSED, ["window start", *SQ, "window enable", *SQ, "window stop",
+                 *SQ], [0, 7, 0]),
+    "a compute ring needs its own enable": (
+        CLOSED, [*OPEN, KFD, *on_queue("compute", SQ), COMPUTE,
+                 *on_queue("compute", SQ), "window disable --queue compute",
+                 *on_queue("compute", SQ)], [0, 7, 0]),
+    "so does KFD": (CLOSED, [*OPEN, COMPUTE, *on_queue("kfd", SQ), KFD,
+                             *on_queue("kfd", SQ)], [0, 7]),
+    "CDNA's ring": ("mi200,window=closed", [*MI200_SQ, COMPUTE, *MI200_SQ],
+                    [0, 7]),
+    "a reset closes the rings": (
+        CLOSED + ",reset_state=kept",
+        [*OPEN, KFD, "reset", *SQ, *on_queue("kfd", SQ)], [0, 7]),
+    "so does GFXOFF": ("raven,window=closed,gfxoff_state=kept",
+                       [*OPEN, *TCC, *NAP, *TCC], [7, 0]),
+    "FORCE_EN is not for SPI and CB": (
+        "vega10,window=forced", forced(TCC) + SPI + CB + OPEN + SPI + CB,
+        [7, 0, 0, 7, 7]),
+    "an unwindowed event": (
+        "vega10,window=never", sq([CLOCK], ["W 36e00 2"], ["add TCC 2 7"],
+                                  0x34e00, instance=0), [7]),
+    "the state, for tests": (CLOSED, [*OPEN, "window start", KFD, "window"],
+                             [1, 1, 0, 1, 2, 2]),
+})
+def test_window(case):
+    assert values(case[1], case[0]) == case[2]
+
+
+def test_stop_wedges_gfx11():
+    assert "wedges CB" in replay(["window stop"], "navi31").stderr
 
 
 @pytest.mark.parametrize("engine, count", [(1, 7), (0, 0)])
@@ -564,7 +613,7 @@ def test_workload_agrees_with_itself(workload):
     assert t["tcc_hit"] + t["tcc_miss"] == t["tcc_req"] > 0
     assert t["tcc_read"] + t["tcc_write"] == t["tcc_req"]
     assert t["sq_waves"] == \
-        t["spi_csn_wave"] + t["spi_vs_wave"] + t["spi_ps_wave"] > 0
+        t["spi_csg_wave"] + t["spi_vs_wave"] + t["spi_ps_wave"] > 0
     assert 0 < t["grbm_gui_active"] <= t["grbm_count"]
 
 
@@ -576,6 +625,28 @@ def test_workloads_use_the_chips_numbers(gpu, block, hit):
     *lines, total = replay([f"run reuse --bytes 65536 + total {block} {hit}"],
                            gpu).stdout.splitlines()
     assert total == "3072" and "tcc_hit 3072" in lines
+
+
+def busy(t):
+    return {name for name, total in t.items()
+            if total and name.endswith("_busy")}
+
+
+def test_the_least_work_keeps_busy_only_what_it_uses():
+    load = totals("run stream --bytes 64 --queue kfd", "vega10")
+    draw = totals("run draw --bytes 64", "vega10")
+    both = {"grbm_cp_busy", "grbm_spi_busy", "grbmse_spi_busy", "grbm_tc_busy",
+            "tcc_busy", "tca_busy"}
+    assert busy(load) == both | {"spi_csn_busy", "grbm_ta_busy", "ta_ta_busy",
+                                 "grbmse_ta_busy", "td_td_busy"}
+    assert busy(draw) == both | {"spi_vs_busy", "spi_ps_busy"} | {
+        f"{block}_{unit}_busy" for block in ("grbm", "grbmse")
+        for unit in ("pa", "sc", "db", "cb")}
+    assert all(t[name] >= 1000 for t in (load, draw)
+               for name in busy(t) - {"tcc_busy"})
+    assert load["grbmse_spi_busy"] == load["grbm_spi_busy"], "in one engine"
+    assert load["sq_waves"] == load["spi_csn_wave"] == \
+        load["ta_total_wavefronts"] == load["td_load_wavefront"] == 1
 
 
 def test_only_graphics_chips_draw():
@@ -603,6 +674,9 @@ def test_workloads_have_their_character():
     ("add SQ 1 1 --stage xs", "no stage 'xs'"),
     ("add SQ 1 1 --se", "needs a value"),
     ("run stream --bytes 100", "multiple of 64"),
+    ("run draw --queue kfd", "only the graphics ring"),
+    ("add SQ 1 1 --queue dma", "no queue 'dma'"),
+    ("window open", "usage"),
     ("run nothing", "the workloads are"),
     ("-g 1 stats", "from 0 to 0"),
     ("stats --hard", "usage"),

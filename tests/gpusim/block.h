@@ -72,12 +72,6 @@ static inline unsigned int block_width(const struct block *block)
 	return block->scheme == BY_CFG ? 48 : block->width ?: 64;
 }
 
-/* As Mesa has it. */
-static inline bool block_is_windowed(const struct block *block)
-{
-	return block->gate == STAGES || block->gate == SHADER;
-}
-
 /* Positions in controls[]. The other schemes have one control. */
 enum { SQ_CTRL, SQ_CU_MASK, SQ_CTRL2 };
 enum { MC_CNTL, MC_SELECTS, MC_SELECTS_HIGH };

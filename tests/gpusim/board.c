@@ -59,6 +59,9 @@ static void board_write(struct gpu *gpu, uint32_t word, bool on)
 			gpu_reset(gpu);
 		gpu->powered_off = on;
 		break;
+	case BOARD_KFD_PERFCOUNT:
+		window_enable(gpu, 0, (struct queue){ QUEUE_KFD }, on);
+		break;
 	default:
 		violation(gpu, "no board word %u to write", word);
 	}

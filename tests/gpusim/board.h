@@ -31,6 +31,9 @@ enum board_word {
 
 	/* To write: while 1, the registers are lost and nobody may touch them. */
 	BOARD_POWER_OFF,
+
+	/* To write: COMPUTE_PERFCOUNT_ENABLE, in the descriptors of all of KFD's queues. */
+	BOARD_KFD_PERFCOUNT,
 };
 
 #endif

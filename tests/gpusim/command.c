@@ -13,13 +13,15 @@
 static const char usage[] =
 	"usage: gpusim [-g GPU] add BLOCK SELECTOR COUNT [--se N] [--sh N] [--instance N]\n"
 	"                           [--xcc N] [--stage ps|vs|gs|es|hs|ls|cs]\n"
+	"                           [--queue gfx|compute|kfd]\n"
 	"       gpusim [-g GPU] ramp|drip BLOCK SELECTOR COUNT [as for add]\n"
 	"       gpusim [-g GPU] rate BLOCK SELECTOR PER_SECOND [as for add]\n"
 	"       gpusim [-g GPU] rate off\n"
 	"       gpusim [-g GPU] total BLOCK SELECTOR\n"
 	"       gpusim [-g GPU] blocks\n"
 	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
-	"                           [--stride N]\n"
+	"                           [--stride N] [--queue gfx|compute|kfd]\n"
+	"       gpusim [-g GPU] window [start|stop|enable|disable [--queue gfx|compute|kfd]]\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
 	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"
 	"       gpusim [-g GPU] after [off|N ACTION [--every N]]\n"
@@ -43,7 +45,7 @@ static int parse_event(struct gpu *gpu, char **words, struct work *work, FILE *o
 {
 	uint64_t selector;
 
-	*work = (struct work){ .where = EVERYWHERE, .stage = CS };
+	*work = (struct work){ .where = EVERYWHERE, .stage = CS, .queue = queue_default(gpu->chip) };
 	if (!words[0] || !words[1])
 		return bad_usage(out, "%s", usage);
 	work->bank = bank_find(gpu, words[0]);
@@ -99,7 +101,9 @@ static int parse_work(struct gpu *gpu, char **words, struct work *work, FILE *ou
 	if (!words[2] || !parse_number(words[2], UINT64_MAX, &work->count))
 		return bad_usage(out, "COUNT must be a number below 2^64");
 	for (words += 3; *words; words += 2) {
-		status = parse_option(work, words[0], words[1], out);
+		status = strcmp(words[0], "--queue") != 0 ?
+			 parse_option(work, words[0], words[1], out) :
+			 queue_parse(gpu->chip, words[1], &work->queue, out);
 		if (status)
 			return status;
 	}
@@ -227,6 +231,7 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 		{ "add", add }, { "ramp", ramp }, { "drip", drip }, { "rate", rate },
 		{ "total", total }, { "blocks", blocks }, { "after", collisions_command },
 		{ "run", workload_run }, { "stats", stats }, { "power", power_command },
+		{ "window", window_command },
 	};
 
 	rates_settle(gpu);

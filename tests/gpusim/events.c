@@ -26,13 +26,58 @@ static const struct {
 } events[] = {
 	{ GRBM_COUNT, "grbm_count", "GRBM", { { EVERY, 0 } } },
 	{ GRBM_GUI_ACTIVE, "grbm_gui_active", "GRBM", { { EVERY, 2 } } },
-	{ SPI_CS_WAVE, "spi_csn_wave", "SPI",
+	{ GRBM_CP_BUSY, "grbm_cp_busy", "GRBM", { { EVERY, 3 } } },
+	{ GRBM_L2_BUSY, "grbm_tc_busy", "GRBM", { { GCN | MI, 28 } } },
+	{ GRBM_L2_BUSY, "grbm_gl2cc_busy", "GRBM", { { RDNA, 40 } } },
+	{ GRBM_SPI_BUSY, "grbm_spi_busy", "GRBM", { { EVERY, 11 } } },
+	{ GRBM_TA_BUSY, "grbm_ta_busy", "GRBM", { { EVERY, 13 } } },
+	{ GRBM_PA_BUSY, "grbm_pa_busy", "GRBM", { { GCN | RDNA, 8 } } },
+	{ GRBM_SC_BUSY, "grbm_sc_busy", "GRBM", { { GCN | RDNA, 9 } } },
+	{ GRBM_DB_BUSY, "grbm_db_busy", "GRBM", { { GCN | RDNA, 7 } } },
+	{ GRBM_CB_BUSY, "grbm_cb_busy", "GRBM", { { GCN | RDNA, 6 } } },
+	{ ENGINE_SPI_BUSY, "grbmse_spi_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 6 } } },
+	{ ENGINE_SPI_BUSY, "grbmh_spi_busy", "GRBMH", { { BIT(GFX12), 9 } } },
+	{ ENGINE_TA_BUSY, "grbmse_ta_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 8 } } },
+	{ ENGINE_TA_BUSY, "grbmh_ta_busy", "GRBMH", { { BIT(GFX12), 11 } } },
+	{ ENGINE_PA_BUSY, "grbmse_pa_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 12 } } },
+	{ ENGINE_PA_BUSY, "grbmh_pa_busy", "GRBMH", { { BIT(GFX12), 14 } } },
+	{ ENGINE_SC_BUSY, "grbmse_sc_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 4 } } },
+	{ ENGINE_SC_BUSY, "grbmh_sc_busy", "GRBMH", { { BIT(GFX12), 6 } } },
+	{ ENGINE_DB_BUSY, "grbmse_db_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 3 } } },
+	{ ENGINE_DB_BUSY, "grbmh_db_busy", "GRBMH", { { BIT(GFX12), 4 } } },
+	{ ENGINE_CB_BUSY, "grbmse_cb_busy", "GRBMSE", { { GCN | RDNA12 | RDNA3, 2 } } },
+	{ ENGINE_CB_BUSY, "grbmh_cb_busy", "GRBMH", { { BIT(GFX12), 2 } } },
+
+	{ SPI_CSG_BUSY, "spi_csg_busy", "SPI", { { OLD, 58 }, { BIT(GFX9), 42 } } },
+	{ SPI_CSG_BUSY, "spi_csgn_busy", "SPI", { { RDNA12, 45 }, { RDNA34, 38 } } },
+	{ SPI_CSG_WAVE, "spi_csg_wave", "SPI", { { OLD, 62 }, { BIT(GFX9), 46 } } },
+	{ SPI_CSG_WAVE, "spi_csgn_wave", "SPI", { { RDNA12, 49 }, { RDNA34, 42 } } },
+	{ SPI_CS0_BUSY, "spi_cs0_busy", "SPI", { { BIT(GFX950), 1 } } },
+	{ SPI_CS0_WAVE, "spi_cs0_wave", "SPI", { { BIT(GFX950), 5 } } },
+	{ SPI_CSN_BUSY, "spi_csn_busy", "SPI",
+	  { { OLD, 64 }, { BIT(GFX9) | MI, 48 }, { RDNA12, 51 }, { RDNA34, 46 } } },
+	{ SPI_CSN_WAVE, "spi_csn_wave", "SPI",
 	  { { OLD, 68 }, { BIT(GFX9) | MI, 52 }, { RDNA12, 55 }, { RDNA34, 50 } } },
 	{ SPI_VERTEX_WAVE, "spi_vs_wave", "SPI", { { GCN, 10 }, { RDNA12, 9 } } },
 	{ SPI_VERTEX_WAVE, "spi_gs_wave", "SPI", { { RDNA34, 5 } } },
 	{ SPI_PS_WAVE, "spi_ps_ctl_wave", "SPI", { { OLD, 75 } } },
 	{ SPI_PS_WAVE, "spi_ps_wave", "SPI", { { BIT(GFX9), 59 } } },
 	{ SPI_PS_WAVE, "spi_ps0_wave", "SPI", { { RDNA12, 80 }, { RDNA34, 73 } } },
+	{ SPI_VERTEX_BUSY, "spi_vs_busy", "SPI", { { GCN | RDNA12, 1 } } },
+	{ SPI_VERTEX_BUSY, "spi_gs_busy", "SPI", { { RDNA34, 2 } } },
+	{ SPI_PS_BUSY, "spi_ps_ctl_busy", "SPI", { { OLD, 70 } } },
+	{ SPI_PS_BUSY, "spi_ps_busy", "SPI", { { BIT(GFX9), 54 } } },
+	{ SPI_PS_BUSY, "spi_ps0_busy", "SPI", { { RDNA12, 60 }, { RDNA34, 57 } } },
+
+	{ SQ_EVENTS, "sq_events", "SQ", { { GCN | MI, 16 }, { RDNA, 12 } } },
+	{ SQ_WAVE_CYCLES, "sq_wave_cycles", "SQ",
+	  { { GCN, 46 }, { BIT(GFX908), 47 }, { BIT(GFX90A), 74 }, { BIT(GFX942), 79 },
+	    { BIT(GFX950), 95 } } },
+	{ SQ_WAVE_CYCLES, "sq_wave_cycles", "SQ", { { RDNA12, 26 }, { RDNA34, 24 } } },
+	{ SQ_INSTS_SALU, "sq_insts_salu", "SQ",
+	  { { GCN, 30 }, { BIT(GFX908), 31 }, { BIT(GFX90A), 56 }, { BIT(GFX942), 60 },
+	    { BIT(GFX950), 62 } } },
+	{ SQ_INSTS_SALU, "sq_insts_salu", "SQ", { { RDNA12, 60 }, { RDNA3, 58 }, { BIT(GFX12), 46 } } },
 	{ SQ_WAVES, "sq_waves", "SQ", { { EVERY, 4 } } },
 	{ SQ_INSTS_VALU, "sq_insts_valu", "SQ",
 	  { { GCN | MI, 26 }, { RDNA12, 64 }, { RDNA3, 62 }, { BIT(GFX12), 50 } } },
@@ -61,10 +106,25 @@ static const struct {
 	{ SQ_MATRIX_MOPS, "sq_insts_valu_mfma_mops_f16", "SQ",
 	  { { BIT(GFX90A), 48 }, { BIT(GFX942), 50 }, { BIT(GFX950), 51 } } },
 	{ SQG_WAVES, "sqg_waves", "SQG", { { RDNA3, 20 }, { BIT(GFX12), 19 } } },
+	{ SQG_WAVE_CYCLES, "sqg_wave_cycles", "SQG", { { RDNA3, 17 }, { BIT(GFX12), 16 } } },
+	{ SQG_EVENTS, "sqg_events", "SQG", { { RDNA3, 11 }, { BIT(GFX12), 10 } } },
 
+	{ TA_WAVEFRONTS, "ta_total_wavefronts", "TA",
+	  { { SPAN(GFX7, GFX90A) | RDNA, 32 }, { BIT(GFX942) | BIT(GFX950), 29 } } },
 	{ TA_BUSY, "ta_ta_busy", "TA",
 	  { { BIT(GFX7), 0 }, { SPAN(GFX8, GFX90A) | RDNA, 15 }, { BIT(GFX942) | BIT(GFX950), 13 } } },
 	{ TD_BUSY, "td_td_busy", "TD", { { BIT(GFX7), 0 }, { EVERY & ~BIT(GFX7), 1 } } },
+	{ TD_LOADS, "td_load_wavefront", "TD",
+	  { { OLD, 22 }, { SPAN(GFX9, GFX90A), 25 }, { BIT(GFX942) | BIT(GFX950), 16 },
+	    { BIT(GFX10_1), 27 } } },
+	{ TD_LOADS, "td_load_instr", "TD", { { SPAN(GFX10_3, GFX12), 56 } } },
+	{ TD_STORES, "td_store_wavefront", "TD",
+	  { { OLD, 24 }, { SPAN(GFX9, GFX90A), 27 }, { BIT(GFX942) | BIT(GFX950), 18 } } },
+	{ TCP_GATE_EN1, "tcp_gate_en1", "TCP", { { OLD, 107 }, { EVERY & ~OLD, 0 } } },
+	{ TCP_GATE_EN2, "tcp_gate_en2", "TCP", { { OLD, 108 }, { EVERY & ~OLD, 1 } } },
+	{ TCP_ACCESSES, "tcp_total_accesses", "TCP",
+	  { { OLD, 126 }, { SPAN(GFX9, GFX90A), 29 }, { BIT(GFX942) | BIT(GFX950), 27 } } },
+	{ TCP_ACCESSES, "tcp_req", "TCP", { { RDNA, 9 } } },
 	{ TCP_WRITE, "tcp_total_write", "TCP",
 	  { { OLD, 133 }, { SPAN(GFX9, GFX90A), 32 }, { BIT(GFX942) | BIT(GFX950), 30 } } },
 	{ TCP_WRITE, "tcp_req_write", "TCP", { { RDNA, 14 } } },
@@ -75,6 +135,10 @@ static const struct {
 	{ GL1C_REQ, "gl1c_req", "GL1C", { { RDNA12 | RDNA3, 14 }, { BIT(GFX12), 30 } } },
 	{ UTCL1_REQ, "utcl1_reqs", "UTCL1", { { RDNA, 1 } } },
 
+	{ ARBITER_CYCLE, "tca_cycle", "TCA", { { GCN | MI, 1 } } },
+	{ ARBITER_BUSY, "tca_busy", "TCA", { { GCN | MI, 2 } } },
+	{ L2_CYCLE, "tcc_cycle", "TCC", { { GCN | MI, 1 } } },
+	{ L2_BUSY, "tcc_busy", "TCC", { { GCN | MI, 2 } } },
 	{ L2_REQ, "tcc_req", "TCC", { { GCN | CDNA, 3 }, { BIT(GFX950), 6 } } },
 	{ L2_READ, "tcc_read", "TCC",
 	  { { BIT(GFX7), 5 }, { SPAN(GFX8, GFX9), 15 }, { CDNA, 12 }, { BIT(GFX950), 16 } } },
@@ -100,6 +164,10 @@ static const struct {
 	{ L2_STORE_1, "tcc_ea1_wrreq", "TCC", { { BIT(VEGA20), 256 } } },
 	{ L2_STORE_64B_1, "tcc_ea1_wrreq_64b", "TCC", { { BIT(VEGA20), 257 } } },
 
+	{ ARBITER_CYCLE, "gl2a_cycle", "GL2A", { { RDNA, 1 } } },
+	{ ARBITER_BUSY, "gl2a_busy", "GL2A", { { RDNA, 2 } } },
+	{ L2_CYCLE, "gl2c_cycle", "GL2C", { { RDNA, 1 } } },
+	{ L2_BUSY, "gl2c_busy", "GL2C", { { RDNA, 2 } } },
 	{ L2_REQ, "gl2c_req", "GL2C", { { RDNA, 3 } } },
 	{ L2_READ, "gl2c_read", "GL2C", { { RDNA12 | RDNA3, 6 }, { BIT(GFX12), 5 } } },
 	{ L2_WRITE, "gl2c_write", "GL2C", { { RDNA12 | RDNA3, 7 }, { BIT(GFX12), 6 } } },
@@ -175,6 +243,18 @@ bool event_find(const struct chip *chip, enum event event, struct event_id *id)
 		}
 	}
 	return false;
+}
+
+/* As counter_defs.yaml marks them for CDNA. The other chips' namesakes are taken to be alike. */
+bool event_is_unwindowed(enum event event)
+{
+	static const bool unwindowed[NR_EVENTS] = {
+		[SQ_EVENTS] = true, [SQG_EVENTS] = true, [TA_BUSY] = true, [TD_BUSY] = true,
+		[TCP_GATE_EN1] = true, [TCP_GATE_EN2] = true, [L2_CYCLE] = true, [L2_BUSY] = true,
+		[ARBITER_CYCLE] = true, [ARBITER_BUSY] = true,
+	};
+
+	return unwindowed[event];
 }
 
 const struct levels *levels_find(const struct chip *chip, const char *block)

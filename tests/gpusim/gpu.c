@@ -106,8 +106,10 @@ void gpu_reset(struct gpu *gpu)
 	rates_settle(gpu);
 	if (!gpu->unknowns.reset_keeps)
 		counters_reset(gpu);
-	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++)
-		xcc->index = INDEX_DEFAULT;
+	for (int xcc = 0; xcc < MAX_XCCS; xcc++) {
+		gpu->xccs[xcc].index = INDEX_DEFAULT;
+		window_close(gpu, xcc);
+	}
 	power_reset(gpu);
 	bringup_reset(gpu);
 }

@@ -12,6 +12,7 @@
 #include "fuses.h"
 #include "power.h"
 #include "unknowns.h"
+#include "window.h"
 
 #define MAX_XCCS	8
 #define MAX_SES		8
@@ -64,6 +65,7 @@ struct work {
 	struct place where;
 	enum stage stage;
 	uint64_t count;
+	struct queue queue;
 };
 
 /* A steady load: @work, whose count is for one second. */
@@ -103,6 +105,7 @@ struct bank {
 	struct block_unknowns unknowns;
 	struct unit *units;		/* the live ones, in the order of their places */
 	unsigned int nr_units, nr_counters;
+	bool unwindowed[MAX_SELECTORS];
 	uint64_t truth[MAX_SELECTORS];	/* what happened, counted or not */
 };
 
@@ -116,6 +119,7 @@ struct xcc {
 	uint32_t index, cp_cntl;
 	unsigned int state;	/* that the counters are in */
 	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
+	struct windows windows;
 
 	/* The host is not to blame for what another has set. */
 	bool foreign_index, foreign_state;
@@ -147,6 +151,7 @@ struct gpu {
 	bool sq_is_dead;	/* until the machine is switched off */
 	bool vanished;		/* from the bus */
 	bool powered_off;	/* by the driver, which everybody should know */
+	bool kfd_perfcount;	/* the enable in the descriptors of KFD's queues */
 	struct power power;
 
 	/* What a reset clears */
@@ -157,6 +162,7 @@ struct gpu {
 	/* The judge's notes */
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
+	uint64_t window_starts, window_enable_writes;
 	struct work drip;	/* happens at every register access */
 	struct collisions collisions;
 	struct rate rates[MAX_RATES];
@@ -193,6 +199,7 @@ uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh);
 /* units.c: each block's units, and which of them an access reaches */
 enum aim { ON_TARGET, UNDER_BROADCAST, AT_ABSENT_UNIT };
 
+bool lists(const char *list, const char *word);
 void units_create(struct gpu *gpu);
 struct bank *bank_find(struct gpu *gpu, const char *name);
 struct unit *unit_next(const struct bank *bank, struct place where, struct unit *after);

@@ -1,31 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* SAMPLE_ENABLE: what LO and HI show of a select-style counter, and from when. */
-#include <string.h>
-
 #include "scheme.h"
 
 /* A stall ends after so many reads of its engine, or in this time. */
 #define STALL_READS	3
 #define STALL_TIME	1000
 
-/* For these, no profiler leaves out the PERFCOUNTER_SAMPLE event. */
-static bool is_graphics(const struct block *block)
-{
-	static const char *const names[] = {
-		"CB", "DB", "GE", "GEDIST", "GESE", "IA", "PA_PH", "PA_SC", "PA_SU", "VGT", "WD",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(block->name, names[i]))
-			return true;
-	return false;
-}
-
+/* For the graphics blocks, no profiler leaves out the PERFCOUNTER_SAMPLE event. */
 static bool hears(const struct gpu *gpu, const struct block *block)
 {
 	if (gpu->unknowns.latch == LATCH_IGNORED && block->scheme == BY_CP)
 		return false;
-	return !gpu->unknowns.graphics_need_event || !is_graphics(block);
+	return !gpu->unknowns.graphics_need_event || !block_is_graphics(block);
 }
 
 static void deliver(const struct gpu *gpu, const struct bank *bank, struct unit *unit)

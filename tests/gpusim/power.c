@@ -118,6 +118,7 @@ void power_set_gfxoff(struct gpu *gpu, bool down)
 		if (!gpu->unknowns.gfxoff_keeps)
 			counters_reset(gpu);
 		gpu->xccs[0].clock = clock;
+		window_close(gpu, 0);
 		gpu->power.gfxoff_entries++;
 	}
 	gpu->power.gfxoff = down;

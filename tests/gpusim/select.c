@@ -82,14 +82,25 @@ static const struct unit *sq_over(struct gpu *gpu, const struct block *block,
 	return unit_next(gpu->sq, at, NULL);
 }
 
-/* No command stream has sent a START event. */
-static bool window_is_open(struct gpu *gpu, const struct bank *bank, const struct unit *unit)
+static bool is_forced(struct gpu *gpu, const struct block *block, const struct unit *unit)
 {
-	if (bank->unknowns.window != WINDOW_FORCED)
-		return bank->unknowns.window == WINDOW_OPEN;
-	if (bank->block->gate != SHADER)
-		unit = sq_over(gpu, bank->block, unit);
+	if (!block_heeds_force_en(block))
+		return false;
+	if (block->gate != SHADER)
+		unit = sq_over(gpu, block, unit);
 	return unit->controls[SQ_CTRL2] & SQ_FORCE_EN;
+}
+
+static bool window_is_open(struct gpu *gpu, const struct work *work, const struct unit *unit)
+{
+	const struct bank *bank = work->bank;
+	unsigned int window = bank->unknowns.window;
+
+	if (window == WINDOW_OPEN || bank->unwindowed[work->selector])
+		return true;
+	if (window == WINDOW_FORCED && is_forced(gpu, bank->block, unit))
+		return true;
+	return window != WINDOW_NEVER && window_admits(gpu, unit->at.xcc, work);
 }
 
 static bool is_counting(struct gpu *gpu, const struct work *work, const struct unit *unit,
@@ -98,7 +109,7 @@ static bool is_counting(struct gpu *gpu, const struct work *work, const struct u
 	const struct block *block = work->bank->block;
 	bool in_graphics = block->scheme == BY_CP || block->reach == BY_INDEX;
 
-	if (state_of(gpu, block, unit) != STATE_COUNT || !window_is_open(gpu, work->bank, unit) ||
+	if (state_of(gpu, block, unit) != STATE_COUNT || !window_is_open(gpu, work, unit) ||
 	    (in_graphics && !power_clock_runs(gpu, unit->at.xcc)))
 		return false;
 
@@ -149,7 +160,7 @@ static void count(struct gpu *gpu, const struct work *work, struct unit *unit)
 
 	for (unsigned int n = 0; n < work->bank->nr_counters; n++) {
 		struct counter *counter = &unit->counters[n];
-		uint64_t share = work->count;
+		uint64_t share = work->count * work->bank->unknowns.factor;
 
 		if (selector_of(block, unit, n) != work->selector ||
 		    !is_counting(gpu, work, unit, n))
@@ -192,6 +203,8 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl)
 	const struct place where = { xcc, ANY, ANY, ANY };
 
 	check_state(gpu, cntl);
+	if (STATE(cntl) == STATE_RESET && gpu->unknowns.state0_closes)
+		window_close(gpu, xcc);
 	for_each_bank(bank, gpu)
 		if (bank->block->scheme == BY_CP)
 			for_each_unit(unit, bank, where)

@@ -31,9 +31,10 @@ struct bank *bank_find(struct gpu *gpu, const char *name)
 	return NULL;
 }
 
-static bool lists(const char *list, const char *word)
+/* Whether @word is among those of @list, which spaces separate. */
+bool lists(const char *list, const char *word)
 {
-	for (const char *at = list; (at = strstr(at, word)); at++)
+	for (const char *at = list; *word && (at = strstr(at, word)); at++)
 		if ((at == list || at[-1] == ' ') && strchr(" ", at[strlen(word)]))
 			return true;
 	return false;
@@ -111,6 +112,7 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 		n++;
 	bank->nr_counters = block->reach == BY_ENGINE ? 1 : n;
 	bank->block = block;
+	bank->unknowns.factor = 1;
 	bank->levels = levels_find(gpu->chip, block->name);
 
 	for (int i = 0; i < NR_ARRAYS; i++) {
@@ -123,6 +125,15 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 			if (live & 1)
 				add_unit(bank, at, rank++);
 	}
+}
+
+static void mark_unwindowed(struct gpu *gpu)
+{
+	struct event_id id;
+
+	for (int event = 0; event < NR_EVENTS; event++)
+		if (event_is_unwindowed(event) && event_find(gpu->chip, event, &id))
+			bank_find(gpu, id.block)->unwindowed[id.selector] = true;
 }
 
 void units_create(struct gpu *gpu)
@@ -139,6 +150,7 @@ void units_create(struct gpu *gpu)
 	gpu->grbm = bank_find(gpu, "GRBM");
 	gpu->sq = bank_find(gpu, "SQ");
 	gpu->sqg = bank_find(gpu, "SQG");
+	mark_unwindowed(gpu);
 }
 
 /* The first live unit at @where, or the next @after another; NULL at the end. */

@@ -43,6 +43,7 @@ static bool gpu_option(struct unknowns *its, const char *name, const char *text)
 		{ "sqg_bits", "unneeded|needed", &its->sqg_bits_needed },
 		{ "state0", "clears|spares", &its->state0_spares },
 		{ "width", "64|48", &its->only_48_bits },
+		{ "window_state0", "keeps|closes", &its->state0_closes },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
@@ -80,11 +81,13 @@ static bool block_option(struct gpu *gpu, const char *name, const char *text)
 	if (is_option(gpu, name, "window", &only)) {
 		for_each_bank(bank, gpu)
 			if (only ? bank == only : block_is_windowed(bank->block))
-				bank->unknowns.window = choose(name, text, "open|closed|forced");
+				bank->unknowns.window = choose(name, text, "open|forced|closed|never");
 	} else if (is_option(gpu, name, "latch_delay", &only)) {
 		for_each_bank(bank, gpu)
 			if (!only || bank == only)
 				bank->unknowns.latch_delay = option_value(name, text, 16);
+	} else if (is_option(gpu, name, "factor", &only) && only) {
+		only->unknowns.factor = option_value(name, text, 16);
 	} else {
 		return false;
 	}

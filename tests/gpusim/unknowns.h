@@ -12,7 +12,7 @@ struct gpu;
 
 enum { FREE_CPC, FREE_GRBM, FREE_NONE };
 enum { CONTROL_ACTS, CONTROL_IGNORED, CONTROL_INERT };
-enum { WINDOW_OPEN, WINDOW_CLOSED, WINDOW_FORCED };
+enum { WINDOW_OPEN, WINDOW_FORCED, WINDOW_CLOSED, WINDOW_NEVER };
 enum { LATCH_WRITE, LATCH_EDGE, LATCH_LIVE, LATCH_IGNORED };
 enum { RESELECT_KEEPS, RESELECT_CLEARS, RESELECT_IGNORED };
 enum { BROADCAST_FIRST, BROADCAST_INDEXED, BROADCAST_JUNK };
@@ -24,13 +24,14 @@ struct unknowns {
 
 	/* Choices of two */
 	unsigned int graphics_need_event, torn, state0_spares, saturates, only_48_bits;
-	unsigned int compacted, reset_keeps, gfxoff_keeps, sqg_bits_needed;
+	unsigned int compacted, reset_keeps, gfxoff_keeps, sqg_bits_needed, state0_closes;
 };
 
 /* Those that may differ from block to block. */
 struct block_unknowns {
 	unsigned int window;
 	unsigned int latch_delay;	/* in register reads */
+	unsigned int factor;		/* what it counts for each event */
 };
 
 /* For a GPU that has its blocks. False if the option is not one of these. */

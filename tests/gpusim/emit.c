@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: MIT
+/* Turns what a dispatch or draw does into the chip's events. This is not a timing model. */
+#include "emit.h"
+
+#define LEAST_CYCLES	1000	/* a wave's life, and the least that anything is busy for */
+#define TA_CYCLES	4	/* of a memory instruction */
+#define MISS_CYCLES	4
+
+#define DISPATCH	(BIT(GFX_DISPATCH) | BIT(QUEUE_DISPATCH))
+#define DRAW		(BIT(VERTICES) | BIT(PIXELS))
+
+/* These count every cycle of the work, in each die or engine where it has one of their uses. */
+static const uint32_t busy_with[NR_EVENTS] = {
+	[GRBM_SPI_BUSY]	= DISPATCH | DRAW,	[ENGINE_SPI_BUSY]	= DISPATCH | DRAW,
+	[GRBM_TA_BUSY]	= BIT(VECTOR_MEMORY),	[ENGINE_TA_BUSY]	= BIT(VECTOR_MEMORY),
+	[GRBM_PA_BUSY]	= BIT(VERTICES),	[ENGINE_PA_BUSY]	= BIT(VERTICES),
+	[GRBM_SC_BUSY]	= BIT(PIXELS),		[ENGINE_SC_BUSY]	= BIT(PIXELS),
+	[GRBM_DB_BUSY]	= BIT(PIXELS),		[ENGINE_DB_BUSY]	= BIT(PIXELS),
+	[GRBM_CB_BUSY]	= BIT(PIXELS),		[ENGINE_CB_BUSY]	= BIT(PIXELS),
+	[GRBM_L2_BUSY]	= BIT(L2_ACCESS),	[ARBITER_BUSY]		= BIT(L2_ACCESS),
+	[SPI_CSG_BUSY]	= BIT(GFX_DISPATCH),
+	[SPI_CSN_BUSY]	= BIT(QUEUE_DISPATCH),	[SPI_CS0_BUSY]		= BIT(QUEUE_DISPATCH),
+	[SPI_PS_BUSY]	= BIT(PIXELS),		[SPI_VERTEX_BUSY]	= BIT(VERTICES),
+};
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static struct bank *bank_with(const struct emitter *e, enum event event)
+{
+	return bank_find(e->gpu, e->ids[event].block);
+}
+
+static struct place dies(const struct emitter *e)
+{
+	return (struct place){ e->xcc, ANY, ANY, ANY };
+}
+
+/* @count events in each unit at @where. */
+static void emit(struct emitter *e, enum event event, struct place where, uint64_t count)
+{
+	struct work work = { NULL, e->ids[event].selector, where, e->stage, count, e->queue };
+
+	if (!emit_has(e, event) || !count)
+		return;
+	work.bank = bank_with(e, event);
+	e->totals[event] += count * counters_add(e->gpu, &work);
+}
+
+void emit_begin(struct emitter *e, struct gpu *gpu, struct queue queue, int xcc)
+{
+	*e = (struct emitter){ gpu, queue, xcc, .stage = CS };
+	for (int event = 0; event < NR_EVENTS; event++)
+		if (!event_find(gpu->chip, event, &e->ids[event]))
+			e->ids[event].name = NULL;
+}
+
+/* Takes out of @count the share of @part in @whole, and @part out of @whole. */
+static uint64_t take(uint64_t *count, uint64_t part, uint64_t *whole)
+{
+	uint64_t share = part ? (__uint128_t)*count * part / *whole : 0;
+
+	*count -= share;
+	*whole -= part;
+	return share;
+}
+
+static uint64_t count_units(const struct bank *bank, struct place where)
+{
+	uint64_t units = 0;
+
+	for_each_unit(unit, bank, where)
+		units++;
+	return units;
+}
+
+/* The waves in the CUs that the unit of @block @at this place serves. */
+static uint64_t waves_at(const struct emitter *e, const struct block *block, struct place at)
+{
+	int cus_each = block->instances == CUS ? 1 : block->instances == WGPS ? 2 : 0;
+	uint64_t waves = 0;
+
+	for (int sh = 0; sh < MAX_SHS; sh++)
+		for (int cu = 0; cu < MAX_CUS; cu++)
+			if ((block->scope != PER_SH || sh == at.sh) &&
+			    (!cus_each || cu / cus_each == at.instance))
+				waves += e->waves[at.xcc][at.se][sh][cu];
+	return waves;
+}
+
+/* As emit_spread(), but a unit that has any share gets at least @least. Returns the largest. */
+static uint64_t spread(struct emitter *e, enum event event, uint64_t count, uint64_t least)
+{
+	const struct bank *bank = emit_has(e, event) ? bank_with(e, event) : NULL;
+	uint64_t whole = 0, largest = 0;
+	bool evenly;
+
+	if (!bank || !count)
+		return 0;
+	for_each_unit(unit, bank, dies(e))
+		whole += waves_at(e, bank->block, unit->at);
+	/* Harvesting may have left the block no unit beside the waves. */
+	evenly = !whole;
+	if (evenly)
+		whole = count_units(bank, dies(e));
+
+	for_each_unit(unit, bank, dies(e)) {
+		uint64_t share = take(&count, evenly ? 1 : waves_at(e, bank->block, unit->at), &whole);
+
+		share = share ? larger(share, least) : 0;
+		emit(e, event, unit->at, share);
+		largest = larger(largest, share);
+	}
+	return largest;
+}
+
+void emit_spread(struct emitter *e, enum event event, uint64_t count)
+{
+	spread(e, event, count, 0);
+}
+
+/* Every engine has one SPI, and every CU one TA. */
+static void deal_waves(struct emitter *e, uint64_t waves)
+{
+	const struct bank *spi = bank_find(e->gpu, "SPI"), *ta = bank_find(e->gpu, "TA");
+	uint64_t engines = count_units(spi, dies(e));
+
+	for_each_unit(engine, spi, dies(e)) {
+		struct place where = { engine->at.xcc, engine->at.se, ANY, ANY };
+		uint64_t share = take(&waves, 1, &engines), cus = count_units(ta, where);
+
+		for_each_unit(cu, ta, where)
+			e->waves[cu->at.xcc][cu->at.se][cu->at.sh][cu->at.instance] =
+				take(&share, 1, &cus);
+	}
+}
+
+/* In the engines of the latest launch. */
+static void note_use(struct emitter *e, enum use use)
+{
+	const struct bank *spi = bank_find(e->gpu, "SPI");
+
+	for_each_unit(engine, spi, dies(e))
+		if (waves_at(e, spi->block, engine->at))
+			e->engines[use][engine->at.xcc] |= BIT(engine->at.se);
+}
+
+/* SQ's time is in fours of cycles up to CDNA, and in cycles on RDNA. */
+static unsigned int sq_time_unit(const struct emitter *e)
+{
+	return chip_has_wgps(e->gpu->chip) ? 1 : 4;
+}
+
+void emit_launch(struct emitter *e, enum stage stage, uint64_t waves)
+{
+	static const enum event launches[] = {
+		[GFX_DISPATCH] = SPI_CSG_WAVE, [QUEUE_DISPATCH] = SPI_CSN_WAVE,
+		[VERTICES] = SPI_VERTEX_WAVE, [PIXELS] = SPI_PS_WAVE,
+	};
+	enum use use = stage == PS ? PIXELS : VERTICES;
+
+	if (stage == CS)
+		use = e->queue.kind == QUEUE_GFX ? GFX_DISPATCH : QUEUE_DISPATCH;
+	e->stage = stage;
+	deal_waves(e, waves);
+	note_use(e, use);
+
+	emit_spread(e, launches[use], waves);
+	if (use == QUEUE_DISPATCH)
+		emit_spread(e, SPI_CS0_WAVE, waves);
+	emit_spread(e, SQ_WAVES, waves);
+	emit_spread(e, SQG_WAVES, waves);
+	emit_spread(e, SQ_WAVE_CYCLES, waves * LEAST_CYCLES / sq_time_unit(e));
+	emit_spread(e, SQG_WAVE_CYCLES, waves * LEAST_CYCLES);
+}
+
+/* An instruction takes four cycles up to CDNA, and on RDNA one for every 32 lanes. */
+void emit_valu(struct emitter *e, uint64_t instructions, unsigned int lanes)
+{
+	emit_spread(e, SQ_INSTS_VALU, instructions);
+	emit_spread(e, SQ_VALU_TIME, instructions * (chip_has_wgps(e->gpu->chip) ? lanes / 32 : 1));
+	emit_spread(e, SQ_VALU_LANES, instructions * lanes);
+}
+
+void emit_memory(struct emitter *e, bool writes, uint64_t instructions, uint64_t lanes,
+		 uint64_t lines)
+{
+	uint64_t accesses = chip_has_wgps(e->gpu->chip) ? lines : lanes;
+
+	if (!instructions)
+		return;
+	note_use(e, VECTOR_MEMORY);
+	e->memory_instructions += instructions;
+
+	emit_spread(e, writes ? SQ_INSTS_STORE : SQ_INSTS_LOAD, instructions);
+	emit_spread(e, TA_WAVEFRONTS, instructions);
+	emit_spread(e, writes ? TD_STORES : TD_LOADS, instructions);
+	emit_spread(e, TCP_ACCESSES, accesses);
+	emit_spread(e, writes ? TCP_WRITE : TCP_READ, accesses);
+	emit_spread(e, GL1A_BUSY, lines);
+	emit_spread(e, GL1C_REQ, lines);
+	emit_spread(e, UTCL1_REQ, lines);
+}
+
+unsigned int emit_channels(const struct emitter *e)
+{
+	return count_units(bank_with(e, L2_REQ), dies(e));
+}
+
+/* A die's units are next to one another. */
+static struct place channel_place(const struct emitter *e, unsigned int channel)
+{
+	return unit_next(bank_with(e, L2_REQ), dies(e), NULL)[channel].at;
+}
+
+void emit_l2(struct emitter *e, unsigned int channel, bool writes, uint64_t hits, uint64_t misses)
+{
+	struct place at = channel_place(e, channel);
+
+	if (!hits && !misses)
+		return;
+	e->engines[L2_ACCESS][at.xcc] = ~0U;
+	e->channel_cycles[channel] += hits + misses + misses * MISS_CYCLES;
+
+	emit(e, L2_REQ, at, hits + misses);
+	emit(e, writes ? L2_WRITE : L2_READ, at, hits + misses);
+	emit(e, L2_HIT, at, hits);
+	emit(e, L2_MISS, at, misses);
+}
+
+/* Up to gfx8 a request is of 32 bytes. Later chips join adjacent lines, as far as they can. */
+void emit_fetch(struct emitter *e, unsigned int channel, uint64_t lines, bool adjacent)
+{
+	uint64_t second = emit_has(e, L2_FETCH_1) ? lines / 2 : 0, fours = 0, twos = 0;
+	struct place at = channel_place(e, channel);
+
+	if (adjacent && emit_has(e, L2_FETCH_256B))
+		fours = lines / 4;
+	lines -= second + 4 * fours;
+	if (adjacent && (emit_has(e, L2_FETCH_128B) || emit_has(e, L2_BUBBLE)))
+		twos = lines / 2;
+	lines -= 2 * twos;
+
+	emit(e, L2_FETCH, at, e->gpu->chip->generation <= GFX8 ? 2 * lines : lines + twos + fours);
+	emit(e, L2_FETCH_1, at, second);
+	emit(e, L2_FETCH_64B, at, lines);
+	emit(e, L2_FETCH_128B, at, twos);
+	emit(e, L2_BUBBLE, at, twos);
+	emit(e, L2_FETCH_256B, at, fours);
+}
+
+void emit_store(struct emitter *e, unsigned int channel, uint64_t lines)
+{
+	uint64_t second = emit_has(e, L2_STORE_1) ? lines / 2 : 0;
+	struct place at = channel_place(e, channel);
+
+	lines -= second;
+	emit(e, L2_STORE, at, emit_has(e, L2_STORE_64B) ? lines : 2 * lines);
+	emit(e, L2_STORE_64B, at, lines);
+	emit(e, L2_STORE_1, at, second);
+	emit(e, L2_STORE_64B_1, at, second);
+}
+
+/* The cycles in which the SIMDs are half busy: a CU has four, or on RDNA two. */
+static uint64_t shader_cycles(const struct emitter *e)
+{
+	uint64_t cus = count_units(bank_find(e->gpu, "TA"), dies(e));
+	uint64_t simds = cus * (chip_has_wgps(e->gpu->chip) ? 2 : 4);
+	uint64_t busy = larger(e->totals[SQ_VALU_TIME] * sq_time_unit(e),
+			       e->totals[SQ_MATRIX_CYCLES]);
+
+	return simds ? (2 * busy + simds - 1) / simds : 0;
+}
+
+static bool is_used(const struct emitter *e, uint32_t uses, const struct block *block,
+		    struct place at)
+{
+	for (int use = 0; use < NR_USES; use++)
+		if ((uses & BIT(use)) &&
+		    (e->engines[use][at.xcc] & (block->scope == GLOBAL ? ~0U : BIT(at.se))))
+			return true;
+	return false;
+}
+
+void emit_end(struct emitter *e)
+{
+	static const enum event memory_path[] = { TA_BUSY, TD_BUSY, TCP_GATE_EN1, TCP_GATE_EN2 };
+	static const enum event clocks[] = {
+		GRBM_COUNT, GRBM_GUI_ACTIVE, GRBM_CP_BUSY, L2_CYCLE, ARBITER_CYCLE,
+	};
+	uint64_t cycles = larger(shader_cycles(e), LEAST_CYCLES);
+	unsigned int channels = emit_channels(e);
+
+	for (size_t i = 0; i < ARRAY_SIZE(memory_path); i++)
+		cycles = larger(cycles, spread(e, memory_path[i], e->memory_instructions * TA_CYCLES,
+					       LEAST_CYCLES));
+	for (unsigned int channel = 0; channel < channels; channel++) {
+		emit(e, L2_BUSY, channel_place(e, channel), e->channel_cycles[channel]);
+		cycles = larger(cycles, e->channel_cycles[channel]);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
+		emit(e, clocks[i], dies(e), cycles);
+	for (int event = 0; event < NR_EVENTS; event++) {
+		if (!busy_with[event] || !emit_has(e, event))
+			continue;
+		for_each_unit(unit, bank_with(e, event), dies(e))
+			if (is_used(e, busy_with[event], bank_with(e, event)->block, unit->at))
+				emit(e, event, unit->at, cycles);
+	}
+}
