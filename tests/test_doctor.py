@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """amdgpu-perf doctor, on healthy models and on those with a fault."""
 
+import json
 import re
 
 import pytest
@@ -15,15 +16,17 @@ GATED = "navi31,clock_needs_profile=1"
 
 # What the one failure starts and ends with, and an unknown that it settles.
 FAULTS = {
-    "vega10,window_closed=1": ("closed window", ": sq", "the window is open"),
+    "vega10,window=closed":
+        ("closed window", ": sq tcc spi ta tcp", "the window is open"),
     "vega10,ta_window=closed,tcc_window=closed":
         ("closed window", ": tcc ta", "the window is open"),
+    "vega10,td_window=closed": ("closed window", ": td", "the window is open"),
     "vega10,db_window=closed": ("closed window", ": db", None),
     "fiji,graphics_latch=event":
         ("missing sample event", ": pa_su pa_sc db cb", "graphics blocks"),
     "mi200,sqg_bits=needed": ("missing SQG bits", ": sq", "the window is"),
     "navi21,gl1c_window=closed": ("gated clock", ": gl1c", "RDNA's clock"),
-    "vega10,latch_ignored=1": ("ignored latch", "self-test", None),
+    "vega10,latch=ignored": ("ignored latch", "self-test", None),
     GATED: ("gated clock", "self-test", None),
     "vega10,absent_tccs=0x2":
         ("lost units", "L2 channels did not answer at their numbers", None),
@@ -31,7 +34,7 @@ FAULTS = {
 GPUS = [*HEALTHY, *FAULTS]
 
 # test_unknowns.py has these findings too, and navi31 these blocks.
-RARELY = {"navi10", "vega10,window_closed=1", "vega10,db_window=closed",
+RARELY = {"navi10", "vega10,window=closed", "vega10,db_window=closed",
           "fiji,graphics_latch=event", "mi200,sqg_bits=needed"}
 
 
@@ -113,6 +116,35 @@ def test_a_broken_law_is_named(guest, more, law):
     assert status == 1 and failure.startswith(f"broken law: {law}")
 
 
+def test_json_is_one_document_that_says_what_the_text_does(guest):
+    spec = "vega10,ta_window=closed,tcc_window=closed"
+    number = GPUS.index(spec)
+    status, output = guest.attempt(
+        f"hostname secret-host; amdgpu-perf doctor --json --gpu {number} -- "
+        f"gpusim -g {number} run reuse + run draw 2>/tmp/errors")
+    report = json.loads(output)
+    assert (status, report["format"], report["failures"]) == (1, 1, 1)
+    assert not re.search("secret-host|root|0000:|gpusim", output)
+    assert guest.run("uname -r").startswith(report["versions"]["linux"])
+    assert report["versions"]["amdgpu_dkms"] is False
+
+    failure, = [check for check in report["checks"]
+                if check["verdict"] == "fail"]
+    assert [failure["text"]] == failures(doctor(guest, spec)[1])
+    assert failure["gpu"] == number and failure["remedy"]
+
+    gpu, = report["gpus"]
+    assert (gpu["chip"], gpu["device"]) == ("vega10", "0x687f")
+    assert gpu["topology"] == guest.files(f"{PMUS}/amdgpu{number}/topology")
+    assert set(gpu["health"]) == set(guest.health())
+    assert gpu["read_latency_us"] > 0 and gpu["power_level"] == "auto"
+    assert gpu["unknowns"]["window_is_open"]["answer"] is False
+
+    # The command's output, which has the true totals, went to standard error.
+    waves = re.findall(r"^sq_waves (\d+)", guest.run("cat /tmp/errors"), re.M)
+    assert gpu["under_load"]["counts"]["sq_waves"] == sum(map(int, waves)) > 0
+
+
 def test_the_set_up(guest):
     status, output = guest.attempt("amdgpu-perf doctor --gpu 1")
     assert status == 0 and "no counter was tested" in output
@@ -123,7 +155,7 @@ def test_the_set_up(guest):
 
     _, output = guest.attempt("events user 'sh amdgpu-perf doctor --gpu 1'")
     assert failures(output) == ["an event does not open"]
-    assert "perf_event_paranoid" in output
+    assert "perf_event_paranoid" in output and "0000:" not in output
 
     assert guest.attempt("amdgpu-perf doctor --gpu x")[0] == 2
 
@@ -143,3 +175,10 @@ def test_what_keeps_the_module_out(guest):
         "the kernel is locked d", "amdgpu has no BTF in /",
         "the module amdgpu_perf"]
     assert output.count("remedy") == 3
+
+    report = json.loads(guest.attempt(
+        "mount -t tmpfs none /sys/module; cd /sys/module; mkdir amdgpu amdkcl;"
+        " echo 6.10.5-acme >amdgpu/version; amdgpu-perf doctor --json")[1])
+    assert report["gpus"] == [] and report["failures"] == 3
+    assert (report["versions"]["amdgpu"],
+            report["versions"]["amdgpu_dkms"]) == ("6.10.5", True)
