@@ -117,6 +117,41 @@ unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned in
 	return 0;
 }
 
+#define BUSY_WITH(block, work)	[AMDGPU_PERF_BLOCK_##block] = GPMU_BUSY_##work
+
+/* Nobody has listed the blocks that have a window, so these are all that a wave or a draw uses. */
+enum gpmu_role gpmu_block_busy_role(unsigned int id)
+{
+	static const u8 roles[] = {
+		BUSY_WITH(SPI, SHADERS), BUSY_WITH(SQ, SHADERS), BUSY_WITH(SQG, SHADERS),
+
+		BUSY_WITH(TA, MEMORY), BUSY_WITH(TD, MEMORY), BUSY_WITH(TCP, MEMORY),
+		BUSY_WITH(UTCL1, MEMORY), BUSY_WITH(GL1A, MEMORY), BUSY_WITH(GL1C, MEMORY),
+		BUSY_WITH(GL1XA, MEMORY), BUSY_WITH(GL1XC, MEMORY), BUSY_WITH(TCC, MEMORY),
+		BUSY_WITH(TCA, MEMORY), BUSY_WITH(GL2C, MEMORY), BUSY_WITH(GL2A, MEMORY),
+
+		BUSY_WITH(IA, DRAWS), BUSY_WITH(WD, DRAWS), BUSY_WITH(VGT, DRAWS),
+		BUSY_WITH(GE, DRAWS), BUSY_WITH(GEDIST, DRAWS), BUSY_WITH(GESE, DRAWS),
+		BUSY_WITH(PA_SU, DRAWS), BUSY_WITH(PA_PH, DRAWS), BUSY_WITH(PA_SC, DRAWS),
+		BUSY_WITH(PC, DRAWS), BUSY_WITH(SX, DRAWS), BUSY_WITH(DB, DRAWS),
+		BUSY_WITH(CB, DRAWS), BUSY_WITH(RMI, DRAWS),
+	};
+
+	return id < ARRAY_SIZE(roles) ? roles[id] : GPMU_UNWINDOWED;
+}
+
+bool gpmu_selector_windowed(const struct gpmu_chip *chip, unsigned int id, unsigned int selector)
+{
+	const struct gpmu_role_event *event;
+
+	if (gpmu_block_busy_role(id) == GPMU_UNWINDOWED)
+		return false;
+	for_each_role_event(event, chip, GPMU_UNWINDOWED)
+		if (event->block == id && event->selector == selector)
+			return false;
+	return true;
+}
+
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 {
 	const struct gpmu_block *block = gpmu_block(chip, id);

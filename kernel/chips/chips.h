@@ -133,12 +133,35 @@ struct gpmu_level {
 	u16 selector, accumulator;
 };
 
+/* What an event has to do with the counting window. counters/window.c explains the witnesses. */
+enum gpmu_role {
+	GPMU_UNWINDOWED,
+	GPMU_WINDOWED_WITNESS,
+	/* Busy witnesses, by the work that they see */
+	GPMU_BUSY_SHADERS,
+	GPMU_BUSY_MEMORY,
+	GPMU_BUSY_DRAWS,
+};
+
+struct gpmu_role_event {
+	u8 role;
+	u8 block;		/* a chip may lack it */
+	u16 selector;
+};
+
+/* A chip's events that have a role, best first. */
+#define for_each_role_event(e, chip, its_role)						\
+	for ((e) = (chip)->events->role_events;						\
+	     (e) < (chip)->events->role_events + (chip)->events->nr_role_events; (e)++)	\
+		if ((e)->role == (its_role))
+
 /* What the event tables say of a chip. tools/gen-events writes these. */
 struct gpmu_events {
 	const struct gpmu_alias *aliases;
 	const struct gpmu_hole *holes;
 	const struct gpmu_level *levels;
-	u16 nr_aliases, nr_holes, nr_levels;
+	const struct gpmu_role_event *role_events;
+	u16 nr_aliases, nr_holes, nr_levels, nr_role_events;
 	u16 named[GPMU_NR_BLOCKS];	/* the highest selector that has a name, plus one */
 };
 
@@ -183,6 +206,10 @@ unsigned int gpmu_selector_counters(const struct gpmu_chip *chip, unsigned int i
 /* Not 0 if the event is a level: it takes an even counter, and the next for this selector. */
 unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned int id,
 				       unsigned int selector);
+/* Whether it may count only while the window is open. */
+bool gpmu_selector_windowed(const struct gpmu_chip *chip, unsigned int id, unsigned int selector);
+/* The role of the events that say when it has work; GPMU_UNWINDOWED if it has no window. */
+enum gpmu_role gpmu_block_busy_role(unsigned int id);
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
 /* The instances in the block's scope, unless the GPU's topology decides that. */
 unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id);

@@ -156,6 +156,7 @@ static void reprogram(struct gpmu_counters *c)
 	gpmu_overflow_shed(c);
 	gpmu_slots_lay_out(&c->wanted, &c->programmed);
 	c->programmed.stages = stages;
+	gpmu_windows_lay_out(c);
 	gpmu_readings_clear(c);
 	err = prove(c);
 	/* The self-test comes before the first event does. */
@@ -174,6 +175,9 @@ static void reprogram(struct gpmu_counters *c)
 	if (err) {
 		gpmu_fault_report(c, err);
 		stumble(c, err);
+	} else {
+		atomic64_inc(&c->restarts);
+		c->restart_untold = true;
 	}
 	await_residents(c);
 }
@@ -270,11 +274,18 @@ static void lease_tick(void *data)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
+	bool restarted;
 
 	if (c->lost || gpmu_poll_if_due(c))
 		gpmu_counters_catch_up(c);
+	restarted = c->restart_untold;
+	c->restart_untold = false;
 	gpmu_counters_leave(c, flags);
+
+	/* The scheduler's callbacks, which may have caused these, can wake nobody. */
 	gpmu_faults_log(c);
+	if (restarted && c->restarted)
+		c->restarted(c);
 }
 
 static void lease_end(void *data, bool last)

@@ -25,7 +25,8 @@
 	H(foreign_writes)	\
 	H(dead_reads)		\
 	H(possible_wraps)	\
-	H(saturations)
+	H(saturations)		\
+	H(closed_window)
 
 #define GPMU_HEALTH_FIELD(name)	atomic64_t name;
 struct gpmu_health {
@@ -40,7 +41,7 @@ struct gpmu_tuning {
 	bool self_test;
 };
 
-#define GPMU_NR_FAULTS	7
+#define GPMU_NR_FAULTS	8
 
 struct gpmu_faults {
 	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
@@ -59,8 +60,19 @@ struct gpmu_narrow {
 	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
 };
 
+/* A block's witnesses, which window.c explains. Each mask has a bit for a counter. */
+struct gpmu_window {
+	u16 windowed;		/* its own; 0 if none of its events is windowed */
+	u16 busy;		/* one of @busy_block; 0 if none was spare */
+	u8 busy_block;
+	struct gpmu_window_check {
+		u64 busy, windowed;	/* their sums */
+		u64 checked_ns;
+	} dies[GPMU_MAX_XCCS];
+};
+
 struct gpmu_counters {
-	/* Guards all below but health, every count, and every register access. */
+	/* Guards all below but the atomics, every count, and every register access. */
 	raw_spinlock_t lock;
 	bool leased;
 	struct gpmu_hw hw;
@@ -87,9 +99,16 @@ struct gpmu_counters {
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
+	struct gpmu_window windows[GPMU_NR_BLOCKS];
 
 	struct gpmu_faults faults;
 	struct gpmu_health health;
+	atomic64_t closed_windows[GPMU_NR_BLOCKS];	/* health's closed_window, by block */
+
+	/* Whoever holds the window open must hear of each pass through the reset state. */
+	atomic64_t restarts;
+	bool restart_untold;
+	void (*restarted)(struct gpmu_counters *c);	/* optional; from a timer, unlocked */
 };
 
 /* What one perf_event_open() counts, for as long as any of its taps is on. */

@@ -46,7 +46,7 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 		stages = GPMU_ALL_STAGES;
 	*spec = (struct gpmu_spec){
 		.claim		= { id, hw->blocks[id]->counters, source_of(chip, id, selector), stages,
-				    gpmu_hw_reads(hw, id) },
+				    gpmu_hw_reads(hw, id), gpmu_selector_windowed(chip, id, selector) },
 		.xcc_mask	= xccs ?: U64_MAX,
 		.se_mask	= ses ?: U64_MAX,
 		.sh_mask	= shs ?: U64_MAX,

@@ -31,6 +31,8 @@ static const struct {
 	  "self-test failed: its cycle counters stand still; run \"amdgpu-perf doctor\"" },
 	{ -ENOLINK, HEALTH(failed_self_tests),
 	  "self-test failed: some CUs or L2 channels do not answer to their index, so their blocks cannot count" },
+	{ -ENODATA, HEALTH(closed_window),
+	  "closed window: a busy block counted nothing, so its events may read too low; see closed_windows/ in sysfs, and count under \"amdgpu-perf hold\"" },
 	{ -EAGAIN, HEALTH(foreign_writes), "somebody else moved GRBM_GFX_INDEX" },
 	{ -ESTALE, HEALTH(foreign_writes),
 	  "somebody else stopped or reprogrammed its counters; to make way for a profiler, write 1 to \"paused\"" },

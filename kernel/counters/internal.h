@@ -21,6 +21,10 @@ struct gpmu_sweep {
 	u16 to_check[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
 	u16 checked[GPMU_NR_BLOCKS];
 
+	/* For window.c */
+	u16 windowed[GPMU_NR_BLOCKS];	/* counters that are read for a windowed event */
+	u8 witnessed[GPMU_NR_BLOCKS];	/* dies whose windowed witnesses are read too */
+
 	/* What it has seen, for overflow.c */
 	bool half_full, saturated;
 	unsigned int narrow;		/* readings of 32 bits */
@@ -33,11 +37,22 @@ struct gpmu_tally {
 	u64 until_ns;		/* they lack nothing from before then */
 };
 
+/* What some counters of a block showed on one die, in the current sweep if it has read them. */
+struct gpmu_die_readings {
+	u64 sum;
+	bool all_advanced;	/* in the current sweep, each in some unit */
+	bool full;		/* a unit's 32 bits are all set */
+};
+
 /* sweep.c: the last value of each counter of each unit */
 int gpmu_readings_init(struct gpmu_counters *c);
 void gpmu_readings_destroy(struct gpmu_counters *c);
 void gpmu_readings_clear(struct gpmu_counters *c);
 struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu_spec *spec);
+struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
+					      unsigned long counters, unsigned int xcc);
+void gpmu_sweep_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
+			  unsigned long xccs);
 void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 			unsigned int counter, const struct gpmu_spec *spec);
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
@@ -54,7 +69,16 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
 void gpmu_poll(struct gpmu_counters *c, bool wide);
 bool gpmu_poll_if_due(struct gpmu_counters *c);
 
-/* faults.c. The errors are those of hw.h, -EOVERFLOW, and -ENOLINK for a block out of reach. */
+/* window.c */
+void gpmu_windows_lay_out(struct gpmu_counters *c);
+void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
+
+/*
+ * faults.c. The errors are those of hw.h, -EOVERFLOW, -ENOLINK for a block out of
+ * reach, and -ENODATA for a closed window.
+ */
 void gpmu_faults_init(struct gpmu_faults *faults);
 void gpmu_fault_report(struct gpmu_counters *c, int err);
 void gpmu_fault_mention(struct gpmu_counters *c, int err);

@@ -35,9 +35,12 @@ static bool is_narrow(const struct gpmu_counters *c, unsigned int id)
 	return c->hw.blocks[id]->regs->width <= 32;
 }
 
-static bool is_polled(const struct gpmu_counters *c, unsigned int id, bool wide)
+/* A witness may fill: it has only to show that it moves. */
+static bool is_polled(const struct gpmu_counters *c, unsigned int id, unsigned int counter,
+		      bool wide)
 {
-	return (wide || is_narrow(c, id)) && gpmu_hw_reaches(&c->hw, id);
+	return (wide || is_narrow(c, id)) && gpmu_hw_reaches(&c->hw, id) &&
+	       !(c->programmed.witnesses[id] & BIT(counter));
 }
 
 /* A counter showed @before, and now shows @value. Nothing is believed until the sweep ends. */
@@ -96,7 +99,7 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	if (!c->running)
 		return;
 	for_each_counter(id, counter, &c->programmed)
-		if (is_polled(c, id, wide))
+		if (is_polled(c, id, counter, wide))
 			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
 	gpmu_sweep_end(c, &sweep);
 }
@@ -149,7 +152,7 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 	narrow->polled_ns = now;
 	narrow->readings = 0;
 	for_each_counter(id, counter, &c->programmed)
-		narrow->readings += is_polled(c, id, false) ? c->hw.units[id].count : 0;
+		narrow->readings += is_polled(c, id, counter, false) ? c->hw.units[id].count : 0;
 	c->polled_ns = now;
 	c->half_full = false;
 }

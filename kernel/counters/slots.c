@@ -145,8 +145,9 @@ int gpmu_source_counter(const struct gpmu_program *program, unsigned int block,
 {
 	const u16 *selectors = program->selectors[block];
 	unsigned long levels = program->levels[block];
-	unsigned long starts = source->accumulator ? levels :
-						     program->used[block] & ~(levels | levels << 1);
+	/* A witness is not kept from overflowing, so it serves no event. */
+	unsigned long others = levels | levels << 1 | program->witnesses[block];
+	unsigned long starts = source->accumulator ? levels : program->used[block] & ~others;
 	unsigned int counter;
 
 	for_each_set_bit(counter, &starts, GPMU_MAX_COUNTERS)

@@ -23,6 +23,7 @@ struct gpmu_claim {
 	struct gpmu_source source;
 	u8 stages;		/* 0: the stage filter does not affect it */
 	u16 reads;		/* of registers, to sweep it */
+	bool windowed;		/* it may count only while the window is open */
 };
 
 /* Who asks. */

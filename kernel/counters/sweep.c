@@ -14,6 +14,7 @@ struct gpmu_reading {
 	u64 value;
 	u64 unchecked;		/* read by the current sweep */
 	u64 latched_ns;		/* of the value; 0 if it has not been read */
+	bool swept;		/* @unchecked is set */
 };
 
 static struct gpmu_reading *readings_of(struct gpmu_counters *c, unsigned int id,
@@ -49,6 +50,31 @@ struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu
 	return tally;
 }
 
+struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
+					      unsigned long counters, unsigned int xcc)
+{
+	const struct gpmu_units *units = &c->hw.units[id];
+	struct gpmu_die_readings die = { .all_advanced = true };
+	unsigned int counter, i;
+
+	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
+		bool advanced = false;
+
+		for (i = 0; i < units->count; i++) {
+			const struct gpmu_reading *r = &readings_of(c, id, counter)[i];
+			u64 value = r->swept ? r->unchecked : r->value;
+
+			if (units->unit[i].xcc != xcc)
+				continue;
+			die.sum += value;
+			die.full |= value == U32_MAX;
+			advanced |= value != r->value;
+		}
+		die.all_advanced &= advanced;
+	}
+	return die;
+}
+
 void gpmu_readings_clear(struct gpmu_counters *c)
 {
 	unsigned int id, counter;
@@ -56,6 +82,24 @@ void gpmu_readings_clear(struct gpmu_counters *c)
 	for_each_counter(id, counter, &c->programmed)
 		memset(readings_of(c, id, counter), 0,
 		       c->hw.units[id].count * sizeof(struct gpmu_reading));
+}
+
+static void mark(struct gpmu_counters *c, const struct gpmu_unit *unit, u16 counters)
+{
+	c->marks[unit->rank] |= counters;
+	__set_bit(unit->rank, c->marked);
+}
+
+/* Witnesses only join a sweep: they add no die to its plan, and no select to its checks. */
+void gpmu_sweep_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
+			  unsigned long xccs)
+{
+	const struct gpmu_units *units = &c->hw.units[id];
+	const struct gpmu_unit *unit;
+
+	for (unit = units->unit; unit < units->unit + units->count; unit++)
+		if (xccs & BIT(unit->xcc))
+			mark(c, unit, counters);
 }
 
 /* Mark the units that @spec covers, or all. */
@@ -68,12 +112,13 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 	for (unit = units->unit; unit < units->unit + units->count; unit++) {
 		if (spec && !gpmu_spec_covers(spec, unit))
 			continue;
-		c->marks[unit->rank] |= BIT(counter);
-		__set_bit(unit->rank, c->marked);
+		mark(c, unit, BIT(counter));
 		__set_bit(unit->xcc, &sweep->plan.xccs);
 	}
 	__set_bit(id, sweep->plan.blocks);
 	sweep->to_check[id] |= BIT(counter);
+	if (spec && spec->claim.windowed)
+		sweep->windowed[id] |= BIT(counter);
 }
 
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
@@ -136,6 +181,8 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = reading_at(c, unit, counter);
 
+		if (r->swept)
+			continue;
 		if ((sweep->to_check[id] & ~sweep->checked[id] & BIT(counter)) &&
 		    !gpmu_hw_is_silent(&c->hw, unit)) {
 			err = gpmu_hw_check_select(&c->hw, unit, counter,
@@ -143,19 +190,31 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 			sweep->checked[id] |= BIT(counter);
 		}
 		r->unchecked = r->value;
+		r->swept = true;
 		err = err ?: gpmu_hw_read(&c->hw, unit, counter, is_recent(c, r->latched_ns, now),
-					  &r->unchecked) ?:
-		      gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
+					  &r->unchecked);
+		if (!err && !(c->programmed.witnesses[id] & BIT(counter)))
+			err = gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
 		if (err)
 			break;
 	}
 	return err;
 }
 
-static int read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+/* Those that this sweep has not read yet. */
+static int read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep, u64 now)
+{
+	unsigned int rank;
+	int err = 0;
+
+	for_each_set_bit(rank, c->marked, c->hw.nr_units)
+		err = err ?: read_unit(c, sweep, c->hw.route[rank], now);
+	return err;
+}
+
+static int latch_and_read(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	int err = gpmu_hw_begin_plan(&c->hw, &sweep->plan);
-	unsigned int rank;
 	u64 now;
 
 	if (err)
@@ -165,8 +224,9 @@ static int read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	/* What was counted before it stopped is still good. */
 	if (!err && !gpmu_link_clock_runs(c->hw.link, sweep->plan.care == GPMU_WARY))
 		atomic64_inc(&c->health.clock_losses);
-	for_each_set_bit(rank, c->marked, c->hw.nr_units)
-		err = err ?: read_unit(c, sweep, c->hw.route[rank], now);
+	err = err ?: read_marked(c, sweep, now);
+	if (!err && gpmu_windows_mark_windowed(c, sweep))
+		err = read_marked(c, sweep, now);
 	return gpmu_hw_end(&c->hw) ?: err;
 }
 
@@ -175,11 +235,14 @@ static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool
 	unsigned int rank, counter;
 
 	for_each_set_bit(rank, c->marked, c->hw.nr_units) {
-		unsigned long counters = believed ? c->marks[rank] : 0;
+		unsigned long counters = c->marks[rank];
 
 		for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 			struct gpmu_reading *r = reading_at(c, c->hw.route[rank], counter);
 
+			r->swept = false;
+			if (!believed)
+				continue;
 			r->value = r->unchecked;
 			r->latched_ns = sweep->latched_ns;
 		}
@@ -197,7 +260,8 @@ void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 		return;
 	sweep->latched_ns = ktime_get_mono_fast_ns();
 	choose_checks(c, sweep);
-	err = read_marked(c, sweep);
+	gpmu_windows_mark_busy(c, sweep);
+	err = latch_and_read(c, sweep);
 	unmark(c, sweep, !err);
 	if (err) {
 		gpmu_counters_fault(c, err);
@@ -206,6 +270,7 @@ void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	c->seen_ns = sweep->latched_ns;
 	c->swept_ns = ktime_get_mono_fast_ns();
 	gpmu_overflow_judge(c, sweep);
+	gpmu_windows_judge(c, sweep);
 }
 
 int gpmu_readings_init(struct gpmu_counters *c)

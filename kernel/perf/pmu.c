@@ -158,6 +158,7 @@ int gpmu_register(struct gpmu *gpmu)
 	err = gpmu_hotplug_register(gpmu);
 	if (err)
 		goto unregister_task_pmu;
+	gpmu_sysfs_registered(gpmu);
 	return 0;
 
 unregister_task_pmu:

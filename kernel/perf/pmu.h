@@ -100,6 +100,7 @@ void gpmu_soft_del(struct perf_event *event, int flags);
 
 /* sysfs.c */
 int gpmu_sysfs_init(struct gpmu *gpmu);
+void gpmu_sysfs_registered(struct gpmu *gpmu);
 void gpmu_sysfs_destroy(struct gpmu *gpmu);
 void gpmu_sysfs_set_bound(struct gpmu *gpmu, bool bound);
 

@@ -121,16 +121,27 @@ static ssize_t paused_store(struct device *dev, struct device_attribute *attr, c
 			    size_t count)
 {
 	bool paused;
+	int err = kstrtobool(buf, &paused) ?: gpmu_link_pause(dev_to_gpmu(dev)->link, paused);
 
-	return kstrtobool(buf, &paused) ?: gpmu_link_pause(dev_to_gpmu(dev)->link, paused) ?: count;
+	/* Whoever holds the window open is to make way for the other profiler too. */
+	if (!err)
+		sysfs_notify(&dev->kobj, NULL, "restarts");
+	return err ?: count;
 }
 static DEVICE_ATTR_RW(paused);
+
+static ssize_t restarts_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%lld\n", atomic64_read(&dev_to_gpmu(dev)->counters.restarts));
+}
+static DEVICE_ATTR_RO(restarts);
 
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
 	&dev_attr_pci_address.attr,
 	&dev_attr_chip.attr,
 	&dev_attr_paused.attr,
+	&dev_attr_restarts.attr,
 	NULL
 };
 
@@ -302,12 +313,47 @@ static const struct attribute_group health_group = {
 	.attrs	= health_attrs,
 };
 
+static ssize_t closed_windows_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const atomic64_t *values = dev_to_gpmu(dev)->counters.closed_windows;
+
+	return sysfs_emit(buf, "%lld\n", atomic64_read(&values[key_of(&attr->attr)]));
+}
+
+static umode_t if_block_has_window(struct kobject *kobj, struct attribute *attr, int n)
+{
+	if (gpmu_block_busy_role(key_of(attr)) == GPMU_UNWINDOWED)
+		return 0;
+	return if_block_lives(kobj, attr, n);
+}
+
+#define CLOSED_WINDOWS_ATTR(id, NAME, name)	GPMU_ATTR(name, closed_windows_show, id),
+static struct attribute *closed_windows_attrs[] = {
+	AMDGPU_PERF_BLOCKS(CLOSED_WINDOWS_ATTR)
+	NULL
+};
+
+static const struct attribute_group closed_windows_group = {
+	.name		= "closed_windows",
+	.attrs		= closed_windows_attrs,
+	.is_visible	= if_block_has_window,
+};
+
 /* The aliases differ from chip to chip, so events/ is built at run time. */
 struct gpmu_sysfs {
-	const struct attribute_group *groups[8];
+	const struct attribute_group *groups[9];
+	struct kernfs_node *restarts;	/* NULL until the PMU has its directory */
 	struct attribute_group events;
 	struct gpmu_attr aliases[];
 };
+
+static void notify_restart(struct gpmu_counters *c)
+{
+	struct kernfs_node *node = READ_ONCE(container_of(c, struct gpmu, counters)->sysfs->restarts);
+
+	if (node)
+		sysfs_notify_dirent(node);
+}
 
 int gpmu_sysfs_init(struct gpmu *gpmu)
 {
@@ -323,7 +369,7 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 
 	*sysfs = (struct gpmu_sysfs){
 		.groups = { &top_group, &format_group, &sysfs->events, &topology_group,
-			    &counters_group, &units_group, &health_group },
+			    &counters_group, &units_group, &health_group, &closed_windows_group },
 		.events = { .name = "events", .attrs = attrs, .is_visible = if_alias_opens },
 	};
 	for (i = 0; i < count; i++) {
@@ -335,11 +381,20 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 	}
 	gpmu->sysfs = sysfs;
 	gpmu->pmu.attr_groups = sysfs->groups;
+	gpmu->counters.restarted = notify_restart;
 	return 0;
+}
+
+/* Finding a file sleeps, so it is done before the timer needs it. */
+void gpmu_sysfs_registered(struct gpmu *gpmu)
+{
+	WRITE_ONCE(gpmu->sysfs->restarts,
+		   sysfs_get_dirent(gpmu->pmu.dev->kobj.sd, dev_attr_restarts.attr.name));
 }
 
 void gpmu_sysfs_destroy(struct gpmu *gpmu)
 {
+	sysfs_put(gpmu->sysfs->restarts);
 	kfree(gpmu->sysfs->events.attrs);
 	kfree(gpmu->sysfs);
 }

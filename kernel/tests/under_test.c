@@ -19,6 +19,7 @@
 #include "counters/slots.c"
 #include "counters/sweep.c"
 #include "counters/taps.c"
+#include "counters/window.c"
 #include "hw/hw.c"
 #include "hw/memory.c"
 #include "hw/selects.c"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""kernel/chips/events.h: each chip's aliases, and the selectors to refuse."""
+"""kernel/chips/events.h: what the module must know of each chip's events."""
 
 from .tables import MAX_SELECTOR, Chip, Tables
 
@@ -39,6 +39,11 @@ def levels(chip: Chip) -> list[str]:
             for e in chip.events if e.accumulator is not None]
 
 
+def role_events(chip: Chip) -> list[str]:
+    return [f"{{ GPMU_{e.role}, AMDGPU_PERF_BLOCK_{e.block}, {e.selector} }}"
+            for e in chip.role_events]
+
+
 def named(chip: Chip) -> str:
     limits: dict[str, int] = {}
     for event in chip.events:
@@ -51,7 +56,8 @@ def named(chip: Chip) -> str:
 
 # The arrays of struct gpmu_events: member, element type, rows.
 MEMBERS = [("aliases", "gpmu_alias", aliases), ("holes", "gpmu_hole", holes),
-           ("levels", "gpmu_level", levels)]
+           ("levels", "gpmu_level", levels),
+           ("role_events", "gpmu_role_event", role_events)]
 
 
 def render(tables: Tables) -> str:

@@ -13,6 +13,10 @@ MAX_ALIASES = 300
 MAX_SELECTOR = 0xffff
 # Units that are counted through the SQ block but keep their own prefix.
 KEPT_PREFIXES = ("sqc", "sp", "sqg")
+# The first words of windows.txt, and their names in enum gpmu_role.
+ROLES = {"shaders": "BUSY_SHADERS", "memory": "BUSY_MEMORY",
+         "draws": "BUSY_DRAWS", "windowed": "WINDOWED_WITNESS",
+         "unwindowed": "UNWINDOWED"}
 
 
 class TableError(Exception):
@@ -47,6 +51,13 @@ class Hole:
     last: int
 
 
+@dataclass(frozen=True)
+class RoleEvent:
+    role: str                   # a value of ROLES
+    block: str
+    selector: int
+
+
 @dataclass
 class Chip:
     name: str
@@ -56,6 +67,7 @@ class Chip:
     by_name: dict[str, Event] = field(default_factory=dict)
     # For the blocks that have a list of valid selectors.
     listed: dict[str, set[int]] = field(default_factory=dict)
+    role_events: list[RoleEvent] = field(default_factory=list)
 
     def aliases(self) -> dict[str, Event]:
         return {alias: event
@@ -317,9 +329,30 @@ def read_aliases(path: Path, chips: dict[str, Chip]) -> None:
                 line.fail(f"{chip.name} has more than {MAX_ALIASES} aliases")
 
 
+def read_windows(path: Path, tables: Tables) -> None:
+    """An event is a name, or BLOCK:SELECTOR, which holds on all chips."""
+    for line in read_lines(path):
+        role = ROLES.get(line.words[0].lower()) or line.fail(
+            f"'{line.words[0]}' is not one of: {', '.join(ROLES)}")
+        for word in line.words[1:]:
+            name, colon, number = word.lower().partition(":")
+            if colon and name.upper() in tables.blocks:
+                for chip in tables.chips.values():
+                    chip.role_events.append(
+                        RoleEvent(role, name.upper(), line.selector(number)))
+                continue
+            holders = [chip for chip in tables.chips.values()
+                       if word.lower() in chip.by_name]
+            for chip in holders or line.fail(f"no chip has an event {word}"):
+                event = chip.by_name[name]
+                chip.role_events.append(
+                    RoleEvent(role, event.block, event.selector))
+
+
 def load(directory: Path = DIRECTORY) -> Tables:
     tables = Tables(read_blocks(directory / "blocks.txt"), {})
     for path in sorted(directory.glob("*.events")):
         FamilyReader(tables).read(path)
     read_aliases(directory / "aliases.txt", tables.chips)
+    read_windows(directory / "windows.txt", tables)
     return tables

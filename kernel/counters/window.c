@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Most events of the shaders, the caches and the graphics blocks count only while
+ * a window is open, and we can neither see that window nor surely open it. To
+ * tell a closed one from an idle GPU, each such block gets two kinds of witness,
+ * in counters that no event uses:
+ *
+ * - a busy witness, which no window concerns, and which says that it had work;
+ * - windowed witnesses, one of which any of its work would advance.
+ *
+ * If the first advances and the others do not, the window was closed. Each die is
+ * judged by itself, as each has its own queues.
+ */
+#include <linux/bitfield.h>
+
+#include "counters/internal.h"
+
+/* A packet that only sets a register may keep a block busy, but any wave takes longer. */
+#define MIN_BUSY_CYCLES	256
+/* While a block's events advance, its windowed witnesses are read only this often. */
+#define CHECK_NS	(100 * NSEC_PER_MSEC)
+
+#define STAGE_CS	FIELD_GET(AMDGPU_PERF_STAGES, AMDGPU_PERF_STAGE_CS)
+
+/* The counters of a block that hold a windowed event's count. */
+static u16 windowed_counters(const struct gpmu_counters *c, unsigned int id)
+{
+	const struct gpmu_program *program = &c->programmed;
+	unsigned long counts = program->used[id] & ~(program->levels[id] | program->witnesses[id]);
+	unsigned int counter;
+	u16 windowed = 0;
+
+	for_each_set_bit(counter, &counts, GPMU_MAX_COUNTERS)
+		if (gpmu_selector_windowed(c->hw.chip, id, program->selectors[id][counter]))
+			windowed |= BIT(counter);
+	return windowed;
+}
+
+/* Returns the counter that counts @event, after giving it a spare one if need be; or -ENOSPC. */
+static int enlist(struct gpmu_counters *c, const struct gpmu_role_event *event)
+{
+	struct gpmu_program *program = &c->programmed;
+	unsigned int id = event->block, counter;
+	unsigned long used = program->used[id];
+	unsigned long spare = gpmu_selector_counters(c->hw.chip, id, event->selector) & ~used;
+
+	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
+		if (program->selectors[id][counter] == event->selector)
+			return counter;
+	if (!spare || !c->hw.units[id].count)
+		return -ENOSPC;
+	counter = __ffs(spare);
+	program->used[id] |= BIT(counter);
+	program->witnesses[id] |= BIT(counter);
+	program->selectors[id][counter] = event->selector;
+	return counter;
+}
+
+/* Where they are not all to be had, the block's own events testify too. */
+static u16 enlist_windowed(struct gpmu_counters *c, unsigned int id)
+{
+	const struct gpmu_role_event *event;
+	bool complete = true;
+	u16 counters = 0;
+
+	for_each_role_event(event, c->hw.chip, GPMU_WINDOWED_WITNESS) {
+		int counter;
+
+		if (event->block != id)
+			continue;
+		counter = enlist(c, event);
+		if (counter < 0)
+			complete = false;
+		else
+			counters |= BIT(counter);
+	}
+	return counters && complete ? counters : counters | windowed_counters(c, id);
+}
+
+static void enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enum gpmu_role role)
+{
+	const struct gpmu_role_event *event;
+
+	for_each_role_event(event, c->hw.chip, role) {
+		int counter = enlist(c, event);
+
+		if (counter >= 0) {
+			window->busy_block = event->block;
+			window->busy = BIT(counter);
+			return;
+		}
+	}
+}
+
+/* A stage filter that leaves out compute lets only the waves of draws through. */
+static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
+{
+	if (gpmu_block_windowed(c->hw.chip, id) && !(c->programmed.stages & STAGE_CS))
+		return GPMU_BUSY_DRAWS;
+	return gpmu_block_busy_role(id);
+}
+
+/* Adds witnesses to the program, whose events have their counters and which is about to start. */
+void gpmu_windows_lay_out(struct gpmu_counters *c)
+{
+	enum gpmu_role role;
+	unsigned int id;
+
+	memset(c->windows, 0, sizeof(c->windows));
+	/* There are few counters for busy witnesses, so the roles that matter most choose first. */
+	for (role = GPMU_BUSY_SHADERS; role <= GPMU_BUSY_DRAWS; role++) {
+		for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+			if (!windowed_counters(c, id) || busy_role(c, id) != role)
+				continue;
+			c->windows[id].windowed = enlist_windowed(c, id);
+			enlist_busy(c, &c->windows[id], role);
+		}
+	}
+}
+
+/* Before the latch. A busy witness costs a read or two for each die. */
+void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+{
+	unsigned int id;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		if (sweep->windowed[id])
+			gpmu_sweep_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
+					     sweep->plan.xccs);
+}
+
+static u64 busy_cycles(struct gpmu_counters *c, const struct gpmu_window *window, unsigned int xcc)
+{
+	return gpmu_readings_of_die(c, window->busy_block, window->busy, xcc).sum;
+}
+
+/* With no counter left for a busy witness, a silent block cannot be told from a closed one. */
+static bool was_busy(struct gpmu_counters *c, const struct gpmu_window *window, unsigned int xcc)
+{
+	return !window->busy ||
+	       busy_cycles(c, window, xcc) - window->dies[xcc].busy >= MIN_BUSY_CYCLES;
+}
+
+/*
+ * After the events and the busy witnesses have been read. Windowed witnesses cost
+ * as much as an event, so marks only those that are needed. Returns whether any is.
+ */
+bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+{
+	unsigned int id, xcc;
+	bool any = false;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		const struct gpmu_window *window = &c->windows[id];
+
+		if (!sweep->windowed[id])
+			continue;
+		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS) {
+			if (!was_busy(c, window, xcc))
+				continue;
+			if (sweep->latched_ns - window->dies[xcc].checked_ns < CHECK_NS &&
+			    gpmu_readings_of_die(c, id, sweep->windowed[id], xcc).all_advanced)
+				continue;
+			gpmu_sweep_witnesses(c, id, window->windowed, BIT(xcc));
+			sweep->witnessed[id] |= BIT(xcc);
+			any = true;
+		}
+	}
+	return any;
+}
+
+/* Returns whether the die's windowed witnesses have stood still since the last check. */
+static bool check(struct gpmu_counters *c, unsigned int id, unsigned int xcc, u64 now)
+{
+	struct gpmu_window *window = &c->windows[id];
+	struct gpmu_die_readings seen = gpmu_readings_of_die(c, id, window->windowed, xcc);
+	/* Nobody clears a witness that fills. If it sticks, it has counted. */
+	bool silent = seen.sum == window->dies[xcc].windowed && !seen.full;
+
+	window->dies[xcc] = (struct gpmu_window_check){ busy_cycles(c, window, xcc), seen.sum, now };
+	return silent;
+}
+
+/* The sweep has succeeded. */
+void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
+{
+	unsigned int id, xcc;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		unsigned long xccs = sweep->witnessed[id];
+		bool closed = false;
+
+		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
+			closed |= check(c, id, xcc, sweep->latched_ns);
+		if (!closed)
+			continue;
+		atomic64_inc(&c->closed_windows[id]);
+		/* Whoever sees health move looks at the blocks next. */
+		smp_mb__after_atomic();
+		atomic64_inc(&c->health.closed_window);
+		gpmu_fault_mention(c, -ENODATA);
+	}
+}
