@@ -186,6 +186,8 @@ struct amdgpu_device {
 		enum amd_dpm_forced_level level, saved_level;	/* the SMU's; under pm.mutex */
 		u32 own_gfx_off_reqs;				/* under gfx_off_mutex */
 		u32 resume_errno;				/* fails a runtime resume */
+		pid_t profiler;					/* has KFD's lock */
+		unsigned long perfcount_enables;		/* by partition */
 		struct standin_sequence sequence;
 		enum amd_hw_ip_block_type hwip;	/* keeps the enumerators in the BTF */
 	} standin;
@@ -259,6 +261,11 @@ int standin_xcp_add(struct amdgpu_device *adev);
 int standin_drm_init(void);
 void standin_drm_exit(void);
 int standin_drm_add(struct amdgpu_device *adev, struct drm_device *ddev, struct device *parent);
+
+/* kfd.c */
+int standin_kfd_init(void);
+void standin_kfd_exit(void);
+int standin_kfd_add(struct amdgpu_device *adev);
 
 /* debugfs.c */
 void standin_debugfs_add(struct amdgpu_device *adev, struct dentry *dri);

@@ -126,7 +126,7 @@ static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	pci_set_drvdata(pdev, &adev->ddev);
 
 	err = standin_drm_add(adev, &adev->ddev, adev->dev) ?: standin_xcp_add(adev) ?:
-	      standin_pmu_add(adev);
+	      standin_kfd_add(adev) ?: standin_pmu_add(adev);
 	if (err)
 		return err;
 	standin_debugfs_add(adev, dri);
@@ -178,12 +178,18 @@ static int __init amdgpu_init(void)
 
 	if (err)
 		return err;
+	err = standin_kfd_init();
+	if (err)
+		goto exit_drm;
 	dri = debugfs_create_dir("dri", NULL);
 	err = pci_register_driver(&driver);
-	if (err) {
-		debugfs_remove(dri);
-		standin_drm_exit();
-	}
+	if (!err)
+		return 0;
+
+	debugfs_remove(dri);
+	standin_kfd_exit();
+exit_drm:
+	standin_drm_exit();
 	return err;
 }
 module_init(amdgpu_init);
@@ -192,6 +198,7 @@ static void __exit amdgpu_exit(void)
 {
 	pci_unregister_driver(&driver);
 	debugfs_remove(dri);
+	standin_kfd_exit();
 	standin_drm_exit();
 }
 module_exit(amdgpu_exit);
