@@ -274,6 +274,7 @@ SMALL = {
                 "7 TCC_PERF_SEL_LEVEL two\n"
                 "also l2_* tcc_*\n",
     "aliases.txt": "l2_hit Hits, #1 of all\n",
+    "windows.txt": "memory sq:6 tcc_level\nwindowed l2_hit\n",
 }
 
 
@@ -307,7 +308,11 @@ def test_the_header_of_a_small_table(tmp_path):
             "two_levels[] = { { TCC, 4, 4 }, { TCC, 7, 4 }, }",
             "two_events = { .aliases = GPMU_KERNEL_ONLY(one_aliases), "
             ".nr_aliases = GPMU_KERNEL_ONLY(2), "
-            ".levels = two_levels, .nr_levels = 2, .named = { [TCC] = 8, }, }",
+            ".levels = two_levels, .nr_levels = 2, "
+            ".role_events = two_role_events, .nr_role_events = 3, "
+            ".named = { [TCC] = 8, }, }",
+            "one_role_events[] = { { GPMU_BUSY_MEMORY, SQ, 6 }, "
+            "{ GPMU_WINDOWED_WITNESS, TCC, 4 }, }",
             "#define GPMU_EVENTS_two (&two_events)"]:
         assert expected in text
 
@@ -351,6 +356,9 @@ def test_an_untidy_table_is_the_same_table(tmp_path, change):
     ("a.events", "levels _level tcc_hit two", "tcc_hit is not one of this"),
     ("a.events", "accumulators sum", "no TCC event above has 'sum' in its"),
     ("a.events", "levels _level tcc_hit", "on one, no TCC event above has"),
+    ("windows.txt", "busy tcc_hit", "'busy' is not one of: shaders, "),
+    ("windows.txt", "draws tcc_hot", "no chip has an event tcc_hot"),
+    ("windows.txt", "draws tcc:x", "'x' is not a selector"),
     ("aliases.txt", "tcc_hot Typo", "no chip has an event tcc_hot"),
     ("aliases.txt", "tcc_hit Again", "tcc_hit is already an alias"),
 ])

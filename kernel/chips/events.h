@@ -1464,6 +1464,7 @@ static const struct gpmu_role_event navi31_role_events[] = {
 	{ GPMU_WINDOWED_WITNESS, AMDGPU_PERF_BLOCK_DB, 293 },
 	{ GPMU_WINDOWED_WITNESS, AMDGPU_PERF_BLOCK_CB, 3 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 12 },
+	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQG, 11 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 292 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 268 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 285 },
@@ -1491,7 +1492,7 @@ static const struct gpmu_events navi31_events = {
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.role_events = navi31_role_events,
-	.nr_role_events = 49,
+	.nr_role_events = 50,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 314,
 		[AMDGPU_PERF_BLOCK_CHA] = 40,
@@ -1537,7 +1538,7 @@ static const struct gpmu_events navi33_events = {
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.role_events = navi31_role_events,
-	.nr_role_events = 49,
+	.nr_role_events = 50,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 314,
 		[AMDGPU_PERF_BLOCK_CHA] = 40,
@@ -1583,7 +1584,7 @@ static const struct gpmu_events phoenix1_events = {
 	.levels = navi31_levels,
 	.nr_levels = 32,
 	.role_events = navi31_role_events,
-	.nr_role_events = 49,
+	.nr_role_events = 50,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 314,
 		[AMDGPU_PERF_BLOCK_CHA] = 32,
@@ -1886,7 +1887,7 @@ static const struct gpmu_events strix_halo_events = {
 	.levels = strix_halo_levels,
 	.nr_levels = 31,
 	.role_events = navi31_role_events,
-	.nr_role_events = 49,
+	.nr_role_events = 50,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 314,
 		[AMDGPU_PERF_BLOCK_CHA] = 32,
@@ -1930,7 +1931,7 @@ static const struct gpmu_events krackan_events = {
 	.levels = strix_halo_levels,
 	.nr_levels = 31,
 	.role_events = navi31_role_events,
-	.nr_role_events = 49,
+	.nr_role_events = 50,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 314,
 		[AMDGPU_PERF_BLOCK_CHA] = 5,
@@ -2260,6 +2261,7 @@ static const struct gpmu_role_event navi44_role_events[] = {
 	{ GPMU_WINDOWED_WITNESS, AMDGPU_PERF_BLOCK_DB, 293 },
 	{ GPMU_WINDOWED_WITNESS, AMDGPU_PERF_BLOCK_CB, 3 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 12 },
+	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQG, 10 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 324 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 300 },
 	{ GPMU_UNWINDOWED, AMDGPU_PERF_BLOCK_SQ, 317 },
@@ -2283,7 +2285,7 @@ static const struct gpmu_events navi44_events = {
 	.levels = navi44_levels,
 	.nr_levels = 35,
 	.role_events = navi44_role_events,
-	.nr_role_events = 48,
+	.nr_role_events = 49,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 316,
 		[AMDGPU_PERF_BLOCK_CHA] = 3,
@@ -2333,7 +2335,7 @@ static const struct gpmu_events navi48_events = {
 	.levels = navi44_levels,
 	.nr_levels = 35,
 	.role_events = navi44_role_events,
-	.nr_role_events = 48,
+	.nr_role_events = 49,
 	.named = {
 		[AMDGPU_PERF_BLOCK_CB] = 316,
 		[AMDGPU_PERF_BLOCK_CHA] = 26,

@@ -12,6 +12,7 @@
  * judged by itself, as each has its own queues.
  */
 #include <linux/bitfield.h>
+#include <linux/ktime.h>
 
 #include "counters/internal.h"
 
