@@ -27,6 +27,7 @@ extern "C" {
 struct amdgpu_perf_event;
 struct amdgpu_perf_gpu;
 struct amdgpu_perf_health;
+struct amdgpu_perf_hold;
 struct amdgpu_perf_region;
 struct perf_event_attr;
 
@@ -134,13 +135,37 @@ int amdgpu_perf_health_read(const struct amdgpu_perf_health *health, unsigned in
 void amdgpu_perf_health_close(struct amdgpu_perf_health *health);
 
 /*
+ * The counting window. Most events of the shaders and caches may count only while it is open.
+ */
+
+/* 1 if @attr's config is such an event; else 0. */
+int amdgpu_perf_event_is_windowed(const struct amdgpu_perf_gpu *gpu,
+				  const struct perf_event_attr *attr);
+/* How often the module has found the window of a windowed event's block closed. */
+int amdgpu_perf_block_closures(const struct amdgpu_perf_gpu *gpu, unsigned int block,
+			       uint64_t *closures);
+/* Sends nothing yet. @gpu need not stay open. */
+int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_hold **hold);
+/*
+ * Opens the window, unless nothing has happened that could have closed it. Call it
+ * after enabling events. Fails with -ENOENT or -EACCES for a missing or forbidden
+ * render node, and with -EOPNOTSUPP if amdgpu has no ring to send packets to.
+ */
+int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold);
+/* It polls POLLPRI when the hold should be renewed. */
+int amdgpu_perf_hold_fd(const struct amdgpu_perf_hold *hold);
+void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold);
+
+/*
  * Regions: events that count together and all of the time, or fail.
  */
 
 /* Opens the events as one group, which does not count yet. @gpu need not stay open. */
 int amdgpu_perf_region_open(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			    size_t count, struct amdgpu_perf_region **region);
-/* Takes the counters, or fails with -EBUSY. Counts are from here. */
+/* From now on the region does not hold the window open. */
+void amdgpu_perf_region_no_hold(struct amdgpu_perf_region *region);
+/* Takes the counters, or fails with -EBUSY, and opens the window. Counts are from here. */
 int amdgpu_perf_region_start(struct amdgpu_perf_region *region);
 /*
  * Sets one count for each event, since the start or the last read. With -ESTALE

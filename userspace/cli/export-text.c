@@ -84,6 +84,13 @@ static void print_share(const char *family, const struct source *source, const s
 	fprintf(out, "} %g\n", row->interval.share);
 }
 
+static void print_doubt(const char *family, const struct source *source, const struct row *row,
+			FILE *out)
+{
+	begin_row(family, source, row, out);
+	fprintf(out, "} %d\n", !!row->interval.doubts);
+}
+
 static void print_flag(const char *family, const struct source *source, bool flag, FILE *out)
 {
 	begin_sample(family, source, out);
@@ -103,6 +110,11 @@ static void print_paused(const char *family, const struct source *source, FILE *
 static void print_refused(const char *family, const struct source *source, FILE *out)
 {
 	print_flag(family, source, source->refusal, out);
+}
+
+static void print_no_hold(const char *family, const struct source *source, FILE *out)
+{
+	print_flag(family, source, source->hold_failure, out);
 }
 
 static void print_health(const char *family, const struct source *source, FILE *out)
@@ -136,11 +148,14 @@ static const struct family {
 	{ "gpu_paused", "gauge", "Whether counting is paused on the GPU.", print_paused },
 	{ "gpu_refused", "gauge", "Whether the GPU's self-test keeps the events from opening.",
 	  print_refused },
+	{ "gpu_no_hold", "gauge", "Whether the counting window cannot be held open.", print_no_hold },
 	{ "events_total", "counter", "Hardware events, whichever process caused them.",
 	  .of_row = print_event },
 	{ "metric", "gauge", "A formula's value since the previous scrape.", .of_row = print_metric },
 	{ "counted_ratio", "gauge", "The share of the time since the previous scrape that was counted.",
 	  .of_row = print_share },
+	{ "in_doubt", "gauge", "Whether what was counted since the previous scrape may be wrong.",
+	  .of_row = print_doubt },
 	{ "health_total", "counter", "What can make counts inexact, by cause.", print_health },
 	{ "blind_seconds_total", "counter", "Time for which the counters were being restarted.",
 	  print_blind },

@@ -73,7 +73,7 @@ json_t *doubts_json(const struct source *source, uint32_t doubts)
 	json_t *names = json_array();
 
 	for (; doubts; doubts &= doubts - 1)
-		json_array_append_new(names, json_string(source->health[__builtin_ctz(doubts)].name));
+		json_array_append_new(names, json_string(doubt_name(source, __builtin_ctz(doubts))));
 	return names;
 }
 

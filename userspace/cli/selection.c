@@ -81,6 +81,9 @@ void selection_option(struct selection *s, int option, char *argument)
 			*APPEND(s->gpus, s->request.nr_gpus) =
 				number_argument("--gpu", trimmed(strsep(&argument, ",")), 0, INT_MAX);
 		break;
+	case OPTION_NO_HOLD:
+		s->request.no_hold = true;
+		break;
 	case OPTION_PER:
 		s->per = parse_per(argument);
 		break;

@@ -6,10 +6,12 @@
 #include "collect/collect.h"
 #include "options.h"
 
-enum { OPTION_PER = 0x100, OPTION_GPU, OPTION_METRICS_FILE };
+enum { OPTION_PER = 0x100, OPTION_GPU, OPTION_METRICS_FILE, OPTION_NO_HOLD };
 
 #define GPU_OPTION	{ "gpu", required_argument, NULL, OPTION_GPU }
 #define GPU_USAGE	"  --gpu LIST           only these GPUs, by number\n"
+#define NO_HOLD_OPTION	{ "no-hold", no_argument, NULL, OPTION_NO_HOLD }
+#define NO_HOLD_USAGE	"  --no-hold            do not hold the counting window open\n"
 #define INTERVAL_OPTION	{ "interval", required_argument, NULL, 'I' }
 
 #define SELECTION_LETTERS	"e:M:"
@@ -18,12 +20,14 @@ enum { OPTION_PER = 0x100, OPTION_GPU, OPTION_METRICS_FILE };
 	{ "metrics", required_argument, NULL, 'M' },				\
 	{ "metrics-file", required_argument, NULL, OPTION_METRICS_FILE },	\
 	GPU_OPTION,								\
+	NO_HOLD_OPTION,								\
 	{ "per", required_argument, NULL, OPTION_PER }
 #define SELECTION_USAGE									\
 	"  -e, --events LIST    events, such as tcc_hit,sq_waves:stage=cs or '{A,B}'\n"	\
 	"  -M, --metrics LIST   metrics, or the sets overview, memory, compute, graphics\n"	\
 	"  --metrics-file FILE  also take the metrics that FILE defines\n"		\
 	GPU_USAGE									\
+	NO_HOLD_USAGE									\
 	"  --per UNIT           break down by se, instance, xcc, partition or stage\n"
 
 /* Starts as all zero. */

@@ -77,12 +77,28 @@ static void print_interval(const struct collector *c, void *options)
 	print_rows(options, c, false);
 }
 
-static void print_footer(const struct stat_options *o, uint64_t elapsed_ns, unsigned int runs)
+static void print_advice(const struct stat_options *o, const struct source *source,
+			 const struct repeats *repeats)
+{
+	uint32_t doubts = 0;
+	const char *advice;
+
+	for (const struct series *s = repeats->series; s < repeats->series + repeats->count; s++)
+		doubts |= s->source == source ? s->sum.doubts : 0;
+	advice = doubts_advice(source, doubts);
+	if (advice)
+		fprintf(o->output.file, "# GPU %u: %s\n", source->number, advice);
+}
+
+static void print_footer(const struct stat_options *o, const struct collector *c,
+			 const struct repeats *repeats)
 {
 	if (o->output.format != FORMAT_TABLE)
 		return;
-	fprintf(o->output.file, "# %.3f s", (double)elapsed_ns / NS_PER_S);
-	fprintf(o->output.file, runs > 1 ? " in %u runs\n" : "\n", runs);
+	for (size_t i = 0; i < c->nr_sources; i++)
+		print_advice(o, c->sources[i], repeats);
+	fprintf(o->output.file, "# %.3f s", (double)repeats->elapsed_ns / NS_PER_S);
+	fprintf(o->output.file, repeats->runs > 1 ? " in %u runs\n" : "\n", repeats->runs);
 }
 
 /* Repeats */
@@ -186,7 +202,7 @@ static int count(struct stat_options *o, char **command)
 		print_repeats(o, c, &repeats);
 	else if (!request->interval_ns || o->summary || o->output.format == FORMAT_TABLE)
 		print_rows(o, c, true);
-	print_footer(o, repeats.elapsed_ns, repeats.runs);
+	print_footer(o, c, &repeats);
 	flush(o);
 	if (o->path && fclose(o->output.file))
 		err(EXIT_FAILURE, "cannot write %s", o->path);

@@ -108,6 +108,15 @@ static void put_value(struct pen *pen, const struct row *row, double value)
 	text(pen, PLAIN, " %.*s%-*s", *prefix != ' ', prefix, VALUE_WIDTH - 8 - (*prefix != ' '), unit);
 }
 
+static uint32_t doubts_of(const struct source *source)
+{
+	uint32_t doubts = 0;
+
+	for (size_t i = 0; i < source->nr_rows; i++)
+		doubts |= source->rows[i].interval.doubts;
+	return doubts;
+}
+
 static const char *state_of(const struct source *source)
 {
 	if (!source->present)
@@ -116,10 +125,7 @@ static const char *state_of(const struct source *source)
 		return "paused";
 	if (source->refusal)
 		return "refused";
-	for_each_row(row, source, GAUGES)
-		if (row->interval.doubts)
-			return "in doubt";
-	return "";
+	return doubts_of(source) ? "in doubt" : "";
 }
 
 static void draw_title(struct pen *pen, const struct source *source, bool chosen)
@@ -149,7 +155,8 @@ static void draw_gauge(struct pen *pen, const struct row *row, const double *pas
 
 	for (int i = 0; i < HISTORY && !is_percent(row); i++)
 		full = fmax(full, past[i]);
-	text(pen, PLAIN, "%*s%-*s", MAP_MARGIN, "", NAME_WIDTH, row->name);
+	text(pen, WARM, "%*s", MAP_MARGIN, row->interval.doubts ? "? " : "");
+	text(pen, PLAIN, "%-*s", NAME_WIDTH, row->name);
 	put_value(pen, row, row->interval.value);
 	put_bar(pen, row->interval.value, full, BAR_WIDTH);
 	pen->x += 2;
@@ -221,12 +228,17 @@ static void draw_words(struct pen *pen, const char *words)
 static void draw_details(struct pen *pen, const struct source *source, const struct history *history,
 			 bool roomy)
 {
+	const char *advice = doubts_advice(source, doubts_of(source));
 	int gauge = 0;
 
 	if (source->refusal) {
 		draw_words(pen, source->refusal);
 		return;
 	}
+	if (advice)
+		draw_words(pen, advice);
+	if (source->hold_failure)
+		draw_words(pen, source->hold_failure);
 	for_each_row(row, source, GAUGES)
 		if (gauge < MAX_GAUGES)
 			draw_gauge(pen, row, history->values[gauge++]);

@@ -19,11 +19,12 @@
 #define TEXT_HEIGHT	500
 
 static const char usage[] =
-	"usage: amdgpu-perf top [--gpu LIST] [-I MS] [-n FRAMES]\n"
+	"usage: amdgpu-perf top [--gpu LIST] [-I MS] [-n FRAMES] [--no-hold]\n"
 	"\n"
 	"A live view of the GPUs. Into a file or a pipe it prints each frame as text.\n"
 	"\n"
 	GPU_USAGE
+	NO_HOLD_USAGE
 	"  -I, --interval MS    between frames; by default 1000\n"
 	"  -n, --frames FRAMES  end after so many\n";
 
@@ -184,12 +185,15 @@ int top_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		GPU_OPTION,
+		NO_HOLD_OPTION,
 		INTERVAL_OPTION,
 		{ "frames", required_argument, NULL, 'n' },
 		HELP_OPTION,
 		{}
 	};
-	struct selection selection = { .request = { .interval_ns = NS_PER_S, .lenient = true } };
+	struct selection selection = {
+		.request = { .interval_ns = NS_PER_S, .lenient = true, .quiet = true }
+	};
 	unsigned long frames = ULONG_MAX;
 	int option;
 

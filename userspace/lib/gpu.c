@@ -32,6 +32,26 @@ int aperf_read(char *text, size_t size, const char *path_format, ...)
 	return length < 0 ? -error : 0;
 }
 
+int aperf_open_file(const struct amdgpu_perf_gpu *gpu, const char *name)
+{
+	char path[2 * PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/%s", gpu->path, name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	return fd < 0 ? aperf_fail_errno(path) : fd;
+}
+
+int aperf_read_number(int fd, const char *name, uint64_t *value)
+{
+	char text[32] = "";
+
+	if (pread(fd, text, sizeof(text) - 1, 0) < 0)
+		return aperf_fail_errno(name);
+	*value = strtoull(text, NULL, 10);
+	return 0;
+}
+
 /* The module numbers its PMUs without gaps, and keeps them until it is unloaded. */
 int amdgpu_perf_gpu_count(void)
 {
@@ -182,4 +202,11 @@ const char *amdgpu_perf_block_name(unsigned int block)
 unsigned int amdgpu_perf_block_counters(const struct amdgpu_perf_gpu *gpu, unsigned int block)
 {
 	return gpmu_block_counters(gpu->chip, block);
+}
+
+int amdgpu_perf_event_is_windowed(const struct amdgpu_perf_gpu *gpu,
+				  const struct perf_event_attr *attr)
+{
+	return gpmu_selector_windowed(gpu->chip, FIELD_OF(AMDGPU_PERF_BLOCK, attr->config),
+				      FIELD_OF(AMDGPU_PERF_SELECTOR, attr->config));
 }

@@ -3,9 +3,11 @@
  * An interval's counts are exact if no file in health/ moved from before its
  * first reading until after its last. Later modules have more files, so all
  * that are there are read.
+ *
+ * A closed window is different. It spoils only one block's counts, and the module
+ * finds it during a reading, for the time up to then.
  */
 #include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,15 +16,18 @@
 
 #include "internal.h"
 
+#define CLOSED_WINDOW	"closed_window"
+
 struct file {
 	char name[NAME_MAX + 1];
 	int fd;
+	bool of_block;		/* it is in closed_windows/ */
 	uint64_t before_previous, before, after;	/* readings of the counters */
 };
 
 struct amdgpu_perf_health {
 	int count;
-	struct file files[];
+	struct file files[];	/* with room for one more for each block */
 };
 
 static int visible(const struct dirent *entry)
@@ -30,21 +35,61 @@ static int visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static int open_files(struct amdgpu_perf_health *health, const char *directory,
+static int add_file(struct amdgpu_perf_health *health, int fd, const char *name)
+{
+	struct file *file = &health->files[health->count];
+
+	if (fd < 0)
+		return fd;
+	file->fd = fd;
+	snprintf(file->name, sizeof(file->name), "%s", name);
+	health->count++;
+	return 0;
+}
+
+static int open_files(struct amdgpu_perf_health *health, const struct amdgpu_perf_gpu *gpu,
 		      struct dirent **entries, int count)
 {
-	char path[PATH_MAX + NAME_MAX + 16];
+	char name[NAME_MAX + 8];
+	int error = 0;
 
-	for (; health->count < count; health->count++) {
-		struct file *file = &health->files[health->count];
-
-		snprintf(file->name, sizeof(file->name), "%s", entries[health->count]->d_name);
-		snprintf(path, sizeof(path), "%s/%s", directory, file->name);
-		file->fd = open(path, O_RDONLY | O_CLOEXEC);
-		if (file->fd < 0)
-			return aperf_fail_errno(path);
+	for (int i = 0; !error && i < count; i++) {
+		snprintf(name, sizeof(name), "health/%s", entries[i]->d_name);
+		error = add_file(health, aperf_open_file(gpu, name), entries[i]->d_name);
 	}
-	return 0;
+	return error;
+}
+
+static int open_closures(const struct amdgpu_perf_gpu *gpu, unsigned int block)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "closed_windows/%s", amdgpu_perf_block_name(block) ?: "?");
+	return aperf_real(gpu) ?: aperf_open_file(gpu, name);
+}
+
+int amdgpu_perf_block_closures(const struct amdgpu_perf_gpu *gpu, unsigned int block,
+			       uint64_t *closures)
+{
+	int fd = open_closures(gpu, block);
+	int error = fd < 0 ? fd : aperf_read_number(fd, CLOSED_WINDOW, closures);
+
+	if (fd >= 0)
+		close(fd);
+	return error;
+}
+
+int aperf_health_watch_window(struct amdgpu_perf_health *health, const struct amdgpu_perf_gpu *gpu,
+			      unsigned int block)
+{
+	char name[32];
+	int error;
+
+	snprintf(name, sizeof(name), CLOSED_WINDOW " of %s", amdgpu_perf_block_name(block));
+	error = add_file(health, open_closures(gpu, block), name);
+	if (!error)
+		health->files[health->count - 1].of_block = true;
+	return error;
 }
 
 int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_health **health)
@@ -60,8 +105,8 @@ int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_per
 	count = scandir(directory, &entries, visible, alphasort);
 	if (count < 0)
 		return aperf_fail_errno(directory);
-	*health = calloc(1, sizeof(**health) + count * sizeof(struct file));
-	error = *health ? open_files(*health, directory, entries, count) :
+	*health = calloc(1, sizeof(**health) + (count + GPMU_NR_BLOCKS) * sizeof(struct file));
+	error = *health ? open_files(*health, gpu, entries, count) :
 			  aperf_fail(ENOMEM, "out of memory");
 	while (count)
 		free(entries[--count]);
@@ -82,12 +127,7 @@ void amdgpu_perf_health_close(struct amdgpu_perf_health *health)
 
 static int read_file(const struct file *file, uint64_t *value)
 {
-	char text[32] = "";
-
-	if (pread(file->fd, text, sizeof(text) - 1, 0) < 0)
-		return aperf_fail_errno(file->name);
-	*value = strtoull(text, NULL, 10);
-	return 0;
+	return aperf_read_number(file->fd, file->name, value);
 }
 
 const char *amdgpu_perf_health_name(const struct amdgpu_perf_health *health, unsigned int index)
@@ -108,10 +148,16 @@ int aperf_health_before(struct amdgpu_perf_health *health)
 	int error = 0;
 
 	for (struct file *f = health->files; !error && f < health->files + health->count; f++) {
-		f->before_previous = f->before;
-		error = read_file(f, &f->before);
+		f->before_previous = f->of_block ? f->after : f->before;
+		if (!f->of_block)
+			error = read_file(f, &f->before);
 	}
 	return error;
+}
+
+static uint64_t movement(const struct file *file)
+{
+	return strcmp(file->name, CLOSED_WINDOW) ? file->after - file->before_previous : 0;
 }
 
 int aperf_health_after(struct amdgpu_perf_health *health)
@@ -120,7 +166,7 @@ int aperf_health_after(struct amdgpu_perf_health *health)
 
 	for (struct file *f = health->files; !error && f < health->files + health->count; f++) {
 		error = read_file(f, &f->after);
-		moved += f->after != f->before_previous;
+		moved += !!movement(f);
 	}
 	return error ?: moved;
 }
@@ -128,6 +174,6 @@ int aperf_health_after(struct amdgpu_perf_health *health)
 void aperf_health_add_moved(const struct amdgpu_perf_health *health)
 {
 	for (const struct file *f = health->files; f < health->files + health->count; f++)
-		if (f->after != f->before_previous)
-			aperf_add(" %s +%" PRIu64, f->name, f->after - f->before_previous);
+		if (movement(f))
+			aperf_add(" %s +%" PRIu64, f->name, movement(f));
 }

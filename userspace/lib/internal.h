@@ -6,12 +6,15 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/perf_event.h>
+#include <sys/param.h>
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
 #include "chips/chips.h"
 #include "shared.h"
 #include "tables.h"
+
+#define APERF_MAX_PARTITIONS	8
 
 /* Constant once open, so threads may share it. */
 struct amdgpu_perf_gpu {
@@ -55,6 +58,9 @@ void aperf_add_numbers(uint64_t mask);
 
 /* gpu.c. Reads a small file whole, less its last newline; returns 0 or -errno, silently. */
 int aperf_read(char *text, size_t size, const char *path_format, ...) PRINTF(3);
+/* Returns a descriptor of a file in the PMU's directory, which has one number. */
+int aperf_open_file(const struct amdgpu_perf_gpu *gpu, const char *name);
+int aperf_read_number(int fd, const char *name, uint64_t *value);
 /* Fails unless the GPU is really there. */
 int aperf_real(const struct amdgpu_perf_gpu *gpu);
 
@@ -90,6 +96,9 @@ int aperf_read_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 bool aperf_next_place(char **text, uint64_t place[APERF_NR_AXES]);
 
 /* health.c: a PMU's health/, watched across readings of the counters. */
+/* Has a closed window count only if it is this block's. */
+int aperf_health_watch_window(struct amdgpu_perf_health *health, const struct amdgpu_perf_gpu *gpu,
+			      unsigned int block);
 int aperf_health_before(struct amdgpu_perf_health *health);
 /* Returns how many files moved since before the previous reading, or an error. */
 int aperf_health_after(struct amdgpu_perf_health *health);

@@ -167,6 +167,34 @@ void collector_start(struct collector *c)
 	c->time_ns = monotonic_ns();
 }
 
+/* ppoll(), which meanwhile renews the holds that ask for it. Returns how many of @fds are ready. */
+static int poll_and_renew(struct collector *c, struct pollfd *fds, size_t nr_fds,
+			  const struct timespec *timeout)
+{
+	struct pollfd *all = allocated(calloc(nr_fds + c->nr_sources + 1, sizeof(*all)));
+	struct pollfd *holds = all + nr_fds;
+	int ready;
+
+	for (size_t i = 0; i < nr_fds; i++)
+		all[i] = fds[i];
+	for (size_t i = 0; i < c->nr_sources; i++)
+		holds[i] = (struct pollfd){ window_fd((struct device *)c->sources[i]), POLLPRI };
+	ready = ppoll(all, nr_fds + c->nr_sources, timeout, NULL);
+	if (ready < 0 && errno != EINTR)
+		err(EXIT_FAILURE, "cannot wait");
+
+	for (size_t i = 0; i < nr_fds; i++)
+		fds[i] = all[i];
+	for (size_t i = 0; ready > 0 && i < c->nr_sources; i++) {
+		if (holds[i].revents) {
+			window_renew((struct device *)c->sources[i]);
+			ready--;
+		}
+	}
+	free(all);
+	return ready;
+}
+
 int collector_wait(struct collector *c, uint64_t deadline_ns, struct pollfd *fds, size_t nr_fds)
 {
 	for (;;) {
@@ -191,9 +219,7 @@ int collector_wait(struct collector *c, uint64_t deadline_ns, struct pollfd *fds
 		if (wake_ns > now_ns)
 			timeout = (struct timespec){ (time_t)((wake_ns - now_ns) / NS_PER_S),
 						     (long)((wake_ns - now_ns) % NS_PER_S) };
-		ready = ppoll(fds, nr_fds, wake_ns == NEVER ? NULL : &timeout, NULL);
-		if (ready < 0 && errno != EINTR)
-			err(EXIT_FAILURE, "cannot wait");
+		ready = poll_and_renew(c, fds, nr_fds, wake_ns == NEVER ? NULL : &timeout);
 		if (ready || now_ns >= end_ns)
 			return ready;
 	}

@@ -59,6 +59,8 @@ struct request {
 	struct metrics *metrics;	/* the definitions, if any item is a metric */
 	bool lenient;			/* leave out what a GPU lacks; wait for unbound GPUs */
 	bool replay;			/* no rotation: collector_start() takes the next pass */
+	bool no_hold;			/* leave the counting window as it is */
+	bool quiet;			/* the caller shows each source's hold_failure itself */
 	uint64_t interval_ns;		/* if not 0, turns shrink so that each pass has one in it */
 };
 
@@ -86,7 +88,7 @@ struct value {
 	uint64_t count;		/* an event's value, in full; 0 if there is none */
 	uint64_t ns;		/* the time that it covers, between samples of the hardware */
 	double share;		/* of the time, 0 to 1, that it was counted; it is scaled up */
-	uint32_t doubts;	/* bit N: the source's health[N] moved, not by our own rotation */
+	uint32_t doubts;	/* see doubt_name() */
 	bool exact;		/* counted all of the time, in one group, with no doubts */
 };
 
@@ -102,7 +104,8 @@ struct row {
 	struct value total;	/* of all intervals; an event's count is their sum, and only grows */
 };
 
-#define MAX_HEALTH	32
+#define MAX_HEALTH	31
+#define DOUBT_NO_HOLD	(1U << MAX_HEALTH)
 
 struct health {
 	const char *name;	/* of the file in health/ */
@@ -117,6 +120,7 @@ struct source {
 	bool present;		/* amdgpu was bound to it at the last sample */
 	bool paused;		/* it was paused at the last sample */
 	char *refusal;		/* why the module will not open its events, or NULL */
+	char *hold_failure;	/* why its window is not held open, or NULL */
 	unsigned int nr_passes;	/* 1 if all fits at once */
 
 	/* By item, then by place. Repartitioning replaces rows that are PER_PARTITION, and all totals. */
@@ -137,6 +141,14 @@ struct collector {
 };
 
 uint64_t monotonic_ns(void);
+
+/*
+ * Bit N of a value's doubts says that the source's health[N] moved, and not by our own
+ * rotation. The last says that a windowed event counted while the hold was failing.
+ */
+const char *doubt_name(const struct source *source, unsigned int bit);
+/* What to do about those doubts that the user can do something about, or NULL. */
+const char *doubts_advice(const struct source *source, uint32_t doubts);
 
 /* Plans, and opens the events. Nothing counts yet. */
 struct collector *collector_open(const struct request *request);

@@ -38,6 +38,7 @@ static int open_events(struct device *device)
 	free(device->source.refusal);
 	device->source.refusal = error ? allocated(strdup(amdgpu_perf_error())) : NULL;
 	device->retry_ns = monotonic_ns() + RETRY_NS;
+	window_open(device);
 	return 0;
 }
 
@@ -87,6 +88,7 @@ void device_start(struct device *device, unsigned int run)
 	struct group *group;
 
 	rotation_enter(device, device->request->replay ? run : 0);
+	window_renew(device);
 	health_read_foreign(device, device->foreign);
 	device->source.paused = health_is_paused(device);
 	device->source.present = amdgpu_perf_gpu_is_bound(device->source.gpu);
@@ -95,6 +97,7 @@ void device_start(struct device *device, unsigned int run)
 		group_read(device, group, &reading);
 		tally_begin(group, &reading);
 	}
+	window_begin(device);
 	rotation_begin_round(device);
 }
 
@@ -126,6 +129,7 @@ void device_sample(struct device *device)
 	};
 	for (size_t i = 0; i < source->nr_health; i++)
 		circumstances.doubts |= (uint32_t)(after[i] != device->foreign[i]) << i;
+	window_judge(device, &circumstances);
 	memcpy(device->foreign, before, sizeof(before));
 	device->sampled_ns = now_ns;
 
@@ -158,10 +162,13 @@ void device_evaluate(struct device *device, unsigned int run)
 		opened = !open_events(device);
 	if (opened)
 		device_start(device, run);
+	else if (device->next_turn_ns == NEVER)
+		window_renew(device);
 }
 
 void device_close(struct device *device)
 {
+	window_close(device);
 	groups_close(device);
 	plan_free(&device->plan);
 	amdgpu_perf_health_close(device->health);

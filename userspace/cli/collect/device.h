@@ -5,6 +5,15 @@
 
 #include "plan.h"
 
+struct window {
+	struct amdgpu_perf_hold *hold;	/* NULL if it needs none, or is to have none */
+	uint64_t renewed_ns;
+	bool lacked_hold;		/* at some time in this interval */
+	/* health/closed_window, and closed_windows/, after the last reading */
+	uint64_t all_closures, closures[NR_BLOCK_IDS];
+	uint64_t closures_at_start;
+};
+
 struct device {
 	struct source source;		/* first, so that each is the other */
 	const struct collector *collector;
@@ -15,8 +24,10 @@ struct device {
 
 	struct amdgpu_perf_health *health;
 	struct health *reprograms, *blind_ns;
+	struct health *closed_window;	/* NULL until the module is reloaded after an upgrade */
 	uint32_t pauses;		/* the doubt that a pause casts */
 	uint64_t foreign[MAX_HEALTH];	/* health less our own, before the last reading */
+	struct window window;
 
 	unsigned int pass;
 	unsigned int turns;		/* begun since the last sample */
@@ -50,11 +61,28 @@ void group_switch(const struct device *device, struct group *group, bool on);
 void group_read(const struct device *device, const struct group *group, struct reading *reading);
 
 /* health.c */
+static inline uint32_t doubt_of(const struct device *device, const struct health *health)
+{
+	return health ? 1U << (health - device->source.health) : 0;
+}
+
 void health_open(struct device *device);
 bool health_is_paused(const struct device *device);
 uint64_t health_read(const struct device *device, const struct health *health);
 /* Reads every file, and gives what our rotation did not cause. */
 void health_read_foreign(struct device *device, uint64_t foreign[MAX_HEALTH]);
+
+/* window.c. Opening follows that of the groups, and may be repeated. */
+void window_open(struct device *device);
+void window_close(struct device *device);
+/* After enabling events, at every sample, and when window_fd(), which may be -1, polls POLLPRI. */
+void window_renew(struct device *device);
+int window_fd(const struct device *device);
+/* After a turn of the rotation. */
+void window_turned(struct device *device);
+/* After an interval's first readings, and after its last. */
+void window_begin(struct device *device);
+void window_judge(struct device *device, struct circumstances *circumstances);
 
 /* rotation.c. A @pass that the plan lacks turns all off. */
 void rotation_enter(struct device *device, unsigned int pass);

@@ -11,7 +11,7 @@
 #include "system.h"
 
 static int open_counter(const struct device *device, const struct group *group,
-			const struct counter *counter)
+			struct counter *counter)
 {
 	struct perf_event_attr attr = {
 		.size		= sizeof(attr),
@@ -25,6 +25,8 @@ static int open_counter(const struct device *device, const struct group *group,
 	must(amdgpu_perf_encode(device->source.gpu, "grbm_count", &attr));
 	attr.config = counter->config;
 	attr.config1 = counter->config1;
+	counter->windowed = !group->system && device->closed_window &&
+			    amdgpu_perf_event_is_windowed(device->source.gpu, &attr);
 	if (!group->system)
 		return amdgpu_perf_open(device->source.gpu, &attr, group->counters[0].fd);
 

@@ -20,11 +20,29 @@ void health_open(struct device *device)
 			device->reprograms = health;
 		if (!strcmp(health->name, "blind_ns"))
 			device->blind_ns = health;
+		if (!strcmp(health->name, "closed_window"))
+			device->closed_window = health;
 		if (!strcmp(health->name, "pauses"))
-			device->pauses = 1U << source->nr_health;
+			device->pauses = doubt_of(device, health);
 	}
 	if (!device->reprograms || !device->blind_ns)
 		errx(EXIT_FAILURE, "%s/health is incomplete", amdgpu_perf_gpu_path(source->gpu));
+}
+
+const char *doubt_name(const struct source *source, unsigned int bit)
+{
+	return 1U << bit == DOUBT_NO_HOLD ? "no_hold" : source->health[bit].name;
+}
+
+const char *doubts_advice(const struct source *source, uint32_t doubts)
+{
+	const struct device *device = (const struct device *)source;
+
+	if (!(doubts & doubt_of(device, device->closed_window)))
+		return NULL;
+	return device->window.hold && !source->hold_failure ?
+	       "closed_window: a busy block counted nothing; amdgpu-perf doctor --exercise says why" :
+	       "closed_window: a busy block counted nothing, and its window was not held open";
 }
 
 bool health_is_paused(const struct device *device)

@@ -15,6 +15,7 @@
 
 #define MAX_PASSES	64
 #define MAX_PARTITIONS	16
+#define NR_BLOCK_IDS	256
 
 struct input {
 	uint64_t config, config1;
@@ -32,8 +33,10 @@ enum span { INTERVAL, TOTAL, NR_SPANS };
 struct counter {
 	uint64_t config, config1;
 	int fd;
+	bool windowed;
 	uint64_t reading;		/* the last */
 	uint64_t count[NR_SPANS];	/* scaled */
+	uint32_t doubts[NR_SPANS];	/* beyond its group's */
 };
 
 struct coverage {
@@ -93,6 +96,11 @@ struct circumstances {
 	uint32_t doubts;
 	bool absent;		/* the GPU was unbound at both ends */
 	bool paused;		/* it was paused at either */
+
+	/* For windowed events */
+	bool closed[NR_BLOCK_IDS];
+	uint32_t closed_window;	/* the doubt that this casts */
+	bool lacked_hold;
 };
 
 void tally_begin(struct group *group, const struct reading *reading);

@@ -75,6 +75,7 @@ void rotation_advance(struct device *device)
 	uint64_t due_ns = device->next_turn_ns + device->turn_ns;
 
 	rotation_enter(device, (device->pass + 1) % device->plan.nr_passes);
+	window_turned(device);
 	device->turned_ns = monotonic_ns();
 	device->next_turn_ns = device->turned_ns + device->turn_ns / 2;
 	if (device->next_turn_ns < due_ns)

@@ -35,6 +35,15 @@ static uint64_t scale(uint64_t count, const struct coverage *coverage)
 	       coverage->counted_ns;
 }
 
+/* The module's witnesses answer for a zero, but cannot tell if only some work was counted. */
+static uint32_t window_doubts(const struct counter *counter, const struct circumstances *c)
+{
+	if (!counter->windowed)
+		return 0;
+	return (c->closed[FIELD_OF(AMDGPU_PERF_BLOCK, counter->config)] ? c->closed_window : 0) |
+	       (c->lacked_hold && counter->count[INTERVAL] ? DOUBT_NO_HOLD : 0);
+}
+
 void tally_group(struct group *group, const struct reading *reading, bool steady,
 		 const struct circumstances *circumstances)
 {
@@ -58,6 +67,8 @@ void tally_group(struct group *group, const struct reading *reading, bool steady
 
 		counter->count[INTERVAL] = scale(reading->counts[i] - counter->reading, now);
 		counter->count[TOTAL] += counter->count[INTERVAL];
+		counter->doubts[INTERVAL] = window_doubts(counter, circumstances);
+		counter->doubts[TOTAL] |= counter->doubts[INTERVAL];
 	}
 	total->elapsed_ns += now->elapsed_ns;
 	total->covered_ns += now->covered_ns;
@@ -69,8 +80,10 @@ void tally_group(struct group *group, const struct reading *reading, bool steady
 void tally_clear(struct group *group, enum span span, uint64_t elapsed_ns)
 {
 	group->coverage[span] = (struct coverage){ elapsed_ns };
-	for (size_t i = 0; i < group->nr_counters; i++)
+	for (size_t i = 0; i < group->nr_counters; i++) {
 		group->counters[i].count[span] = 0;
+		group->counters[i].doubts[span] = 0;
+	}
 }
 
 /* @counts has room for the recipe's inputs. */
@@ -90,7 +103,7 @@ static struct value evaluate(const struct plan *plan, size_t row, enum span span
 		counts[i] = c->counted_ns ? (double)value.count : NAN;
 		value.ns = c->covered_ns > value.ns ? c->covered_ns : value.ns;
 		value.share = share < value.share ? share : value.share;
-		value.doubts |= c->doubts;
+		value.doubts |= c->doubts | group->counters[input->counter].doubts[span];
 		value.exact &= c->counted_ns && c->counted_ns == c->elapsed_ns;
 	}
 	value.exact &= !value.doubts && !plan->rows[row].estimate;

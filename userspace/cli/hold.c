@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* amdgpu-perf hold: keeps the counting window open for perf, PAPI and other programs. */
+#include <err.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "cli.h"
+#include "selection.h"
+
+/* Between looks at whether the packets failed, or did not help. */
+#define TICK_MS	1000
+
+static const char usage[] =
+	"usage: amdgpu-perf hold [--gpu LIST] [-- COMMAND]\n"
+	"\n"
+	"Keeps the GPUs' counting windows open while COMMAND runs, or until interrupted,\n"
+	"so that perf and PAPI see the work of shaders and caches.\n"
+	"\n"
+	GPU_USAGE;
+
+struct held {
+	struct amdgpu_perf_gpu *gpu;
+	struct amdgpu_perf_hold *hold;
+	int event;		/* keeps the GPU awake, or is negative */
+	bool failing;
+};
+
+/* For release(), which must also run if the command cannot. */
+static struct held *helds;
+static size_t nr_helds;
+
+static void release(void)
+{
+	while (nr_helds) {
+		struct held *held = &helds[--nr_helds];
+
+		amdgpu_perf_hold_close(held->hold);
+		if (held->event >= 0)
+			close(held->event);
+		amdgpu_perf_gpu_close(held->gpu);
+	}
+	free(helds);
+}
+
+/* A GPU that powers down forgets its window. The event is disabled, so it takes no counter. */
+static int keep_awake(const struct amdgpu_perf_gpu *gpu)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = true };
+
+	return amdgpu_perf_encode(gpu, "grbm_count", &attr) ?: amdgpu_perf_open(gpu, &attr, -1);
+}
+
+static int renew(struct held *held)
+{
+	int error = amdgpu_perf_hold_renew(held->hold);
+	bool failing = error && amdgpu_perf_gpu_is_bound(held->gpu);
+
+	if (failing && !held->failing)
+		warnx("cannot hold the window: %s", amdgpu_perf_error());
+	held->failing = failing;
+	return error;
+}
+
+/*
+ * Whoever may not open events can still hold the window for one who may: the GPU then
+ * wakes when they count, and its counters restart.
+ */
+static bool take(struct amdgpu_perf_gpu *gpu)
+{
+	struct held *held = APPEND(helds, nr_helds);
+
+	*held = (struct held){ gpu, .event = keep_awake(gpu) };
+	must(amdgpu_perf_hold_open(gpu, &held->hold));
+	return !renew(held);
+}
+
+/* A GPU that cannot be held is a failure if it was asked for by number, or if all are so. */
+static void take_all(const struct selection *selection)
+{
+	size_t chosen = selection->request.nr_gpus, taken = 0;
+	struct gpus gpus;
+
+	gpus_open(&gpus, NULL);
+	atexit(release);
+	for (size_t i = 0; i < (chosen ?: gpus.count); i++)
+		taken += take(gpus_named(&gpus, chosen ? selection->gpus[i] :
+							 amdgpu_perf_gpu_number(gpus.gpu[i])));
+	gpus_close(&gpus);
+	if (!taken || taken < chosen)
+		exit(EXIT_FAILURE);
+}
+
+static int hold(char **command)
+{
+	struct pollfd *fds = allocated(calloc(1 + nr_helds, sizeof(*fds)));
+	struct child child;
+
+	fds[0] = (struct pollfd){ signals_open(), POLLIN };
+	for (size_t i = 0; i < nr_helds; i++)
+		fds[1 + i] = (struct pollfd){ amdgpu_perf_hold_fd(helds[i].hold), POLLPRI };
+
+	child_prepare(&child, command);
+	child_release(&child);
+	if (!*command)
+		warnx("holding the window open until interrupted");
+	while (!child_ended(&child, fds[0].fd)) {
+		poll(fds, 1 + nr_helds, TICK_MS);
+		/* If the module has been unloaded, its files poll as ready for ever. */
+		for (size_t i = 0; i < nr_helds; i++)
+			fds[1 + i].fd = renew(&helds[i]) == -ENODEV ? -1 :
+					amdgpu_perf_hold_fd(helds[i].hold);
+	}
+	free(fds);
+	return child.status;
+}
+
+int hold_main(int argc, char **argv)
+{
+	static const struct option options[] = { GPU_OPTION, HELP_OPTION, {} };
+	struct selection selection = {};
+	int option;
+
+	while ((option = next_option(argc, argv, "+h", options, usage)))
+		selection_option(&selection, option, optarg);
+	signals_open();
+	take_all(&selection);
+	selection_free(&selection);
+	return hold(argv + optind);
+}

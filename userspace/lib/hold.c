@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Holding the counting window open: packets on amdgpu's rings, and KFD's profiler
+ * lock for ROCm's queues. Documentation/window.rst says what each is known to do.
+ *
+ * The packets' effect is the GPU's, not ours, so holders share a lock on the PMU's
+ * file "restarts", and only the last to leave takes the compute enable back.
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "kfd.h"
+#include "submit/queue.h"
+
+/* The packets queue behind the work that is already on a ring. */
+#define WAIT_MS		2000
+/* If they failed, or did not help, they are sent again after these times, which double. */
+#define MIN_RETRY_S	1
+#define MAX_RETRY_S	64
+#define LOCK_TRIES	200
+#define LOCK_PAUSE_US	10000
+
+enum { RESTARTS, CLOSED_WINDOW, PAUSED, NR_FILES };
+
+static const char *const file_names[NR_FILES] = {
+	[RESTARTS] = "restarts", [CLOSED_WINDOW] = "health/closed_window", [PAUSED] = "paused",
+};
+
+struct amdgpu_perf_hold {
+	struct amdgpu_perf_gpu gpu;
+	int fds[NR_FILES];
+	struct aperf_kfd kfd;
+	bool submitted;			/* a ring may have the compute enable from us */
+
+	/* The last attempt */
+	bool attempted;
+	uint64_t values[NR_FILES];
+	time_t retry_at, retry_after;
+	int error;
+	char message[256];
+};
+
+static time_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec;
+}
+
+static int send_to_rings(struct amdgpu_perf_hold *hold, struct aperf_queue *queue, bool open)
+{
+	struct aperf_stream stream;
+	int error = 0;
+
+	for (int kind = APERF_RING_GRAPHICS; kind < APERF_NR_RING_KINDS; kind++) {
+		aperf_stream_begin(&stream, kind);
+		if (open)
+			aperf_stream_open_window(&stream);
+		else
+			aperf_stream_enable_compute(&stream, false);
+		for (unsigned int ring = 0; !error && ring < aperf_queue_rings(queue, kind); ring++) {
+			error = aperf_queue_submit(queue, &stream, ring);
+			hold->submitted |= !error;
+		}
+	}
+	return error ?: aperf_queue_wait(queue, WAIT_MS);
+}
+
+/* A container may be given some partitions only, so one failure does not end it. */
+static int send_packets(struct amdgpu_perf_hold *hold, bool open)
+{
+	int partitions = amdgpu_perf_gpu_partitions(&hold->gpu, NULL, 0), result = 0;
+
+	for (int partition = 0; partition < partitions || !partition; partition++) {
+		struct aperf_queue *queue;
+		int error = aperf_queue_open(&hold->gpu, partition, &queue) ?:
+			    send_to_rings(hold, queue, open);
+
+		aperf_queue_close(queue);
+		result = error ?: result;
+	}
+	return result;
+}
+
+static void attempt(struct amdgpu_perf_hold *hold)
+{
+	aperf_kfd_lock(&hold->kfd, &hold->gpu);
+	hold->error = send_packets(hold, true);
+	if (hold->error == -EOPNOTSUPP && hold->kfd.locked)
+		hold->error = 0;
+	if (hold->error)
+		snprintf(hold->message, sizeof(hold->message), "%s", amdgpu_perf_error());
+	hold->attempted = true;
+}
+
+static int read_files(const struct amdgpu_perf_hold *hold, uint64_t values[NR_FILES])
+{
+	int error = 0;
+
+	for (int i = 0; !error && i < NR_FILES; i++)
+		error = aperf_read_number(hold->fds[i], file_names[i], &values[i]);
+	return error;
+}
+
+int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
+{
+	uint64_t values[NR_FILES];
+	int error = read_files(hold, values);
+	bool restarted, in_vain;
+
+	if (error)
+		return error;
+	if (values[PAUSED]) {
+		aperf_kfd_unlock(&hold->kfd, &hold->gpu);
+		hold->attempted = false;
+		return 0;
+	}
+
+	restarted = !hold->attempted || values[RESTARTS] != hold->values[RESTARTS];
+	in_vain = hold->error || values[CLOSED_WINDOW] != hold->values[CLOSED_WINDOW];
+	if (restarted || (in_vain && now() >= hold->retry_at)) {
+		attempt(hold);
+		memcpy(hold->values, values, sizeof(values));
+		hold->retry_after = restarted ? MIN_RETRY_S : MIN(2 * hold->retry_after, MAX_RETRY_S);
+		hold->retry_at = now() + hold->retry_after;
+	}
+	return hold->error ? aperf_fail(-hold->error, "%s", hold->message) : 0;
+}
+
+int amdgpu_perf_hold_fd(const struct amdgpu_perf_hold *hold)
+{
+	return hold->fds[RESTARTS];
+}
+
+/* Waits for a last holder to finish leaving. Anybody can lock the file, so not for ever. */
+static void join_holders(const struct amdgpu_perf_hold *hold)
+{
+	for (int i = 0; i < LOCK_TRIES && flock(hold->fds[RESTARTS], LOCK_SH | LOCK_NB); i++)
+		usleep(LOCK_PAUSE_US);
+}
+
+int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_hold **result)
+{
+	struct amdgpu_perf_hold *hold;
+	int error = aperf_real(gpu);
+
+	*result = NULL;
+	if (error)
+		return error;
+	hold = calloc(1, sizeof(*hold));
+	if (!hold)
+		return aperf_fail(ENOMEM, "out of memory");
+	hold->gpu = *gpu;
+	for (int i = 0; i < NR_FILES; i++) {
+		hold->fds[i] = error ?: aperf_open_file(gpu, file_names[i]);
+		error = MIN(hold->fds[i], 0);
+	}
+	if (error) {
+		amdgpu_perf_hold_close(hold);
+		return error != -ENOENT ? error :
+		       aperf_fail(ENOTSUP, "the module amdgpu_perf is older than this library: reload it");
+	}
+	join_holders(hold);
+	*result = hold;
+	return 0;
+}
+
+/* While the GPU is paused, the rings are the other profiler's. */
+static bool is_last_holder(const struct amdgpu_perf_hold *hold)
+{
+	uint64_t values[NR_FILES];
+
+	return !read_files(hold, values) && !values[PAUSED] &&
+	       !flock(hold->fds[RESTARTS], LOCK_EX | LOCK_NB);
+}
+
+void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold)
+{
+	if (!hold)
+		return;
+	aperf_kfd_unlock(&hold->kfd, &hold->gpu);
+	aperf_kfd_close(&hold->kfd);
+	if (hold->submitted && is_last_holder(hold))
+		send_packets(hold, false);
+	for (int i = 0; i < NR_FILES; i++)
+		if (hold->fds[i] >= 0)
+			close(hold->fds[i]);
+	free(hold);
+}
