@@ -34,6 +34,7 @@ void bringup_reset(struct gpu *gpu)
 		return;
 
 	gpu->storage[CP_ME_CNTL] = ME_HALT;
+	rings_reset(gpu, board->platform);
 	/* Without a ROM, amdgpu looks for the copy that the system's firmware left. */
 	if (gpu->chip->apu || !board->platform->rom_data)
 		vbios_build(gpu->chip, gpu->vram);

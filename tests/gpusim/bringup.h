@@ -19,20 +19,14 @@ struct answer {
 	uint32_t reg, value;
 };
 
-enum engine { NO_ENGINE, CP, SDMA, MES };
-
-/*
- * Queues that amdgpu describes in memory, not in registers. Their registers are
- * kept where no address reaches them, on the chips that have such queues.
- */
-#define MAPPED_QUEUE(n)	(REGISTER_BYTES / 4 - 32 * ((n) + 1))
+enum engine { NO_ENGINE, GRAPHICS, COMPUTE, SDMA, MES };
 
 struct ring {
 	enum engine engine;
 	uint32_t base_lo, base_hi, control, read_pointer;
 	uint32_t doorbell;		/* in bytes */
 	uint32_t write_pointer;		/* or 0, if only the doorbell is used */
-	uint32_t mapped;		/* its MAPPED_QUEUE(), if any */
+	bool mapped;			/* its registers are in a descriptor in memory */
 };
 
 /* A row of the IP discovery table. Lists end with id 0. */
@@ -65,9 +59,6 @@ struct board {
 
 /* bringup_boards.c: NULL for a chip that only the stand-in binds to */
 const struct board *board_of(const struct chip *chip);
-
-/* rings.c */
-void rings_written(struct gpu *gpu, uint32_t reg);
 
 /* firmware_vbios.c and firmware_discovery.c */
 void vbios_build(const struct chip *chip, uint8_t *image);

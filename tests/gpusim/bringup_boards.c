@@ -13,14 +13,15 @@
 #define GRANTED		1		/* in VM_INVALIDATE_ENG17_SEM */
 
 /* These never moved, though their segments did. */
-#define KERNEL_QUEUE		{ CP, 0x324d, 0x324e, 0x3256, 0x324f, 0x000 }
-#define GRAPHICS_RING(...)	{ CP, 0x3040, 0x30b1, 0x3041, 0x21c0, __VA_ARGS__ }
-#define SECOND_GRAPHICS_RING	{ CP, 0x3060, 0x30b2, 0x3061, 0x21bf, 0x460 }
+#define DIRECT_QUEUE(doorbell)	{ COMPUTE, 0x324d, 0x324e, 0x3256, 0x324f, doorbell }
+#define KERNEL_QUEUE		DIRECT_QUEUE(0x000)
+#define GRAPHICS_RING(...)	{ GRAPHICS, 0x3040, 0x30b1, 0x3041, 0x21c0, __VA_ARGS__ }
+#define SECOND_GRAPHICS_RING	{ GRAPHICS, 0x3060, 0x30b2, 0x3061, 0x21bf, 0x460 }
 
-#define MAPPED_RING(engine, n, doorbell)					\
-	{ engine, MAPPED_QUEUE(n) + 8, MAPPED_QUEUE(n) + 9, MAPPED_QUEUE(n) + 17, \
-	  MAPPED_QUEUE(n) + 10, doorbell, .mapped = MAPPED_QUEUE(n) }
-#define COMPUTE_RING		MAPPED_RING(CP, 0, 0x018)
+#define MAPPED_RING(engine, doorbell)	{ engine, 8, 9, 17, 10, doorbell, .mapped = true }
+
+/* It comes before the kernel's queue in each list, to be ring 0 among the windows. */
+#define COMPUTE_RING		MAPPED_RING(COMPUTE, 0x018)
 
 #define SDMA_RING(base, ...) \
 	{ SDMA, (base) + 0x81, (base) + 0x82, (base) + 0x80, (base) + 0x83, __VA_ARGS__ }
@@ -33,10 +34,10 @@
 	{ 0x0a32, 1 },		/* MC_SEQ_SUP_CNTL: memory is trained */	\
 	{ 0x3247, 0 }		/* CP_HQD_ACTIVE */
 
-#define LEGACY_ENGINES								\
+#define LEGACY_ENGINES(...)							\
 	.gart_table = 0x54f, .gart_start = 0x557,				\
 	.rings = {								\
-		KERNEL_QUEUE, GRAPHICS_RING(0x080, 0x3045),			\
+		__VA_ARGS__, GRAPHICS_RING(0x080, 0x3045),			\
 		SDMA_RING(0x3400, 0x780, 0x3484), SDMA_RING(0x3600, 0x784, 0x3684),	\
 	}
 
@@ -48,7 +49,7 @@ static const struct platform gfx7 = {
 		{ 0x313a, 0 },		/* RLC_GPR_REG2: safe mode is acknowledged */
 		{}
 	},
-	LEGACY_ENGINES,
+	LEGACY_ENGINES(DIRECT_QUEUE(0x040)),
 };
 
 static const struct platform gfx8 = {
@@ -61,7 +62,7 @@ static const struct platform gfx8 = {
 		{ 0xec05, 0 },		/* RLC_SAFE_MODE */
 		{}
 	},
-	LEGACY_ENGINES,
+	LEGACY_ENGINES(MAPPED_RING(COMPUTE, 0x040), KERNEL_QUEUE),
 };
 
 /* gfx9 and CDNA */
@@ -85,7 +86,7 @@ static const struct answer gfx9_answers[] = {
 
 #define VEGA10_RINGS								\
 	.rings = {								\
-		KERNEL_QUEUE, COMPUTE_RING, GRAPHICS_RING(0x458),		\
+		COMPUTE_RING, KERNEL_QUEUE, GRAPHICS_RING(0x458),		\
 		SDMA_RING(0x1260, 0x780), SDMA_RING(0x1460, 0x790),		\
 	}
 
@@ -100,13 +101,13 @@ static const struct platform vega20 = {
 	.answers = gfx9_answers,
 	GFX9_GART,
 	.rings = {
-		KERNEL_QUEUE, COMPUTE_RING, GRAPHICS_RING(0x458),
+		COMPUTE_RING, KERNEL_QUEUE, GRAPHICS_RING(0x458),
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),
 	},
 };
 
 #define CDNA_RINGS								\
-	KERNEL_QUEUE, COMPUTE_RING,						\
+	COMPUTE_RING, KERNEL_QUEUE,						\
 	SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),			\
 	SDMA_RING(0x1e000, 0x8a0), SDMA_RING(0x1e400, 0x8f0), SDMA_RING(0x1e800, 0x940)
 
@@ -182,7 +183,8 @@ static const struct platform mi300 = {
 		{}
 	},
 	.rings = {
-		KERNEL_QUEUE, SDMA_RING(0x4000, 0x800), SDMA_RING(0x4400, 0x850),
+		MAPPED_RING(COMPUTE, 0x040), KERNEL_QUEUE,
+		SDMA_RING(0x4000, 0x800), SDMA_RING(0x4400, 0x850),
 		SDMA_RING(0x4800, 0x8a0), SDMA_RING(0x4c00, 0x8f0),
 	},
 	.ip_blocks = (const struct ip_block[]){
@@ -210,8 +212,8 @@ static const struct platform mi300 = {
 
 #define GFX10_RINGS								\
 	.rings = {								\
-		{ CP, 0x3211, 0x3212, 0x321a, 0x3213, 0x000 },			\
-		COMPUTE_RING, GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,	\
+		COMPUTE_RING, { COMPUTE, 0x3211, 0x3212, 0x321a, 0x3213, 0x000 },\
+		GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,			\
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
 		SDMA_RING(0x1c000, 0x8a0), SDMA_RING(0x1c400, 0x8f0),		\
 	}
@@ -263,8 +265,8 @@ static const struct platform gfx10_3 = {
 
 #define GFX11_RINGS								\
 	.rings = {								\
-		{ CP, 0x3211, 0x3212, 0x321a, 0x3213, 0x060 },			\
-		MAPPED_RING(MES, 1, 0x058), COMPUTE_RING, GRAPHICS_RING(0x458),	\
+		COMPUTE_RING, { COMPUTE, 0x3211, 0x3212, 0x321a, 0x3213, 0x060 },\
+		MAPPED_RING(MES, 0x058), GRAPHICS_RING(0x458),			\
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
 	}
 

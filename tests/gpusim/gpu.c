@@ -52,7 +52,7 @@ static bool early_option(struct gpu *gpu, const char *name, const char *text)
 		}
 	}
 	return harvest_option(gpu, name, text) || fuses_option(gpu, name, text) ||
-	       power_option(gpu, name, text);
+	       power_option(gpu, name, text) || faults_option(gpu, name, text);
 }
 
 static void build(struct gpu *gpu, const char *spec)

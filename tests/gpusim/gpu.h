@@ -8,6 +8,7 @@
 
 #include "block.h"
 #include "collisions.h"
+#include "engines.h"
 #include "events.h"
 #include "fuses.h"
 #include "power.h"
@@ -153,6 +154,7 @@ struct gpu {
 	bool powered_off;	/* by the driver, which everybody should know */
 	bool kfd_perfcount;	/* the enable in the descriptors of KFD's queues */
 	struct power power;
+	struct engines engines;
 
 	/* What a reset clears */
 	uint32_t storage[REGISTER_BYTES / 4];
@@ -236,11 +238,10 @@ unsigned int counters_width(const struct gpu *gpu, const struct block *block);
 void counters_tick(struct gpu *gpu);
 unsigned int counters_add(struct gpu *gpu, const struct work *work);
 
-/* bringup.c and rings.c: the rest of a GPU, as far as amdgpu needs it */
+/* bringup.c: the rest of a GPU, as far as amdgpu needs it */
 void bringup_reset(struct gpu *gpu);
 bool bringup_excuses(const struct gpu *gpu, bool write, uint32_t address, uint32_t value);
 void bringup_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
-void rings_doorbell(struct gpu *gpu, uint32_t offset, uint64_t position);
 
 /* firmware.c */
 void firmware_write(const struct chip *chip, const char *directory);

@@ -9,6 +9,8 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
 
 #include "command.h"
 #include "mailbox.h"
@@ -17,13 +19,17 @@
 #define MAX_GPUS	16
 #define INDEX_PATIENCE	10	/* seconds */
 
+/* In milliseconds: the pause in the guest's accesses after which the rings go on. */
+static const int pauses[] = { [IDLE] = 1000, [WAITING] = 10, [BUSY] = 1 };
+#define ACCESSES_PER_SLICE	64	/* if there is no such pause */
+
 #define EXIT_VIOLATION	3
 
 enum { VRAM_BAR = 0, DOORBELL_BAR = 2, REGISTER_BAR = 5 };
 
 static const char usage[] =
 	"usage: gpusim-host --firmware DIRECTORY GPU...\n"
-	"       gpusim-host --socket FD [--socket FD]... [--trace FILE] GPU...\n"
+	"       gpusim-host --interrupts FD --socket FD... [--trace FILE] GPU...\n"
 	"GPU is CHIP[,OPTION=VALUE]...; each takes a socket, and the mailbox takes the last.";
 
 static struct gpu *gpus[MAX_GPUS + 1];
@@ -87,7 +93,43 @@ static uint64_t mailbox_access(void *owner, unsigned int bar, const struct acces
 	return 0;
 }
 
-static void serve(const int *sockets, unsigned int nr_gpus)
+/* Under emulation the proxy passes on no interrupt, so each is a line for the guest's init. */
+static void interrupt(struct gpu *gpu, int socket)
+{
+	char line[16];
+
+	if (gpu->engines.interrupt)
+		send(socket, line, snprintf(line, sizeof(line), "%u\n", gpu->number),
+		     MSG_DONTWAIT | MSG_NOSIGNAL);
+	gpu->engines.interrupt = false;
+}
+
+/* The guest stands still during an access, so accesses come before the rings' work. */
+static void loop(struct pollfd *waits, unsigned int nr_gpus, int interrupts)
+{
+	unsigned int rounds = 0;
+	int timeout = 0, ready;
+
+	while ((ready = poll(waits, nr_gpus + 1, timeout)) >= 0) {
+		bool works = !ready || !(++rounds % ACCESSES_PER_SLICE);
+		enum progress progress = IDLE;
+
+		for (unsigned int i = 0; i <= nr_gpus; i++)
+			if (waits[i].revents && !proxy_serve(&functions[i]))
+				return;
+		for (unsigned int i = 0; i < nr_gpus; i++) {
+			if (works)
+				rings_work(gpus[i]);
+			progress = MAX(progress, gpus[i]->engines.progress);
+			interrupt(gpus[i], interrupts);
+			gpu_check_index(gpus[i], INDEX_PATIENCE);
+		}
+		timeout = progress == BUSY && !ready ? 0 : pauses[progress];
+	}
+	err(1, "poll");
+}
+
+static void serve(const int *sockets, unsigned int nr_gpus, int interrupts)
 {
 	static struct mailbox box;
 	struct pollfd waits[MAX_GPUS + 1];
@@ -112,26 +154,19 @@ static void serve(const int *sockets, unsigned int nr_gpus)
 		proxy_init(&functions[i]);
 		waits[i] = (struct pollfd){ .fd = sockets[i], .events = POLLIN };
 	}
-
-	while (poll(waits, nr_gpus + 1, 1000) >= 0) {
-		for (unsigned int i = 0; i <= nr_gpus; i++)
-			if (waits[i].revents && !proxy_serve(&functions[i]))
-				return;
-		for (unsigned int i = 0; i < nr_gpus; i++)
-			gpu_check_index(gpus[i], INDEX_PATIENCE);
-	}
-	err(1, "poll");
+	loop(waits, nr_gpus, interrupts);
 }
 
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "firmware", required_argument, NULL, 'f' },
+		{ "interrupts", required_argument, NULL, 'i' },
 		{ "socket", required_argument, NULL, 's' },
 		{ "trace", required_argument, NULL, 't' },
 		{}
 	};
-	int sockets[MAX_GPUS + 1] = {}, option, status = 0;
+	int sockets[MAX_GPUS + 1] = {}, interrupts = -1, option, status = 0;
 	unsigned int nr_sockets = 0, nr_gpus;
 	const char *firmware = NULL;
 	FILE *trace = NULL;
@@ -144,6 +179,8 @@ int main(int argc, char **argv)
 			trace = fopen(optarg, "w");
 			if (!trace)
 				err(1, "%s", optarg);
+		} else if (option == 'i' && parse_number(optarg, INT_MAX, &fd)) {
+			interrupts = (int)fd;
 		} else if (option == 's' && nr_sockets <= MAX_GPUS &&
 			   parse_number(optarg, INT_MAX, &fd)) {
 			sockets[nr_sockets++] = (int)fd;
@@ -165,7 +202,7 @@ int main(int argc, char **argv)
 			firmware_write(gpus[i]->chip, firmware);
 	}
 	if (!firmware)
-		serve(sockets, nr_gpus);
+		serve(sockets, nr_gpus, interrupts);
 
 	for (unsigned int i = 0; i < nr_gpus; i++) {
 		gpu_check_index(gpus[i], 0);

@@ -37,6 +37,9 @@ build/tests/metrics: tests/metrics.c userspace/cli/common.c \
 build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
+build/tests/drm-client build/tests/refuse-cs: build/tests/%: tests/guest/%.c
+	$(LINK) -isystem /usr/include/libdrm -ldrm_amdgpu
+
 # Static, so that its forks and execs are cheap.
 build/tests/stress: $(wildcard tests/stress/* tests/guest/*.h) $(CLIENT)
 	$(LINK) -pthread -static

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 _COMMON = " ".join([
     # The model has no PSP, SMU, display or video engines.
     "fw_load_type=0 dc=0 dpm=0 ras_enable=0 runpm=0",
-    # Its engines run only the kernel's rings, and fill no page table.
-    "async_gfx_ring=0 vm_update_mode=3",
-    # Each word of a page table costs a round trip to the model.
-    "gartsize=32 vm_size=1",
+    # It has one compute ring, and no graphics rings that firmware schedules.
+    "num_kcq=1 async_gfx_ring=0",
+    # Each entry of the GART costs a round trip to the model.
+    "gartsize=32",
     # No such policy exists, which keeps KFD away. It has no switch of its own,
     # and would make each GPU wait for the ring tests of the one before.
     "sched_policy=3",
@@ -33,11 +33,10 @@ CHIPS["newest"] = ["bonaire", "vega10"]     # no others have been tried
 # chips that it serves; the first that serves a whole machine is taken.
 LOADS = {
     # The first five blocks: common, memory, interrupts, graphics and SDMA.
-    f"{_COMMON} ip_block_mask=0x1f num_kcq=0 cik_support=1":
+    f"{_COMMON} ip_block_mask=0x1f cik_support=1":
         _GFX7_AND_8 + _GFX9_AND_10 + _MI300,
-    # From gfx11 the ninth is the scheduler, whose self-test oopses without a
-    # compute ring. Before gfx9 the ninth is a video engine.
-    f"{_COMMON} ip_block_mask=0x11f num_kcq=1 uni_mes=0":
+    # From gfx11 the ninth is the scheduler. Before gfx9 it is a video engine.
+    f"{_COMMON} ip_block_mask=0x11f uni_mes=0":
         _GFX9_AND_10 + _GFX11 + _LATER,
 }
 

@@ -65,16 +65,18 @@ def resume(run: Run) -> int:
     """Return the status of the guest's command."""
     pairs = [socket.socketpair() for _ in range(len(run.gpus) + 1)]
     model_ends, qemu_ends = zip(*pairs)
-    model = spawn(["./gpusim-host",
-                   *(f"--socket={end.fileno()}" for end in model_ends),
-                   *([f"--trace={run.trace.absolute()}"] if run.trace else []),
-                   "--", *run.gpus], model_ends, run.scratch / "model")
     state = run.state.open("rb")
     qemu = Qemu(run.board, run.scratch, [
         "-incoming", f"fd:{state.fileno()}",
         *devices(f"x-pci-proxy-dev,addr={slot:x},fd={end.fileno()}"
                  for slot, end in enumerate(qemu_ends, FIRST_SLOT))
     ], [state, *qemu_ends], run.interactive)
+    interrupts = qemu.ports["interrupts"]
+    model = spawn(["./gpusim-host", f"--interrupts={interrupts.fileno()}",
+                   *(f"--socket={end.fileno()}" for end in model_ends),
+                   *([f"--trace={run.trace.absolute()}"] if run.trace else []),
+                   "--", *run.gpus], [interrupts, *model_ends],
+                  run.scratch / "model")
 
     _feed(qemu.ports["payload"], [run.payload.read_bytes()])
     _feed(qemu.ports["stdin"],

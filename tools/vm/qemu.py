@@ -18,7 +18,8 @@ PROGRAM = os.environ.get("QEMU", "qemu-system-x86_64")
 if os.sep in PROGRAM:
     PROGRAM = os.path.abspath(PROGRAM)      # it runs in another directory
 TESTED = "7.2"
-PORTS = ["payload", "stdin", "stdout", "stderr", "files", "status"]
+PORTS = ["payload", "stdin", "stdout", "stderr", "files", "status",
+         "interrupts"]
 
 KERNEL_WARNING = re.compile(
     r"WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|"

@@ -48,6 +48,6 @@ def get(board: Board, driver: Driver, system: Root) -> Path:
     return cache.entry(
         f"booted-{board.kernel.name}-{driver.label}-{board.cpus}-"
         f"{'kmemleak-' * board.kmemleak}{'icount-' * board.icount}"
-        f"qemu-{board.version}",
+        f"qemu{board.version}",
         f"booting Linux {board.kernel.release}; later runs resume from here",
         lambda home: _take(board, system, home), digest.hexdigest()) / "state"

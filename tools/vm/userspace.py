@@ -4,7 +4,7 @@
 from pathlib import Path
 
 from . import BUILD, TOP
-from .root import Root
+from .root import LIBRARIES, Root
 
 # Unpacked in Root.debian, with all that they need.
 PACKAGES = ["busybox", "kmod", "linux-perf", "libbpf1", "libjansson4",
@@ -20,6 +20,8 @@ TARGETS = [f"build/{name}" for name in PROGRAMS]
 MODPROBE_RULE = TOP / "userspace/amdgpu-perf.conf"
 TERMINALS = ["linux", "vt102", "xterm", "xterm-256color"]   # for top
 PAPI = ["papi_command_line", "papi_component_avail", "papi_native_avail"]
+LIBDRM = [f"{LIBRARIES}/libdrm.so.2", f"{LIBRARIES}/libdrm_amdgpu.so.1",
+          "usr/share/libdrm/amdgpu.ids"]
 
 
 def add_debian(root: Root) -> None:
@@ -43,4 +45,7 @@ def add_product(root: Root) -> None:
     for terminal in TERMINALS:
         name = f"lib/terminfo/{terminal[0]}/{terminal}"
         root.add(name, Path("/", name))
+    # The host's, which a client was linked against.
+    for name in LIBDRM:
+        root.add(name, Path("/usr", name.removeprefix("usr/")))
     root.add("etc/modprobe.d/amdgpu-perf.conf", MODPROBE_RULE)
