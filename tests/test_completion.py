@@ -69,6 +69,8 @@ def test_every_chip(typed):
 @pytest.mark.parametrize("line, words", [
     ("stat --per", "se instance xcc partition stage"),
     ("top --gpu", "0 1"),
+    ("exercise", "alu read write"),
+    ("exercise --gpu 1", "alu read write"),
     ("stat -I", ""),
     ("export --listen", ""),
     ("nonsense", ""),
@@ -79,6 +81,7 @@ def test_arguments(typed, line, words):
 
 @pytest.mark.parametrize("line, rest", [
     ("rec", "ord"),
+    ("exercise read --by", "tes"),
     ("stat -e tcc_mis", "s"),
     ("stat --events=tcc_hit,tcc_mis", "s"),
     ("stat -e sq_waves:se=1,tcc_hit,tcc_mis", "s"),

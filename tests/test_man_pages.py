@@ -13,7 +13,7 @@ from harness import BUILD, TOP
 pytestmark = pytest.mark.xdist_group("manual")
 
 SUBCOMMANDS = ["load", "list", "encode", "stat", "record", "top", "export",
-               "doctor", "btf"]
+               "exercise", "doctor", "btf"]
 PAGES = [*(f"amdgpu-perf-{name}" for name in [*SUBCOMMANDS, "metrics"]),
          "amdgpu-perf", "libamdgpu-perf"]
 
@@ -73,7 +73,7 @@ def test_every_option_is_in_its_page(man, subcommand):
 
 
 def test_every_exported_function_is_in_the_librarys_page(man):
-    exported = re.findall(r" T (\w+)", output(
+    exported = re.findall(r" T (\w+)@@AMDGPU_PERF_\d", output(
         "nm", "-D", "--defined-only", BUILD / "libamdgpu-perf.so.1"))
     declared = re.findall(r"(amdgpu_perf_\w+)\([^()]+\);\n", man(
         "libamdgpu-perf").partition("FUNCTIONS")[2])

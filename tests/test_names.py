@@ -235,6 +235,8 @@ def test_gpus_come_from_sysfs(tmp_path, monkeypatch):
 def test_the_library_exports_its_header_and_no_more():
     declared = set(re.findall(r"(amdgpu_perf_\w+)\(", HEADER.read_text()))
     exported = output("nm", "-Dj", "--defined-only", PATH)
+    # But for what the command alone may use.
+    exported = re.sub(r"(aperf_\w+@@)?AMDGPU_PERF_PRIVATE", "", exported)
     assert set(re.sub(r"(@@)?AMDGPU_PERF_[\d.]+", "", exported).split()) == \
         declared
     assert exported.count("@@AMDGPU_PERF_") == len(declared)

@@ -23,6 +23,7 @@ int record_main(int argc, char **argv);
 int top_main(int argc, char **argv);
 int export_main(int argc, char **argv);
 int hold_main(int argc, char **argv);
+int exercise_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 
 /* common.c. These return their argument, unless it is a failure: of the library, or to allocate. */

@@ -19,6 +19,7 @@ static const struct command {
 	{ "top", "watch the GPUs live", top_main },
 	{ "export", "serve counts to Prometheus", export_main },
 	{ "hold", "keep the counting window open for perf", hold_main },
+	{ "exercise", "run a load with known totals", exercise_main },
 	{ "doctor", "check the set-up and the hardware", doctor_main },
 };
 
@@ -26,7 +27,7 @@ static int help(FILE *out)
 {
 	fputs("usage: amdgpu-perf COMMAND [--help] ...\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+		fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 

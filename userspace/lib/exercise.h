@@ -14,7 +14,10 @@
 #define APERF_MAX_WAVES		(1ULL << 20)
 #define APERF_MAX_BYTES		(1ULL << 30)
 /* The size of a load is a multiple of this. */
-#define APERF_BYTES_STEP	(64ULL << 10)
+#define APERF_BYTES_STEP	1024ULL
+#define APERF_DEFAULT_WAVES	4096ULL
+/* Four times the largest L2. */
+#define APERF_DEFAULT_BYTES	(32ULL << 20)
 
 struct aperf_load;
 
@@ -54,7 +57,7 @@ struct aperf_load_totals {
 	enum aperf_ring_kind ring;	/* never APERF_RING_ANY */
 	uint64_t dispatches, waves;
 	uint64_t valu_instructions, load_instructions, store_instructions;
-	uint64_t bytes_read, bytes_written;
+	uint64_t bytes_read, bytes_reread, bytes_written;
 	const struct aperf_total *events;
 	size_t nr_events;
 };
@@ -82,6 +85,8 @@ static inline const char *aperf_ring_name(enum aperf_ring_kind kind)
 	return names[kind];
 }
 
+/* Fails with -EINVAL, as opening would. */
+int aperf_load_check_options(const struct aperf_load_options *options);
 /*
  * Allocates and fills the buffers, and launches no wave. @gpu need not stay open. Fails with
  * -EINVAL for bad options, -ENOENT or -EACCES for a missing or forbidden render node,

@@ -21,7 +21,8 @@ struct mapping {
 };
 
 struct aperf_queue {
-	unsigned int gpu;
+	unsigned int gpu, gfx_level;
+	bool is_apu;
 	amdgpu_device_handle device;
 	amdgpu_context_handle context;
 	unsigned int rings[APERF_NR_RING_KINDS];
@@ -99,7 +100,7 @@ int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, ui
 
 	if (queue->nr_mappings == MAX_BUFFERS)
 		return aperf_fail(ENOSPC, "a queue has at most %d buffers", MAX_BUFFERS);
-	if (memory == APERF_VRAM) {
+	if (memory == APERF_VRAM && !queue->is_apu) {
 		request.preferred_heap = AMDGPU_GEM_DOMAIN_VRAM;
 		request.flags = AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED;
 	}
@@ -116,12 +117,17 @@ int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, ui
 static int set_up(struct aperf_queue *queue)
 {
 	struct drm_amdgpu_info_hw_ip info;
-	int error;
+	struct amdgpu_gpu_info gpu;
+	int error = amdgpu_query_gpu_info(queue->device, &gpu);
 
+	if (error)
+		return refused(queue, "a query", error);
+	queue->is_apu = gpu.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
 	for (int kind = APERF_RING_GRAPHICS; kind < APERF_NR_RING_KINDS; kind++) {
 		error = amdgpu_query_hw_ip_info(queue->device, ip_types[kind], 0, &info);
 		if (error)
-			return refused(queue, "to list the rings", error);
+			return refused(queue, "a query", error);
+		queue->gfx_level = info.hw_ip_version_major;
 		queue->rings[kind] = __builtin_popcount(info.available_rings);
 		queue->rings[APERF_RING_ANY] += queue->rings[kind];
 	}
@@ -160,6 +166,11 @@ unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_
 	return queue->rings[kind];
 }
 
+unsigned int aperf_queue_gfx_level(const struct aperf_queue *queue)
+{
+	return queue->gfx_level;
+}
+
 static int submit(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib *ib,
 		  uint64_t *sequence)
 {
@@ -188,6 +199,7 @@ int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *str
 	size_t first = (size_t)queue->nr_fences * APERF_STREAM_WORDS;
 	struct aperf_stream padded = *stream;
 	struct drm_amdgpu_cs_chunk_ib ib = {
+		.flags = AMDGPU_IB_FLAG_EMIT_MEM_SYNC,
 		.va_start = queue->streams.address + first * sizeof(uint32_t),
 		.ip_type = ip_types[stream->ring],
 		.ring = index,
@@ -217,7 +229,7 @@ int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *str
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
 {
 	struct timespec now;
-	uint64_t deadline;
+	uint64_t deadline, state;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	deadline = (now.tv_sec * 1000ULL + timeout_ms) * NS_PER_MS + now.tv_nsec;
@@ -231,12 +243,16 @@ int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
 		if (error == -ECANCELED || error == -ETIME || error == -ENODATA)
 			return lost(queue);
 		if (error)
-			return refused(queue, "to wait", error);
+			return refused(queue, "a wait", error);
 		if (!done)
 			return aperf_fail(ETIMEDOUT,
 					  "GPU %u did not finish within %u ms: it is busy, or it hangs and amdgpu will reset it",
 					  queue->gpu, timeout_ms);
 	}
+	/* A reset may also complete a fence with no error. */
+	if (!amdgpu_cs_query_reset_state2(queue->context, &state) &&
+	    (state & AMDGPU_CTX_QUERY2_FLAGS_RESET))
+		return lost(queue);
 	return 0;
 }
 

@@ -28,24 +28,26 @@ int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 		     struct aperf_queue **queue);
 /* How many graphics or compute rings it may name. amdgpu chooses the hardware's ring. */
 unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_kind kind);
+/* 7 for gfx7, and so on. */
+unsigned int aperf_queue_gfx_level(const struct aperf_queue *queue);
 /*
- * Submits a copy to ring @index of the stream's kind, and does not wait. Fails with
- * -EOPNOTSUPP if there is no such ring, -ECANCELED if a reset has ended the queue, or
- * amdgpu's reason for a refusal.
+ * Submits a copy to ring @index of the stream's kind, and does not wait. The caches are
+ * emptied before it, and written back after. Fails with -EOPNOTSUPP if there is no such
+ * ring, -ECANCELED if a reset has ended the queue, or amdgpu's reason for a refusal.
  */
 int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
 		       unsigned int index);
-/* Waits for all that was submitted. Fails with -ETIMEDOUT or -ECANCELED. */
+/* Waits for all that was submitted. Fails with -ETIMEDOUT, or -ECANCELED after any reset. */
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms);
 /* Needs no wait first, but amdgpu may drop a stream that has not begun within a second. */
 void aperf_queue_close(struct aperf_queue *queue);
 
 enum aperf_memory {
 	APERF_SYSTEM_MEMORY,
-	APERF_VRAM,
+	APERF_VRAM,		/* on an APU, system memory too */
 };
 
-/* Zeroed memory that the CPU and every stream of the queue reach, until it is closed. */
+/* Memory that the CPU and every stream of the queue reach, until it is closed. */
 struct aperf_buffer {
 	uint32_t *words;
 	uint64_t address, size;
