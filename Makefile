@@ -30,7 +30,7 @@ help:
 	@echo 'make deb       only build those packages, into build/deb'
 	@echo 'make install   install under PREFIX (/usr/local) and DESTDIR, with no packages'
 	@echo 'make uninstall remove that'
-	@echo 'make demo      count L2 hits on a simulated GPU, in QEMU'
+	@echo 'make demo      count a known load on a simulated GPU, in QEMU'
 	@echo 'make test      run the tests; TESTS="-k PATTERN" picks some'
 	@echo 'make test-quick  run a quick part of them'
 	@echo 'make test-all  run them in every variant'

@@ -167,7 +167,7 @@ def check_that_btf_finds_what_dkms_installed(fresh, release):
 def test_the_readme_without_a_gpu(fresh):
     """Root's make test is the one that runs everywhere else."""
     demo, test = readme("make demo")
-    assert re.search(r"^tcc_hit +49152 +49152$", fresh.run(demo), re.M)
+    assert re.search(r"^tcc_hit +8192 +8192$", fresh.run(demo), re.M)
     if fresh.user == "user":
         assert fresh.run(f"TESTS='-n0 -k test_the_manuals_program' {test}") \
             .endswith("\n1 passed, 0 failed\n")

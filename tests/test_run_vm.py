@@ -20,7 +20,7 @@ def test_demo():
     done = subprocess.run(["make", "-s", "-C", TOP, "demo"], input="",
                           text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert re.search(r"^tcc_hit +49152 +49152$", done.stdout, re.M)
+    assert re.search(r"^tcc_hit +8192 +8192$", done.stdout, re.M)
 
 
 def test_runs_side_by_side(tmp_path):

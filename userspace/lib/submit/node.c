@@ -17,7 +17,7 @@
 /* From libdrm 2.4.121, which can give a device an address space of its own. */
 /* NOLINTNEXTLINE(readability-redundant-declaration) */
 int amdgpu_device_initialize2(int fd, bool deduplicate_device, uint32_t *major_version,
-			      uint32_t *minor_version, amdgpu_device_handle *device_handle)
+			      uint32_t *minor_version, struct amdgpu_device **device_handle)
 	__attribute__((weak));
 
 /* Older libdrm may hand one thread the shared device that another is freeing. */
@@ -97,7 +97,7 @@ static bool takes_work(int fd)
 	       working;
 }
 
-static int initialize(int fd, amdgpu_device_handle *device)
+static int initialize(int fd, struct amdgpu_device **device)
 {
 	uint32_t major, minor;
 	int error;
@@ -112,7 +112,7 @@ static int initialize(int fd, amdgpu_device_handle *device)
 }
 
 int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
-		    amdgpu_device_handle *device)
+		    struct amdgpu_device **device)
 {
 	int fd = open_node(gpu, partition);
 	int error;
@@ -134,7 +134,7 @@ int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 			  gpu->number);
 }
 
-void aperf_node_close(amdgpu_device_handle device)
+void aperf_node_close(struct amdgpu_device *device)
 {
 	pthread_mutex_lock(&devices_lock);
 	amdgpu_device_deinitialize(device);

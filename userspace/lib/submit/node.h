@@ -9,7 +9,7 @@
 
 /* Fails as aperf_queue_open() does. */
 int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
-		    amdgpu_device_handle *device);
-void aperf_node_close(amdgpu_device_handle device);
+		    struct amdgpu_device **device);
+void aperf_node_close(struct amdgpu_device *device);
 
 #endif
