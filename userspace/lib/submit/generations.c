@@ -6,8 +6,8 @@
 	{ APERF_##name, GPMU_GC_VERSION(major, minor, rev), aperf_##encoding##_shaders, __VA_ARGS__ }
 
 /*
- * System memory is there on every chip, needs no large BAR, and is quick for the CPU
- * to check. But on an MI300 card amdgpu maps it uncached.
+ * The CPU fills and checks system memory with no copy, but on an MI300 card amdgpu maps
+ * it uncached.
  *
  * MI200's vector cache reads 64 bytes at a time. In a measured copy, 7% more requests
  * reached the L2 than if each pair had been merged. The size of gfx12's writes is unknown.
@@ -18,7 +18,7 @@ static const struct aperf_generation generations[APERF_NR_GENERATIONS] = {
 	FROM(GFX9,   9, 0, 0, gfx8,  .lanes = 64, .l2_line = 64),
 	FROM(MI100,  9, 4, 1, gfx8,  .lanes = 64, .l2_line = 64),
 	FROM(MI200,  9, 4, 2, gfx8,  .lanes = 64, .l2_line = 128, .unsure_reads = 10),
-	FROM(MI300,  9, 4, 3, gfx8,  .lanes = 64, .l2_line = 128, .memory = APERF_VRAM),
+	FROM(MI300,  9, 4, 3, gfx8,  .lanes = 64, .l2_line = 128, .needs_vram = true),
 	FROM(GFX10, 10, 0, 0, gfx10, .lanes = 32, .l2_line = 128),
 	FROM(GFX11, 11, 0, 0, gfx11, .lanes = 32, .l2_line = 128),
 	FROM(GFX12, 12, 0, 0, gfx12, .lanes = 32, .l2_line = 256, .unsure_writes = 75),

@@ -28,7 +28,7 @@ struct aperf_generation {
 	unsigned int l2_line;		/* in bytes, and the size of a read request */
 	/* The percentage of L2 requests that may be split, or merged. */
 	unsigned int unsure_reads, unsure_writes;
-	enum aperf_memory memory;	/* one that the L2 caches */
+	bool needs_vram;		/* or the L2 would not cache the buffers */
 };
 
 const struct aperf_generation *aperf_generation(const struct gpmu_chip *chip,

@@ -28,12 +28,18 @@ struct program {
 			   uint32_t word);
 };
 
+/* The program's buffer and the CPU's. They are the same, unless the first is in VRAM. */
+struct memory {
+	struct aperf_buffer gpu, cpu;
+};
+
 struct aperf_load {
 	unsigned int gpu;
 	const struct program *program;
 	const struct aperf_generation *generation;
 	struct aperf_queue *queue;
-	struct aperf_buffer code, data, sums;
+	struct aperf_buffer code;
+	struct memory data, sums;
 	/* A step of one wave is the unit of work. */
 	uint64_t steps;
 	uint32_t step_bytes;		/* of data; 0 if there is none */
@@ -66,7 +72,7 @@ static uint32_t read_output(const struct aperf_load *load, const struct aperf_di
 			    uint32_t word)
 {
 	uint32_t lanes = load->generation->lanes, wave = word / lanes, lane = word % lanes;
-	uint32_t at = (dispatch->data.address - load->data.address) / 4 +
+	uint32_t at = (dispatch->data.address - load->data.gpu.address) / 4 +
 		      (wave * APERF_WAVE_STEPS * load->step_bytes + lane * APERF_LANE_BYTES) / 4;
 	uint32_t sum = dispatch->seed, last = 0;
 
@@ -94,7 +100,7 @@ static void plan(const struct aperf_load *load, uint64_t *done, struct submissio
 {
 	uint64_t most = load->step_bytes ? DISPATCH_BYTES / load->step_bytes / APERF_WAVE_STEPS :
 					   APERF_DISPATCH_WAVES;
-	uint64_t sums = load->sums.address;
+	uint64_t sums = load->sums.gpu.address;
 
 	for (submission->count = 0; submission->count < SUBMISSION_DISPATCHES && *done < load->steps;) {
 		uint32_t steps = MIN(load->steps - *done, APERF_WAVE_STEPS);
@@ -103,7 +109,7 @@ static void plan(const struct aperf_load *load, uint64_t *done, struct submissio
 		submission->dispatches[submission->count++] = (struct aperf_dispatch){
 			.waves = waves,
 			.steps = steps,
-			.data = { load->data.address + *done * load->step_bytes,
+			.data = { load->data.gpu.address + *done * load->step_bytes,
 				  waves * steps * load->step_bytes },
 			.output = { sums, waves * load->wave_sum_bytes },
 		};
@@ -181,16 +187,39 @@ static void measure(struct aperf_load *load, const struct aperf_load_options *op
 	load->totals.waves = howmany(load->steps, APERF_WAVE_STEPS);
 }
 
-static int allocate(struct aperf_load *load, uint64_t size, struct aperf_buffer *buffer)
+static int allocate(struct aperf_load *load, uint64_t size, struct memory *memory)
 {
-	return size ? aperf_queue_allocate(load->queue, load->generation->memory, size, buffer) : 0;
+	int error;
+
+	if (!size)
+		return 0;
+	error = aperf_queue_allocate(load->queue, load->generation->needs_vram, size, &memory->gpu);
+	memory->cpu = memory->gpu;
+	if (error || memory->cpu.words)
+		return error;
+	return aperf_queue_allocate(load->queue, false, size, &memory->cpu);
+}
+
+/* From one buffer of a memory to the other, if there are two. */
+static int copy(struct aperf_load *load, const struct aperf_buffer *to,
+		const struct aperf_buffer *from, uint64_t at, uint64_t size)
+{
+	int error = 0;
+
+	if (to->address == from->address)
+		return 0;
+	for (uint64_t end = at + size; !error && at < end; at += APERF_MAX_COPY)
+		error = aperf_queue_copy(load->queue, to->address + at, from->address + at,
+					 MIN(end - at, APERF_MAX_COPY)) ?:
+			aperf_queue_wait(load->queue, TIMEOUT_MS);
+	return error;
 }
 
 static int fill(struct aperf_load *load, const struct aperf_shader *shader)
 {
 	/* Every submission has the same place for its sums. */
 	uint64_t waves = MIN(load->totals.waves, (uint64_t)SUBMISSION_DISPATCHES * APERF_DISPATCH_WAVES);
-	int error = allocate(load, shader->size + PREFETCH_BYTES, &load->code) ?:
+	int error = aperf_queue_allocate(load->queue, false, shader->size + PREFETCH_BYTES, &load->code) ?:
 		    allocate(load, load->steps * load->step_bytes, &load->data) ?:
 		    allocate(load, waves * load->wave_sum_bytes, &load->sums);
 
@@ -198,8 +227,8 @@ static int fill(struct aperf_load *load, const struct aperf_shader *shader)
 		return error;
 	memcpy(load->code.words, shader->words, shader->size);
 	for (uint32_t word = 0; word < load->totals.bytes_read / 4; word++)
-		load->data.words[word] = pattern(word);
-	return 0;
+		load->data.cpu.words[word] = pattern(word);
+	return copy(load, &load->data.gpu, &load->data.cpu, 0, load->totals.bytes_read);
 }
 
 static int set_up(struct aperf_load *load, const struct amdgpu_perf_gpu *gpu,
@@ -268,28 +297,24 @@ static int submit(struct aperf_load *load, struct submission *submission, enum a
 	return aperf_queue_submit(load->queue, &stream, 0);
 }
 
-static int check(const struct aperf_load *load, const struct aperf_dispatch *dispatch)
+static int check(struct aperf_load *load, const struct aperf_dispatch *dispatch)
 {
-	const struct aperf_buffer *buffer = load->wave_sum_bytes ? &load->sums : &load->data;
+	const struct memory *memory = load->wave_sum_bytes ? &load->sums : &load->data;
 	const struct aperf_range *range = load->wave_sum_bytes ? &dispatch->output : &dispatch->data;
-	uint32_t first = (range->address - buffer->address) / 4, count = range->size / 4;
-	uint32_t copy[1024];
+	uint32_t at = range->address - memory->gpu.address;
+	const uint32_t *found = memory->cpu.words + at / 4;
+	int error = copy(load, &memory->cpu, &memory->gpu, at, range->size);
 
-	for (uint32_t word = 0; word < count; word++) {
+	for (uint32_t word = 0; !error && word < range->size / 4; word++) {
 		uint32_t expected = load->program->output(load, dispatch, word);
-		uint32_t i = word % ARRAY_SIZE(copy);
 
-		/* Each read of VRAM crosses the bus, so let them be wide. */
-		if (!i)
-			memcpy(copy, buffer->words + first + word,
-			       MIN(count - word, ARRAY_SIZE(copy)) * sizeof(*copy));
-		if (copy[i] != expected)
-			return aperf_fail(EBADMSG,
-					  "the %s load's output is wrong on GPU %u: word %u is %#x, not %#x; look for page faults in dmesg",
-					  aperf_load_name(load->program - programs), load->gpu,
-					  first + word, copy[i], expected);
+		if (found[word] != expected)
+			error = aperf_fail(EBADMSG,
+					   "the %s load's output is wrong on GPU %u: word %u is %#x, not %#x; look for page faults in dmesg",
+					   aperf_load_name(load->program - programs), load->gpu,
+					   at / 4 + word, found[word], expected);
 	}
-	return 0;
+	return error;
 }
 
 int aperf_load_run(struct aperf_load *load, enum aperf_window window)

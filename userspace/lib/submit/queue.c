@@ -7,10 +7,11 @@
 #include "submit/node.h"
 #include "submit/queue.h"
 
-#define MAX_BUFFERS	4
+#define MAX_BUFFERS	6
 #define GPU_PAGE	4096
 /* The command processor fetches this many words at a time. */
 #define FETCH_WORDS	8
+#define SDMA_COPY_LINEAR 1
 #define NS_PER_MS	1000000ULL
 
 struct mapping {
@@ -71,7 +72,9 @@ static int map(amdgpu_device_handle device, struct amdgpu_bo_alloc_request *requ
 				      AMDGPU_VA_RANGE_HIGH | AMDGPU_VA_RANGE_32_BIT) ?:
 		amdgpu_bo_va_op(mapping->bo, 0, buffer->size, buffer->address, 0, AMDGPU_VA_OP_MAP);
 	mapping->mapped = !error;
-	return error ?: amdgpu_bo_cpu_map(mapping->bo, (void **)&buffer->words);
+	if (error || request->preferred_heap == AMDGPU_GEM_DOMAIN_VRAM)
+		return error;
+	return amdgpu_bo_cpu_map(mapping->bo, (void **)&buffer->words);
 }
 
 /* amdgpu keeps the pages, and their addresses, until the work that uses them has ended. */
@@ -87,7 +90,7 @@ static void unmap(struct mapping *mapping)
 	*mapping = (struct mapping){};
 }
 
-int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, uint64_t size,
+int aperf_queue_allocate(struct aperf_queue *queue, bool in_vram, uint64_t size,
 			 struct aperf_buffer *buffer)
 {
 	struct amdgpu_bo_alloc_request request = {
@@ -100,10 +103,8 @@ int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, ui
 
 	if (queue->nr_mappings == MAX_BUFFERS)
 		return aperf_fail(ENOSPC, "a queue has at most %d buffers", MAX_BUFFERS);
-	if (memory == APERF_VRAM && !queue->is_apu) {
+	if (in_vram && !queue->is_apu)
 		request.preferred_heap = AMDGPU_GEM_DOMAIN_VRAM;
-		request.flags = AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED;
-	}
 	error = map(queue->device, &request, mapping);
 	if (error) {
 		unmap(mapping);
@@ -139,8 +140,7 @@ static int set_up(struct aperf_queue *queue)
 	error = amdgpu_cs_ctx_create(queue->device, &queue->context);
 	if (error)
 		return refused(queue, "a context", error);
-	return aperf_queue_allocate(queue, APERF_SYSTEM_MEMORY,
-				    sizeof(uint32_t[APERF_QUEUE_DEPTH][APERF_STREAM_WORDS]),
+	return aperf_queue_allocate(queue, false, sizeof(uint32_t[APERF_QUEUE_DEPTH][APERF_STREAM_WORDS]),
 				    &queue->streams);
 }
 
@@ -171,8 +171,8 @@ unsigned int aperf_queue_gfx_level(const struct aperf_queue *queue)
 	return queue->gfx_level;
 }
 
-static int submit(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib *ib,
-		  uint64_t *sequence)
+static int submit_ib(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib *ib,
+		     uint64_t *sequence)
 {
 	struct drm_amdgpu_bo_list_entry entries[MAX_BUFFERS] = {};
 	struct drm_amdgpu_bo_list_in list = {
@@ -193,37 +193,52 @@ static int submit(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib
 					      chunks, sequence);
 }
 
-int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
-		       unsigned int index)
+static int submit(struct aperf_queue *queue, unsigned int ip_type, unsigned int ring,
+		  const uint32_t *words, unsigned int length)
 {
 	size_t first = (size_t)queue->nr_fences * APERF_STREAM_WORDS;
-	struct aperf_stream padded = *stream;
 	struct drm_amdgpu_cs_chunk_ib ib = {
 		.flags = AMDGPU_IB_FLAG_EMIT_MEM_SYNC,
-		.va_start = queue->streams.address + first * sizeof(uint32_t),
-		.ip_type = ip_types[stream->ring],
-		.ring = index,
+		.va_start = queue->streams.address + first * sizeof(*words),
+		.ib_bytes = length * sizeof(*words),
+		.ip_type = ip_type,
+		.ring = ring,
 	};
 	uint64_t sequence;
 	int error;
+
+	if (length > APERF_STREAM_WORDS || queue->nr_fences == APERF_QUEUE_DEPTH)
+		return aperf_fail(ENOSPC, "the queue has no room for a stream of %u words", length);
+	memcpy(queue->streams.words + first, words, ib.ib_bytes);
+	error = submit_ib(queue, &ib, &sequence);
+	if (error)
+		return error == -ECANCELED ? lost(queue) : refused(queue, "a submission", error);
+	queue->fences[queue->nr_fences++] = (struct amdgpu_cs_fence){
+		.context = queue->context, .ip_type = ip_type, .ring = ring, .fence = sequence,
+	};
+	return 0;
+}
+
+int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
+		       unsigned int index)
+{
+	struct aperf_stream padded = *stream;
 
 	if (index >= queue->rings[stream->ring])
 		return aperf_fail(EOPNOTSUPP, "amdgpu offers no %s ring %u on GPU %u",
 				  aperf_ring_name(stream->ring), index, queue->gpu);
 	aperf_stream_pad(&padded, FETCH_WORDS);
-	if (padded.length > APERF_STREAM_WORDS || queue->nr_fences == APERF_QUEUE_DEPTH)
-		return aperf_fail(ENOSPC, "the queue has no room for a stream of %u words",
-				  padded.length);
-	ib.ib_bytes = padded.length * sizeof(uint32_t);
-	memcpy(queue->streams.words + first, padded.words, ib.ib_bytes);
+	return submit(queue, ip_types[stream->ring], index, padded.words, padded.length);
+}
 
-	error = submit(queue, &ib, &sequence);
-	if (error)
-		return error == -ECANCELED ? lost(queue) : refused(queue, "a submission", error);
-	queue->fences[queue->nr_fences++] = (struct amdgpu_cs_fence){
-		.context = queue->context, .ip_type = ib.ip_type, .ring = index, .fence = sequence,
+int aperf_queue_copy(struct aperf_queue *queue, uint64_t to, uint64_t from, uint32_t size)
+{
+	/* To SDMA, the last word's zero is a NOP. */
+	const uint32_t words[FETCH_WORDS] = {
+		SDMA_COPY_LINEAR, size - 1, 0, from, from >> 32, to, to >> 32
 	};
-	return 0;
+
+	return submit(queue, AMDGPU_HW_IP_DMA, 0, words, FETCH_WORDS);
 }
 
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)

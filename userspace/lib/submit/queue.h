@@ -15,6 +15,7 @@
 
 /* How many streams may be submitted between two waits. */
 #define APERF_QUEUE_DEPTH	16
+#define APERF_MAX_COPY		(4U << 20)
 
 struct aperf_queue;
 
@@ -42,18 +43,16 @@ int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms);
 /* Needs no wait first, but amdgpu may drop a stream that has not begun within a second. */
 void aperf_queue_close(struct aperf_queue *queue);
 
-enum aperf_memory {
-	APERF_SYSTEM_MEMORY,
-	APERF_VRAM,		/* on an APU, system memory too */
-};
-
-/* Memory that the CPU and every stream of the queue reach, until it is closed. */
+/* Memory that every stream of the queue reaches, until it is closed. */
 struct aperf_buffer {
-	uint32_t *words;
 	uint64_t address, size;
+	uint32_t *words;	/* NULL in VRAM, which the CPU reaches slowly or not at all */
 };
 
-int aperf_queue_allocate(struct aperf_queue *queue, enum aperf_memory memory, uint64_t size,
+/* An APU has system memory in the place of VRAM. */
+int aperf_queue_allocate(struct aperf_queue *queue, bool in_vram, uint64_t size,
 			 struct aperf_buffer *buffer);
+/* Copies between its buffers with SDMA, from gfx9 on, and does not wait. That is one stream. */
+int aperf_queue_copy(struct aperf_queue *queue, uint64_t to, uint64_t from, uint32_t size);
 
 #endif
