@@ -141,6 +141,7 @@ enum gpmu_role {
 	GPMU_BUSY_SHADERS,
 	GPMU_BUSY_MEMORY,
 	GPMU_BUSY_DRAWS,
+	GPMU_BUSY_ANYTHING,
 };
 
 struct gpmu_role_event {

@@ -278,6 +278,8 @@ static void lease_tick(void *data)
 
 	if (c->lost || gpmu_poll_if_due(c))
 		gpmu_counters_catch_up(c);
+	else
+		gpmu_windows_poll_if_due(c);
 	restarted = c->restart_untold;
 	c->restart_untold = false;
 	gpmu_counters_leave(c, flags);

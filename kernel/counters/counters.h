@@ -65,6 +65,8 @@ struct gpmu_window {
 	u16 windowed;		/* its own; 0 if none of its events is windowed */
 	u16 busy;		/* one of @busy_block; 0 if none was spare */
 	u8 busy_block;
+	bool precise;		/* all the work that it sees should advance the others */
+	u64 swept_ns;		/* when the busy witness was last read for it */
 	struct gpmu_window_check {
 		u64 busy, windowed;	/* their sums */
 		u64 checked_ns;
@@ -100,6 +102,7 @@ struct gpmu_counters {
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
+	u64 windows_polled_ns;
 
 	struct gpmu_faults faults;
 	struct gpmu_health health;

@@ -71,6 +71,7 @@ bool gpmu_poll_if_due(struct gpmu_counters *c);
 
 /* window.c */
 void gpmu_windows_lay_out(struct gpmu_counters *c);
+void gpmu_windows_poll_if_due(struct gpmu_counters *c);
 void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
 bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);
 void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep);

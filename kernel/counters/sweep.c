@@ -180,6 +180,8 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		memset(sweep->checked, 0, sizeof(sweep->checked));
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = reading_at(c, unit, counter);
+		/* It has only to show that it moves, which LO does, and it may fill. */
+		bool witness = c->programmed.witnesses[id] & BIT(counter);
 
 		if (r->swept)
 			continue;
@@ -191,9 +193,9 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		}
 		r->unchecked = r->value;
 		r->swept = true;
-		err = err ?: gpmu_hw_read(&c->hw, unit, counter, is_recent(c, r->latched_ns, now),
-					  &r->unchecked);
-		if (!err && !(c->programmed.witnesses[id] & BIT(counter)))
+		err = err ?: gpmu_hw_read(&c->hw, unit, counter,
+					  witness || is_recent(c, r->latched_ns, now), &r->unchecked);
+		if (!err && !witness)
 			err = gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
 		if (err)
 			break;

@@ -20,6 +20,8 @@
 #define MIN_BUSY_CYCLES	256
 /* While a block's events advance, its windowed witnesses are read only this often. */
 #define CHECK_NS	(100 * NSEC_PER_MSEC)
+/* If nobody reads, work that was hidden for this long still shows beside work that was not. */
+#define POLL_NS		NSEC_PER_SEC
 
 #define STAGE_CS	FIELD_GET(AMDGPU_PERF_STAGES, AMDGPU_PERF_STAGE_CS)
 
@@ -78,7 +80,7 @@ static u16 enlist_windowed(struct gpmu_counters *c, unsigned int id)
 	return counters && complete ? counters : counters | windowed_counters(c, id);
 }
 
-static void enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enum gpmu_role role)
+static bool enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enum gpmu_role role)
 {
 	const struct gpmu_role_event *event;
 
@@ -88,9 +90,22 @@ static void enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enu
 		if (counter >= 0) {
 			window->busy_block = event->block;
 			window->busy = BIT(counter);
-			return;
+			return true;
 		}
 	}
+	return false;
+}
+
+static void enlist_all(struct gpmu_counters *c, unsigned int id, enum gpmu_role role)
+{
+	struct gpmu_window *window = &c->windows[id];
+
+	window->windowed = enlist_windowed(c, id);
+	/* Failing the right witness, one that sees more work raises more doubts, not fewer. */
+	if (enlist_busy(c, window, role))
+		window->precise = c->programmed.stages == GPMU_ALL_STAGES;
+	else if (!enlist_busy(c, window, GPMU_BUSY_SHADERS))
+		enlist_busy(c, window, GPMU_BUSY_ANYTHING);
 }
 
 /* A stage filter that leaves out compute lets only the waves of draws through. */
@@ -109,14 +124,40 @@ void gpmu_windows_lay_out(struct gpmu_counters *c)
 
 	memset(c->windows, 0, sizeof(c->windows));
 	/* There are few counters for busy witnesses, so the roles that matter most choose first. */
-	for (role = GPMU_BUSY_SHADERS; role <= GPMU_BUSY_DRAWS; role++) {
-		for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-			if (!windowed_counters(c, id) || busy_role(c, id) != role)
-				continue;
-			c->windows[id].windowed = enlist_windowed(c, id);
-			enlist_busy(c, &c->windows[id], role);
-		}
+	for (role = GPMU_BUSY_SHADERS; role <= GPMU_BUSY_DRAWS; role++)
+		for (id = 0; id < GPMU_NR_BLOCKS; id++)
+			if (windowed_counters(c, id) && busy_role(c, id) == role)
+				enlist_all(c, id, role);
+}
+
+/* Only with precise witnesses: others would cast doubt on most long counts. */
+static void poll_windows(struct gpmu_counters *c, u64 now)
+{
+	struct gpmu_sweep sweep = { .plan.care = GPMU_WARY };
+	const struct gpmu_count *count;
+
+	list_for_each_entry(count, &c->counting, counting) {
+		unsigned int id = count->spec.claim.block;
+		const struct gpmu_window *window = &c->windows[id];
+
+		if (!count->spec.claim.windowed || !window->precise ||
+		    !gpmu_hw_reaches(&c->hw, id) || now - window->swept_ns < POLL_NS / 2)
+			continue;
+		sweep.windowed[id] = window->windowed;
+		sweep.plan.xccs = c->hw.xcc_mask;
+		__set_bit(id, sweep.plan.blocks);
 	}
+	gpmu_sweep_end(c, &sweep);
+}
+
+void gpmu_windows_poll_if_due(struct gpmu_counters *c)
+{
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (!c->running || now - max(c->windows_polled_ns, c->programmed_ns) < POLL_NS)
+		return;
+	c->windows_polled_ns = now;
+	poll_windows(c, now);
 }
 
 /* Before the latch. A busy witness costs a read or two for each die. */
@@ -191,6 +232,8 @@ void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 		unsigned long xccs = sweep->witnessed[id];
 		bool closed = false;
 
+		if (sweep->windowed[id])
+			c->windows[id].swept_ns = sweep->latched_ns;
 		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
 			closed |= check(c, id, xcc, sweep->latched_ns);
 		if (!closed)

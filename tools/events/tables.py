@@ -15,8 +15,8 @@ MAX_SELECTOR = 0xffff
 KEPT_PREFIXES = ("sqc", "sp", "sqg")
 # The first words of windows.txt, and their names in enum gpmu_role.
 ROLES = {"shaders": "BUSY_SHADERS", "memory": "BUSY_MEMORY",
-         "draws": "BUSY_DRAWS", "windowed": "WINDOWED_WITNESS",
-         "unwindowed": "UNWINDOWED"}
+         "draws": "BUSY_DRAWS", "anything": "BUSY_ANYTHING",
+         "windowed": "WINDOWED_WITNESS", "unwindowed": "UNWINDOWED"}
 
 
 class TableError(Exception):
