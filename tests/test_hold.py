@@ -1,0 +1,176 @@
+# SPDX-License-Identifier: MIT
+"""Holding the window open, through Debian's amdgpu."""
+
+import json
+import shlex
+
+import pytest
+
+from harness import PMUS, Guest
+
+pytestmark = pytest.mark.xdist_group("hold")
+
+GPUS = ["vega10,window=closed", "mi200,window=closed", "navi31,window=closed",
+        "navi21,window=closed,window_state0=closes", "vega10"]
+VEGA10, MI200, NAVI31, FORGETFUL, OPEN = range(len(GPUS))
+NODE = "/dev/dri/renderD{}".format
+PARANOID = "/proc/sys/kernel/perf_event_paranoid"
+WAVES = 16384       # of "reuse": four passes over 1 MiB, 256 bytes a wave
+
+
+@pytest.fixture(scope="module")
+def vm():
+    guest = Guest("6.12", GPUS, "--driver=amdgpu")
+    yield guest
+    guest.close()
+
+
+def reuse(gpu, options=""):
+    return f"gpusim -g {gpu} run reuse {options} >/dev/null"
+
+
+def window(vm, gpu):
+    words = vm.run(f"gpusim -g {gpu} window").split()
+    return dict(zip(words[::2], map(int, words[1::2])))
+
+
+def until_enabled(gpu):
+    return (f"until gpusim -g {gpu} window | grep -q 'compute_enabled [1-9]'; "
+            "do sleep 0.02; done")
+
+
+def stat(vm, gpu, words, work):
+    """Returns each value with its doubts, and what else was printed."""
+    lines = vm.run(f"amdgpu-perf stat --json --gpu {gpu} {words} -- "
+                   f"timeout 100 sh -ec {shlex.quote(work)}").splitlines()
+    return [(row["value"], row["doubts"]) for row in
+            (json.loads(line) for line in lines if line[0] == "{")] + \
+        [line for line in lines if line[0] != "{"]
+
+
+def test_this_amdgpu_is_not_taken_for_rocms(vm):
+    vm.run("[ -d /sys/module/amdgpu ] && [ ! -e /sys/module/amdgpu/version ]")
+
+
+@pytest.mark.parametrize("gpu", [VEGA10, MI200, NAVI31, FORGETFUL])
+def test_stat_holds_by_default_and_lets_go(vm, gpu):
+    work = f"{reuse(gpu)}; {reuse(gpu, '--queue compute')}"
+    assert stat(vm, gpu, "-e sq_waves --no-hold", work) == \
+        [(0, ["closed_window"])]
+    assert stat(vm, gpu, "-e sq_waves,tcc_miss", work) == \
+        [(2 * WAVES, []), (2 * WAVES, [])]
+    state = window(vm, gpu)
+    assert state["gfx_enabled"] == state["compute_enabled"] == 0
+
+
+def test_nothing_is_sent_for_events_that_have_no_window(vm):
+    before = window(vm, VEGA10)
+    assert stat(vm, VEGA10, "-e grbm_count,ta_ta_busy", "true") == \
+        [(0, []), (0, [])]
+    assert window(vm, VEGA10) == before
+
+
+@pytest.mark.parametrize("command", [
+    "record -o /dev/null -e sq_waves", "top", "export", "hold"])
+def test_the_other_commands_hold_too(vm, command):
+    vm.run(f"ip link set lo up; amdgpu-perf {command} --gpu {VEGA10} "
+           f">/dev/null & timeout 100 sh -c \"{until_enabled(VEGA10)}\" && "
+           "kill $! && wait")
+    assert window(vm, VEGA10)["compute_enabled"] == 0
+
+
+def test_hold_serves_stock_perf_and_passes_the_status_on(vm):
+    output = vm.run(
+        f"amdgpu-perf hold -- perf stat -a -x, -e amdgpu{MI200}/sq_waves/ -- "
+        f"sh -c '{reuse(MI200)}'")
+    assert output.startswith(f"{WAVES},")
+    assert vm.attempt(f"amdgpu-perf hold --gpu {MI200} -- sh -c 'exit 7'") == \
+        (7, "")
+    assert vm.attempt(f"amdgpu-perf hold --gpu {MI200} -- absent")[0] == 127
+    assert window(vm, MI200)["compute_enabled"] == 0
+
+
+def test_hold_resends_when_perf_restarts_the_counters(vm):
+    assert vm.run(
+        f"amdgpu-perf hold --gpu {FORGETFUL} -- perf stat -a -x, -e "
+        f"amdgpu{FORGETFUL}/sq_waves/ -- timeout 100 sh -c "
+        f"\"{until_enabled(FORGETFUL)}; {reuse(FORGETFUL, '--queue compute')}"
+        '"').startswith(f"{WAVES},")
+
+
+@pytest.mark.parametrize("cause, doubt", [
+    (f"perf stat -a -o /dev/null -e amdgpu{FORGETFUL}/tcc_hit/ true",
+     "reprograms"),
+    (f"echo 1 >{PMUS}/amdgpu{FORGETFUL}/paused; "
+     f"echo 0 >{PMUS}/amdgpu{FORGETFUL}/paused", "pauses")])
+def test_stat_resends_after_a_restart(vm, cause, doubt):
+    (value, doubts), = stat(
+        vm, FORGETFUL, "-e sq_waves", f"{cause}; {until_enabled(FORGETFUL)}; "
+        f"{reuse(FORGETFUL, '--queue compute')}")
+    assert value == WAVES and doubt in doubts and "closed_window" not in doubts
+
+
+def test_stat_resends_after_a_reset(vm):
+    starts = f"gpusim -g {VEGA10} window | grep starts"
+    (value, doubts), *_ = stat(
+        vm, VEGA10, "-e sq_waves",
+        f'before=$({starts}); cat /sys/kernel/debug/dri/0/amdgpu_gpu_recover '
+        f'>/dev/null; while [ "$({starts})" = "$before" ]; do sleep 0.02; '
+        f"done; {until_enabled(VEGA10)}; {reuse(VEGA10)}")
+    assert value == WAVES and "resets" in doubts
+
+
+def test_only_the_last_holder_lets_go(vm):
+    inner = f"amdgpu-perf hold --gpu {VEGA10} -- true; {reuse(VEGA10)}"
+    assert stat(vm, VEGA10, "-e sq_waves", inner) == [(WAVES, [])]
+
+
+def test_a_region_holds_and_resends(vm):
+    """Opening the second region restarts the counters."""
+    work = f"sh {reuse(FORGETFUL)}"
+    assert vm.run(shlex.join([
+        "library", f"open {FORGETFUL} sq_waves", "start 0", work, "read 0",
+        "stop 0", f"open {FORGETFUL} tcc_hit", "start 0", work, "read 0"
+    ])).split() == [str(WAVES)] * 2
+    assert window(vm, FORGETFUL)["compute_enabled"] == 0
+
+
+@pytest.fixture
+def no_nodes(vm):
+    vm.run("mv /dev/dri /dev/hidden")
+    yield
+    vm.run("mv /dev/hidden /dev/dri")
+
+
+def test_without_the_render_node_counting_goes_on_in_doubt(vm, no_nodes):
+    def counted(gpu, work, words=""):
+        *values, warning = stat(vm, gpu, f"-e sq_waves,ta_ta_busy {words}", work)
+        assert f"cannot open {NODE(128 + gpu)}" in warning
+        assert not values[1][1]
+        return values[0]
+
+    assert counted(OPEN, reuse(OPEN)) == (WAVES, ["no_hold"])
+    assert counted(OPEN, "true") == (0, [])
+    assert counted(MI200, reuse(MI200)) == (0, ["closed_window"])
+    assert stat(vm, OPEN, "-e sq_waves --no-hold", reuse(OPEN)) == \
+        [(WAVES, [])]
+
+    error, count = vm.run(shlex.join([
+        "library", f"open {OPEN} sq_waves", "start 0", f"sh {reuse(OPEN)}",
+        "read 0"])).splitlines()
+    assert error.startswith("ESTALE") and "no_hold: cannot open" in error
+    assert count == str(WAVES)
+
+
+def test_hold_fails_without_the_render_node(vm, no_nodes):
+    status, output = vm.attempt("amdgpu-perf hold --gpu 0 -- echo ran")
+    assert status == 1 and f"cannot open {NODE(128)}" in output
+    assert "ran" not in output.split()
+
+
+def test_a_user_who_may_not_open_the_node_is_told_how(vm):
+    output = vm.run(
+        f"level=$(cat {PARANOID}); echo 0 >{PARANOID}; su user -c "
+        f"'amdgpu-perf stat --gpu {OPEN} -e sq_waves -- {reuse(OPEN)}'; "
+        f"echo $level >{PARANOID}")
+    assert "Permission denied; join its group" in output
