@@ -12,7 +12,7 @@ LINK	= mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $
 PYTHON	:= /usr/bin/python3
 SUDO	= $(if $(filter 0,$(shell id -u)),,sudo)
 
-VERSION	:= 0.2
+VERSION	:= 0.3
 # libpfm4 adds its include paths to CFLAGS, which it could not if they were overridden.
 MAKEOVERRIDES := $(filter-out CFLAGS=%,$(MAKEOVERRIDES))
 

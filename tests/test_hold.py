@@ -10,11 +10,10 @@ from harness import PMUS, Guest
 
 pytestmark = pytest.mark.xdist_group("hold")
 
-GPUS = ["vega10,window=closed", "mi200,window=closed", "navi31,window=closed",
+GPUS = ["bonaire,window=closed", "vega10,window=closed", "mi200,window=closed",
         "navi21,window=closed,window_state0=closes", "vega10"]
-VEGA10, MI200, NAVI31, FORGETFUL, OPEN = range(len(GPUS))
+BONAIRE, VEGA10, MI200, FORGETFUL, OPEN = range(len(GPUS))
 NODE = "/dev/dri/renderD{}".format
-PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 WAVES = 16384       # of "reuse": four passes over 1 MiB, 256 bytes a wave
 
 
@@ -52,7 +51,7 @@ def test_this_amdgpu_is_not_taken_for_rocms(vm):
     vm.run("[ -d /sys/module/amdgpu ] && [ ! -e /sys/module/amdgpu/version ]")
 
 
-@pytest.mark.parametrize("gpu", [VEGA10, MI200, NAVI31, FORGETFUL])
+@pytest.mark.parametrize("gpu", [BONAIRE, VEGA10, MI200, FORGETFUL])
 def test_stat_holds_by_default_and_lets_go(vm, gpu):
     work = f"{reuse(gpu)}; {reuse(gpu, '--queue compute')}"
     assert stat(vm, gpu, "-e sq_waves --no-hold", work) == \
@@ -111,13 +110,24 @@ def test_stat_resends_after_a_restart(vm, cause, doubt):
 
 
 def test_stat_resends_after_a_reset(vm):
-    starts = f"gpusim -g {VEGA10} window | grep starts"
+    starts = f"gpusim -g {BONAIRE} window | grep starts"
     (value, doubts), *_ = stat(
-        vm, VEGA10, "-e sq_waves",
+        vm, BONAIRE, "-e sq_waves",
         f'before=$({starts}); cat /sys/kernel/debug/dri/0/amdgpu_gpu_recover '
         f'>/dev/null; while [ "$({starts})" = "$before" ]; do sleep 0.02; '
-        f"done; {until_enabled(VEGA10)}; {reuse(VEGA10)}")
+        f"done; {until_enabled(BONAIRE)}; {reuse(BONAIRE)}")
     assert value == WAVES and "resets" in doubts
+
+
+def test_passes_that_close_the_window_are_held_or_in_doubt(vm):
+    """Once a window has been found closed, each turn has its packets."""
+    starts = f"$(gpusim -g {FORGETFUL} window | sed -n 's/^starts //p')"
+    events = ",".join(f"gl2c_{n:03}" for n in range(3, 8))
+    rows = stat(vm, FORGETFUL, f"-e {events}",
+                f"n=$(({starts} + 12)); while [ {starts} -lt $n ]; do "
+                f"{reuse(FORGETFUL)}; done")
+    assert all("closed_window" in doubts for _, doubts in rows)
+    assert rows[0][0] > 0
 
 
 def test_only_the_last_holder_lets_go(vm):
@@ -143,8 +153,8 @@ def no_nodes(vm):
 
 
 def test_without_the_render_node_counting_goes_on_in_doubt(vm, no_nodes):
-    def counted(gpu, work, words=""):
-        *values, warning = stat(vm, gpu, f"-e sq_waves,ta_ta_busy {words}", work)
+    def counted(gpu, work):
+        *values, warning = stat(vm, gpu, "-e sq_waves,ta_ta_busy", work)
         assert f"cannot open {NODE(128 + gpu)}" in warning
         assert not values[1][1]
         return values[0]
@@ -169,8 +179,8 @@ def test_hold_fails_without_the_render_node(vm, no_nodes):
 
 
 def test_a_user_who_may_not_open_the_node_is_told_how(vm):
-    output = vm.run(
-        f"level=$(cat {PARANOID}); echo 0 >{PARANOID}; su user -c "
-        f"'amdgpu-perf stat --gpu {OPEN} -e sq_waves -- {reuse(OPEN)}'; "
-        f"echo $level >{PARANOID}")
-    assert "Permission denied; join its group" in output
+    """The events are opened as root."""
+    error, _ = vm.run(shlex.join([
+        "library", f"open {OPEN} sq_waves", "user", "start 0",
+        f"sh {reuse(OPEN)}", "read 0"])).splitlines()
+    assert "no_hold" in error and "Permission denied; join its group" in error

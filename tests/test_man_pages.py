@@ -13,7 +13,7 @@ from harness import BUILD, TOP
 pytestmark = pytest.mark.xdist_group("manual")
 
 SUBCOMMANDS = ["load", "list", "encode", "stat", "record", "top", "export",
-               "exercise", "doctor", "btf"]
+               "hold", "exercise", "doctor", "btf"]
 PAGES = [*(f"amdgpu-perf-{name}" for name in [*SUBCOMMANDS, "metrics"]),
          "amdgpu-perf", "libamdgpu-perf"]
 

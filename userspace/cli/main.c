@@ -18,7 +18,7 @@ static const struct command {
 	{ "record", "write a timeline for Perfetto", record_main },
 	{ "top", "watch the GPUs live", top_main },
 	{ "export", "serve counts to Prometheus", export_main },
-	{ "hold", "keep the counting window open for perf", hold_main },
+	{ "hold", "keep the window open for perf", hold_main },
 	{ "exercise", "run a load with known totals", exercise_main },
 	{ "doctor", "check the set-up and the hardware", doctor_main },
 };
