@@ -35,11 +35,11 @@ TINY_AMDGPU = {
 
 
 def readme(first):
-    """The two commands that start with this one."""
-    found = re.search(rf"^\n    ({first})\b.*\n    (.*?)(?: +#.*)?\n\n",
+    """The block of commands that starts with this one."""
+    found = re.search(rf"^\n(    {first}\b.*\n(?:    .*\n)+)",
                       (TOP / "README.md").read_text(), re.M)
-    assert found, f"no pair of commands in the README starts with {first}"
-    return found.groups()
+    assert found, f"no block of commands in the README starts with {first}"
+    return [line.partition("#")[0].strip() for line in found[1].splitlines()]
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,8 @@ def session(tmp_path_factory):
         "before": f"cat /etc/debian_version; {LISTING} >before",
         "install": output("make", "-sn", "install-debs", "DEB=/root", cwd=TOP),
         "dkms": "dkms status; modinfo amdgpu_perf; ls /sys/module/amdgpu_perf",
-        "count": readme("make setup")[1],
+        **dict(zip(["doctor", "stat", "count"], readme("make setup")[1:],
+                   strict=True)),
         "libpfm4": f"{LIBPFM4}/bin/check_events amdgpu0::tcc_hit",
         "unit": "ls /lib/systemd/system/amdgpu*; find /etc -name 'amdgpu*'",
         "remove": "install -D /dev/null /var/lib/amdgpu-perf/made.btf\n" +
@@ -89,6 +90,10 @@ class TestInTheGuest:
                         r"filename: .*/updates/dkms/amdgpu_perf\.ko",
                         r"signer: +DKMS module signing key"]:
             assert re.search(pattern, session("dkms"))
+
+    def test_doctor_passes_and_stat_has_an_overview(self, session):
+        assert "Nothing failed" in session("doctor")
+        assert "l2_hit_rate" in session("stat")
 
     def test_perf_counts_exactly(self, session):
         """A Vega10 has 16 channels, and each gains as much."""

@@ -23,12 +23,21 @@ def samples(chip):
     return [GRBM << 16], [chip.hit], [SQ << 16 | 4], chip.twelve
 
 
+def witnesses(chip, events):
+    """Reads of busy witnesses: GRBM's, or GRBMSE's if the events have that."""
+    blocks = {event >> 16 for event in events}
+    if blocks == {GRBM}:
+        return 0
+    return chip.dies * (chip.engines if GRBM in blocks else 1)
+
+
 @each_chip
 def test_a_read_takes_two_reads_an_instance(guest, chip):
     for events in samples(chip):
         reads = measure(guest, chip, "read", events).reads
         instances = chip.instances(events)
-        assert instances < reads <= 2 * instances + 4 * chip.dies
+        assert instances < reads - witnesses(chip, events) <= \
+            2 * instances + 4 * chip.dies
 
 
 @each_chip
@@ -36,7 +45,8 @@ def test_a_read_soon_after_the_last_is_near_the_floor(guest, chip):
     for events in samples(chip):
         cost = measure(guest, chip, "read", events, recent=True)
         least = floor(chip, events).accesses
-        assert least <= cost.accesses <= 1.1 * least + 4 * chip.dies
+        assert least <= cost.accesses - witnesses(chip, events) <= \
+            1.1 * least + 4 * chip.dies
 
 
 @each_chip
@@ -62,7 +72,7 @@ def test_events_by_channel_cost_what_their_sum_does(guest):
 
 def test_only_the_units_and_dies_that_are_wanted_are_read(guest):
     one = measure(guest, MI300X, "read", [f"{MI300X.hit | 4 << 44}/2"])
-    assert one.reads <= 2 + 4 and one.index_writes == 2
+    assert one.reads <= 2 + 4 + 1 and one.index_writes == 2
 
 
 def test_starting_and_stopping_grows_with_the_events(guest):
@@ -105,5 +115,6 @@ def test_groups_beyond_the_limit_on_reads_take_turns(guest):
 
 
 def test_nobody_reading_costs_a_poll_in_ten_seconds(guest):
+    """And a look at the busy witnesses each second, which fits the margin."""
     reads = measure(guest, VEGA10, "idle", VEGA10.twelve).reads
     assert 0 < reads <= 2 * (3 * VEGA10.instances(VEGA10.twelve) + 20)

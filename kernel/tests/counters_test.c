@@ -407,7 +407,7 @@ static void tune(struct kunit *test, unsigned int wrap_us)
 	gpu->tuning.wrap_us = wrap_us;
 }
 
-/* Two LOs; the index, the state, the latch's two writes; two moves, and one back. */
+/* Two LOs and a witness's; the index, the state, the latch's two writes; two moves, and one back. */
 static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 {
 	struct fixture *f = start(test);
@@ -415,7 +415,7 @@ static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 	tune(test, UINT_MAX);
 	show(f, U32_MAX - 1);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 2 + 4 + 3);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 4 + 3);
 	show(f, BIT_ULL(32) + 5);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
 	show(f, BIT_ULL(32) + 6);
