@@ -30,8 +30,12 @@ CFG = ["W 37534 10000005", "W 37550 1000000", "add MCVML2 5 7", "W 37550 1",
 
 
 def replay(script, gpu="vega10,absent_cus=0x5,absent_ses=0x8"):
-    return subprocess.run([BUILD / "tests/replay", gpu], text=True,
-                          input="\n".join(script), capture_output=True)
+    """Every mask starts closed, unless the GPU's options say otherwise."""
+    chip, *options = gpu.split(",")
+    spec = ",".join([chip, "starts_closed=1", *options])
+    return subprocess.run(
+        [BUILD / "tests/replay", spec], text=True, input="\n".join(script),
+        capture_output=True)
 
 
 def edit(script, line, *instead):
@@ -263,6 +267,8 @@ def test_slip_counts_nothing_on_other_chips(case):
                      "absent unit"),
     "absent channel": ("navi21,absent_tccs=2", read(0x34e00, instance=1),
                        "absent unit"),
+    "gfx9's absent channel": ("vega10,absent_tccs=2",
+                              read(0x34e00, instance=1), "absent unit"),
     "gfx12's narrow index": ("navi48", [index(se=16), BROADCAST], "reserved"),
     "GUS on an APU": ("phoenix1", ["W 37814 0"], "no counter register"),
     "CFG range": ("navi21", ["W 36810 10000105"], "a mode is set"),
@@ -353,6 +359,7 @@ ASLEEP = [START, "power gfxoff 1", "R 36020", "power gfxoff 0", "R 30800"]
 WIDE = [*edit(TCC, "R 34e00"), f"add TCC 20 {2**48}", LATCH,
         *read(0x34e04, instance=3)]
 HOLES = "vega10,absent_cus=0x5"
+BLANK = "vega10,absent_tccs=8,l2_fuses=blank"
 OPEN = ["window start", "window enable"]
 
 
@@ -395,8 +402,16 @@ SWITCHES = [
     ("vega10,broadcast_read=indexed", BROADCAST_READ, [1], [3], "broadcast"),
     ("vega10,broadcast_read=junk", BROADCAST_READ, [1], [0x9e3779b1],
      "broadcast"),
-    ("vega10,absent_tccs=8,absent_unit=zero", RAMP + PEEK, [3], [0]),
-    ("vega10,absent_tccs=8,absent_unit=ones", RAMP + PEEK, [3], [ONES]),
+    (BLANK + ",absent_unit=zero", RAMP + PEEK, [3], [0]),
+    (BLANK + ",absent_unit=ones", RAMP + PEEK, [3], [ONES]),
+    (BLANK + ",absent_unit=hangs", [*RAMP, *PEEK, "R 36020", "reset"],
+     [3, 0x401], [ONES, ONES]),
+    (BLANK, ["R 3c00c"], [0x80000], [0]),
+    (NAVI21 + ",sqc_banks=needed", NAVI21_SQ + NAVI10_SQ, [7, 7], [0, 7]),
+    ("vega10,grbm_read=needed", [*TCC, "R 34100", *PEEK], [7, 0, 7],
+     [0, 0, 7]),
+    (NAVI48 + ",starts_closed=0", read(0x36768, se=0), [0], [0x1fffe]),
+    ("vega10,starts_closed=0", edit(SQ, CU_MASK), [0], [7]),
     (HOLES + ",absent_unit=ones",
      RAMP + read(0x34d00, se=0, sh=0, instance=2), [1], [ONES], "absent"),
     (HOLES + ",cu_numbers=compacted",
@@ -593,6 +608,24 @@ def test_widths():
     assert cfg >> 16, "HI has no junk"
 
 
+def test_only_what_was_found_may_be_put_back():
+    gpu = "navi31,starts_closed=0"
+    assert replay(["W 36e04 fffff"], gpu).stderr == ""
+    assert "a mode is set" in replay(["W 36e04 ffffe"], gpu).stderr
+    assert "outside the reset" in replay([START, "W 36e04 fffff"], gpu).stderr
+
+
+def test_every_changed_setting_is_found():
+    compare = "settings compare"
+    *lines, scrambled = replay(
+        ["settings save", compare, "W 36788 0", START,
+         compare, "settings scramble", compare],
+        "navi33,starts_closed=0").stdout.splitlines()
+    assert lines[:2] == ["changed 0", "SQ 0x36788 of XCC 0: 0, was 0x1fffe"]
+    assert "changed 17" in lines, "sixteen WGPs, and the state"
+    assert int(scrambled.split()[1]) > 1000
+
+
 def test_stats_count_accesses():
     lines = replay([*TCC, "stats --reset", "stats"]).stdout.splitlines()
     assert lines[1:] == [
@@ -677,6 +710,7 @@ def test_workloads_have_their_character():
     ("run draw --queue kfd", "only the graphics ring"),
     ("add SQ 1 1 --queue dma", "no queue 'dma'"),
     ("window open", "usage"),
+    ("settings compare", "have been saved"),
     ("run nothing", "the workloads are"),
     ("-g 1 stats", "from 0 to 0"),
     ("stats --hard", "usage"),

@@ -23,6 +23,7 @@ static const char usage[] =
 	"                           [--stride N] [--queue gfx|compute|kfd]\n"
 	"       gpusim [-g GPU] window [start|stop|enable|disable [--queue gfx|compute|kfd]]\n"
 	"       gpusim [-g GPU] fault hang|corrupt|off\n"
+	"       gpusim [-g GPU] settings save|compare|scramble\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
 	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"
 	"       gpusim [-g GPU] after [off|N ACTION [--every N]]\n"
@@ -233,6 +234,7 @@ static int run_one(struct gpu *gpu, char **words, FILE *out)
 		{ "total", total }, { "blocks", blocks }, { "after", collisions_command },
 		{ "run", workload_run }, { "stats", stats }, { "power", power_command },
 		{ "window", window_command }, { "fault", faults_command },
+		{ "settings", settings_command },
 	};
 
 	rates_settle(gpu);

@@ -9,15 +9,12 @@
 #define PCIE_INDEX2		0x00038
 #define PCIE_DATA2		0x0003c
 #define MC_CONFIG_MCD		0x020a0
-#define CP_PERFMON_CNTL		0x36020
 
 /* In this range a register that the model lacks is one that the chip lacks. */
 #define PERF_FIRST		0x34000
 #define PERF_LAST		0x37fff
 
 #define CYCLES_PER_ACCESS	1000
-
-#define JUNK_SELECT		(MAX_SELECTORS - 1)
 
 static const struct scheme_ops *const schemes[NR_SCHEMES] = {
 	[BY_CP] = &select_ops, [BY_OWN_STATE] = &select_ops, [BY_CFG] = &cfg_ops,
@@ -88,7 +85,6 @@ void counters_create(struct gpu *gpu)
 	registers_create(gpu);
 }
 
-/* Nothing starts out usable: every mask is closed, every select is junk. */
 void counters_reset(struct gpu *gpu)
 {
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++) {
@@ -98,13 +94,10 @@ void counters_reset(struct gpu *gpu)
 		xcc->clock = 0;
 	}
 	gpu->tile = TILES_DEFAULT;
-	for_each_bank(bank, gpu) {
-		for_each_unit(unit, bank, EVERYWHERE) {
+	for_each_bank(bank, gpu)
+		for_each_unit(unit, bank, EVERYWHERE)
 			*unit = (struct unit){ unit->at, unit->rank };
-			for (unsigned int n = 0; n < bank->nr_counters; n++)
-				unit->counters[n] = (struct counter){ JUNK_SELECT, 0, JUNK_SELECT };
-		}
-	}
+	settings_reset(gpu);
 }
 
 bool counters_running(const struct gpu *gpu)
@@ -175,19 +168,6 @@ void counters_tick(struct gpu *gpu)
 		counters_add(gpu, &tick);
 }
 
-static uint32_t *cell_of(const struct reg *reg, struct unit *unit)
-{
-	if (reg->kind == CONTROL)
-		return &unit->controls[reg->n];
-	return reg->kind == SELECT ? &unit->counters[reg->n].select :
-				     &unit->counters[reg->n].select1;
-}
-
-static bool is_result(const struct reg *reg)
-{
-	return reg->kind == LO || reg->kind == HI;
-}
-
 static uint32_t read_unit(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 {
 	const struct block *block = reg->bank->block;
@@ -197,7 +177,7 @@ static uint32_t read_unit(struct gpu *gpu, const struct reg *reg, struct unit *u
 	if (stale && reg->kind == CONTROL && reg->n == SQ_CTRL)
 		return unit->stale_control;
 	if (!is_result(reg))
-		return *cell_of(reg, unit);
+		return *setting_of(reg, unit);
 	result = stale ? unit->counters[reg->n].shown : schemes[block->scheme]->result(gpu, reg, unit);
 	return reg->kind == HI && block->reach != BY_TILE ? result >> 32 : result;
 }
@@ -211,7 +191,7 @@ static void write_unit(struct gpu *gpu, const struct reg *reg, struct unit *unit
 		unit->counters[reg->n].sample &= kept;
 		unit->counters[reg->n].shown &= kept;
 	} else {
-		*cell_of(reg, unit) = value;
+		*setting_of(reg, unit) = value;
 		schemes[reg->bank->block->scheme]->written(gpu, reg, unit, value);
 	}
 }
@@ -221,8 +201,7 @@ static bool may_miss(const struct gpu *gpu, const struct reg *reg, struct place 
 {
 	enum instances instances = reg->bank->block->instances;
 
-	/* amdgpu reads the L2's fuses on these chips only. */
-	if (instances == TCCS && !(BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX11_5)))
+	if (instances == TCCS && !fuses_tell_of_channel(gpu, where.instance))
 		return where.instance < (int)gpu->chip->tccs && where.se <= 0 && where.sh <= 0;
 	/* A select tells how CUs are numbered. After that there is no excuse. */
 	return gpu->unknowns.compacted && reg->kind == SELECT && unit_next(reg->bank, where, NULL);
@@ -286,7 +265,7 @@ static uint32_t no_answer(const struct gpu *gpu, enum aim aim)
 {
 	if (aim == UNDER_BROADCAST)
 		return gpu->stats.reads * 0x9e3779b1;
-	return gpu->unknowns.absent_unit == ABSENT_ONES ? UINT32_MAX : 0;
+	return gpu->unknowns.absent_unit == ABSENT_ZERO ? 0 : UINT32_MAX;
 }
 
 static void block_access(struct gpu *gpu, int xcc, const struct reg *reg, bool write,
@@ -297,13 +276,16 @@ static void block_access(struct gpu *gpu, int xcc, const struct reg *reg, bool w
 	enum aim aim = aim_of(gpu, xcc, reg, write, &where);
 	struct unit *unit = unit_answering(gpu, reg->bank, xcc, where, aim);
 
+	if (aim == AT_ABSENT_UNIT && gpu->unknowns.absent_unit == ABSENT_HANGS)
+		gpu->power.hung = true;
 	if (!write)
 		*value = unit ? read_unit(gpu, reg, unit) : no_answer(gpu, aim);
 	if (!write || aim != ON_TARGET)
 		return;
 
 	if (!is_result(reg))
-		schemes[block->scheme]->check(gpu, reg, unit, *value);
+		schemes[block->scheme]->check(gpu, reg, unit,
+					      setting_was_found(gpu, reg, xcc, *value) ? 0 : *value);
 	else if (!block->writable_results || *value)
 		violation(gpu, "%s: result %u written", block->name, reg->n);
 	gpu->stats.select_writes += reg->kind == SELECT || reg->kind == SELECT1;

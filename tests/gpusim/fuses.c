@@ -70,12 +70,31 @@ static uint32_t rbs_of_engine(const struct gpu *gpu, struct place at)
 	return (~live & 0xf) << 4;
 }
 
-/* Channels from 16 on have a field of their own, which begins with gfx10. */
+/* No header gives MI100 a fuse for the channels from 16 on. */
+bool fuses_tell_of_channel(const struct gpu *gpu, int channel)
+{
+	return !gpu->unknowns.blank_l2_fuses && (gpu->chip->generation != GFX908 || channel < 16);
+}
+
+static uint32_t absent_tccs(const struct gpu *gpu, struct place at)
+{
+	return gpu->unknowns.blank_l2_fuses ? 0 : all(gpu->chip->tccs) & ~live_tccs(gpu, at.xcc);
+}
+
+static uint32_t low_tccs(const struct gpu *gpu, struct place at)
+{
+	return absent_tccs(gpu, at) << 16;
+}
+
+static uint32_t high_tccs(const struct gpu *gpu, struct place at)
+{
+	return absent_tccs(gpu, at) & ~all(16);
+}
+
+/* On gfx10 and gfx11, channels from 16 on have a field in the same register. */
 static uint32_t tccs(const struct gpu *gpu, struct place at)
 {
-	uint32_t absent = all(gpu->chip->tccs) & ~live_tccs(gpu, at.xcc);
-
-	return absent << 16 | (chip_has_wgps(gpu->chip) ? (absent >> 16 & 0xff) << 8 : 0);
+	return low_tccs(gpu, at) | (high_tccs(gpu, at) >> 16 & 0xff) << 8;
 }
 
 static const struct fuse {
@@ -98,10 +117,14 @@ static const struct fuse {
 	{ GFX11,	GFX11_5,	0x098f4, 0x3ee50, rbs_of_chip },
 	{ GFX12,	GFX12,		0x098f4, 0x3ee50, rbs_of_engine },
 	/* CGTS_TCC_DISABLE */
-	{ GFX7,		GFX942,		0x3c00c, 0x3c010, tccs },
+	{ GFX7,		GFX942,		0x3c00c, 0x3c010, low_tccs },
 	{ GFX10_1,	GFX10_1,	0x3c028, 0x3c02c, tccs },
 	{ GFX10_3,	GFX10_3,	0x3c018, 0x3c01c, tccs },
 	{ GFX11,	GFX11_5,	0x3c018, 0x3ee58, tccs },
+	/* CGTS_TCC_DISABLE2, then CC_GC_GL2C_DISABLE_0 and 1 */
+	{ GFX90A,	GFX90A,		0x3c014, 0x3c018, high_tccs },
+	{ GFX12,	GFX12,		0x3c01c, 0x3ee60, low_tccs },
+	{ GFX12,	GFX12,		0x3c020, 0x3ee64, high_tccs },
 };
 
 bool fuses_option(struct gpu *gpu, const char *name, const char *text)

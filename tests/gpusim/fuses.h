@@ -10,6 +10,7 @@ struct gpu;
 
 /* These return false if the option or register is not theirs. */
 bool fuses_option(struct gpu *gpu, const char *name, const char *text);
+bool fuses_tell_of_channel(const struct gpu *gpu, int channel);
 bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 
 /* board.c */

@@ -42,6 +42,7 @@ static bool early_option(struct gpu *gpu, const char *name, const char *text)
 	} flags[] = {
 		{ "vf", &gpu->virtual_function },
 		{ "sq_sticks", &gpu->sq_sticks },
+		{ "starts_closed", &gpu->starts_closed },
 		{ "bare", &gpu->bare },
 	};
 

@@ -119,6 +119,7 @@ struct xcc {
 	/* What a reset clears */
 	uint32_t index, cp_cntl;
 	unsigned int state;	/* that the counters are in */
+	bool grbm_unread;	/* since the last sample */
 	uint32_t clock;		/* RLC_PERFMON_CLK_CNTL */
 	struct windows windows;
 
@@ -140,6 +141,7 @@ struct gpu {
 	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
 	uint32_t gc_version;	/* what it claims, if not its chip's */
 	struct unknowns unknowns;
+	bool starts_closed;	/* no mask is open after a reset */
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
 
@@ -165,6 +167,8 @@ struct gpu {
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
 	uint64_t window_starts, window_enable_writes;
+	bool scrambled;
+	uint32_t *saved_settings;
 	struct work drip;	/* happens at every register access */
 	struct collisions collisions;
 	struct rate rates[MAX_RATES];

@@ -73,8 +73,11 @@ uint64_t latch_result(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 {
 	struct counter *counter = &unit->counters[reg->n];
 	bool live = gpu->unknowns.latch == LATCH_LIVE && unit->sampling && reg->kind == LO;
+	struct xcc *xcc = &gpu->xccs[unit->at.xcc];
 
-	deliver(gpu, reg->bank, unit);
+	xcc->grbm_unread &= reg->bank != gpu->grbm;
+	if (!gpu->unknowns.grbm_read_needed || !xcc->grbm_unread)
+		deliver(gpu, reg->bank, unit);
 	if ((live || gpu->unknowns.torn) && hears(gpu, reg->bank->block)) {
 		rates_settle(gpu);
 		counter->shown = counter->live;

@@ -5,6 +5,8 @@
 
 #include "gpu.h"
 
+#define CP_PERFMON_CNTL		0x36020
+
 enum { STATE_RESET, STATE_COUNT, STATE_HOLD };
 #define STATE(cntl)		((cntl) & 0xf)
 #define SAMPLE_ENABLE		BIT(10)
@@ -17,6 +19,11 @@ struct reg {
 	unsigned int n;
 	int unit;	/* the engine or instance, if the address says which */
 };
+
+static inline bool is_result(const struct reg *reg)
+{
+	return reg->kind == LO || reg->kind == HI;
+}
 
 struct scheme_ops {
 	/* The work happens in this unit. */
@@ -45,6 +52,14 @@ extern const struct scheme_ops cfg_ops, sdma_ops, mc_ops, umc_ops;
 /* registers.c */
 void registers_create(struct gpu *gpu);
 const struct reg *register_find(const struct gpu *gpu, uint32_t address);
+
+/* defaults.c */
+uint32_t register_default(const struct gpu *gpu, const struct reg *reg);
+
+/* settings.c */
+uint32_t *setting_of(const struct reg *reg, struct unit *unit);
+void settings_reset(struct gpu *gpu);
+bool setting_was_found(const struct gpu *gpu, const struct reg *reg, int xcc, uint32_t value);
 
 /* counters.c */
 void counter_advance(const struct gpu *gpu, const struct block *block,

@@ -41,11 +41,15 @@ static unsigned int state_of(const struct gpu *gpu, const struct block *block,
 	return block->scheme == BY_CP ? gpu->xccs[unit->at.xcc].state : STATE(unit->controls[0]);
 }
 
-static uint32_t sq_select_masks(const struct chip *chip)
+static uint32_t sq_select_masks(const struct gpu *gpu)
 {
-	if (chip->generation < GFX10_1)
+	enum generation generation = gpu->chip->generation;
+
+	if (generation < GFX10_1)
 		return SQ_ALL_MASKS;
-	return chip->generation == GFX10_1 ? SQ_BANK_MASK : 0;
+	if (generation == GFX10_1 || (generation == GFX10_3 && gpu->unknowns.sqc_banks_needed))
+		return SQ_BANK_MASK;
+	return 0;
 }
 
 static bool stage_is_open(const struct gpu *gpu, const struct unit *sq, enum stage stage)
@@ -124,7 +128,7 @@ static bool is_counting(struct gpu *gpu, const struct work *work, const struct u
 			return false;
 		return !gpu->sq_is_dead && stage_is_open(gpu, unit, work->stage) &&
 		       masks_are_open(gpu, unit) &&
-		       all_set(unit->counters[n].active, sq_select_masks(gpu->chip));
+		       all_set(unit->counters[n].active, sq_select_masks(gpu));
 	case OWN_ENABLES:
 		return (unit->controls[0] & (RMI_ENABLES | RMI_SOFT_RESET)) == RMI_ENABLES;
 	default:
@@ -213,6 +217,7 @@ void select_set_state(struct gpu *gpu, int xcc, uint32_t cntl)
 	if (STATE(cntl) == STATE_HOLD && (BIT(gpu->chip->generation) & SPAN(GFX10_1, GFX10_3)))
 		for_each_unit(unit, gpu->sq, where)
 			gpu->sq_is_dead |= unit->in_use;
+	gpu->xccs[xcc].grbm_unread = cntl & SAMPLE_ENABLE;
 	gpu->xccs[xcc].cp_cntl = cntl;
 	gpu->xccs[xcc].state = STATE(cntl);
 }
@@ -234,7 +239,7 @@ static void check(struct gpu *gpu, const struct reg *reg, const struct unit *uni
 		allowed = selector_mask(block, reg->n);
 	/* Mesa and aqlprofile set the bank mask even where it is gone. */
 	if (block->gate == SHADER)
-		allowed |= sq_select_masks(gpu->chip) | SQ_BANK_MASK;
+		allowed |= sq_select_masks(gpu) | SQ_BANK_MASK;
 	if (value & ~allowed)
 		violation(gpu, "%s: select %u is %#x: a mode is set, or PERF_SEL overflows",
 			  block->name, reg->n, value);

@@ -27,7 +27,7 @@ static bool gpu_option(struct unknowns *its, const char *name, const char *text)
 		const char *name, *words;
 		unsigned int *choice;
 	} options[] = {
-		{ "absent_unit", "neighbour|zero|ones", &its->absent_unit },
+		{ "absent_unit", "neighbour|zero|ones|hangs", &its->absent_unit },
 		{ "broadcast_read", "first|indexed|junk", &its->broadcast_read },
 		{ "control", "acts|ignored|inert", &its->control },
 		{ "cu_numbers", "physical|compacted", &its->compacted },
@@ -35,11 +35,14 @@ static bool gpu_option(struct unknowns *its, const char *name, const char *text)
 		{ "gfxoff_read", "ones|zero|hangs", &its->gfxoff_read },
 		{ "gfxoff_state", "lost|kept", &its->gfxoff_keeps },
 		{ "graphics_latch", "write|event", &its->graphics_need_event },
+		{ "grbm_read", "unneeded|needed", &its->grbm_read_needed },
+		{ "l2_fuses", "tell|blank", &its->blank_l2_fuses },
 		{ "latch", "write|edge|live|ignored", &its->latch },
 		{ "lo_hi", "coherent|torn", &its->torn },
 		{ "overflow", "wraps|saturates", &its->saturates },
 		{ "reselect", "keeps|clears|ignored", &its->reselect },
 		{ "reset_state", "lost|kept", &its->reset_keeps },
+		{ "sqc_banks", "unneeded|needed", &its->sqc_banks_needed },
 		{ "sqg_bits", "unneeded|needed", &its->sqg_bits_needed },
 		{ "state0", "clears|spares", &its->state0_spares },
 		{ "width", "64|48", &its->only_48_bits },

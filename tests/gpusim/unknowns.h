@@ -16,7 +16,7 @@ enum { WINDOW_OPEN, WINDOW_FORCED, WINDOW_CLOSED, WINDOW_NEVER };
 enum { LATCH_WRITE, LATCH_EDGE, LATCH_LIVE, LATCH_IGNORED };
 enum { RESELECT_KEEPS, RESELECT_CLEARS, RESELECT_IGNORED };
 enum { BROADCAST_FIRST, BROADCAST_INDEXED, BROADCAST_JUNK };
-enum { ABSENT_NEIGHBOUR, ABSENT_ZERO, ABSENT_ONES };
+enum { ABSENT_NEIGHBOUR, ABSENT_ZERO, ABSENT_ONES, ABSENT_HANGS };
 enum { GFXOFF_ONES, GFXOFF_ZERO, GFXOFF_HANGS };
 
 struct unknowns {
@@ -25,6 +25,7 @@ struct unknowns {
 	/* Choices of two */
 	unsigned int graphics_need_event, torn, state0_spares, saturates, only_48_bits;
 	unsigned int compacted, reset_keeps, gfxoff_keeps, sqg_bits_needed, state0_closes;
+	unsigned int blank_l2_fuses, grbm_read_needed, sqc_banks_needed;
 };
 
 /* Those that may differ from block to block. */

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What the selects and controls hold after a reset: from Linux's *_default.h, and
+ * for gfx12 from PAL's gfx12_merged_default.h. gfx7, gfx8 and CDNA have no such
+ * header, so there every mask is closed and every select is junk, as on any chip
+ * with starts_closed=1.
+ */
+#include "scheme.h"
+
+#define JUNK_SELECT	(MAX_SELECTORS - 1)
+
+/* Selector 0x3ff in the one or two fields that a register has. */
+#define ONE_UNUSED	0x003ffU
+#define TWO_UNUSED	0xfffffU
+
+#define RDNA12		SPAN(GFX10_1, GFX10_3)
+#define RDNA34		SPAN(GFX11, GFX12)
+
+#define SELECTS		BIT(SELECT)
+#define ALL_SELECTS	(BIT(SELECT) | BIT(SELECT1))
+#define CONTROLS	BIT(CONTROL)
+
+/* The first row that fits counts. Without one, a register holds 0. */
+static const struct {
+	uint32_t generations;
+	const char *blocks;
+	uint32_t kinds, value;
+	uint32_t which;		/* a bit for each counter or control, if not all */
+} defaults[] = {
+	{ BIT(GFX9), "CPC CPF CPG", ALL_SELECTS, 0x11000401 },
+	{ BIT(GFX9), "SPI", SELECTS, 0xff, BIT(4) | BIT(5) },
+	{ BIT(GFX9), "SQ", SELECTS, 0x0f0ff000 },
+	{ BIT(GFX9), "SQ", CONTROLS, 0xffffffff, BIT(SQ_CU_MASK) },
+	{ BIT(GFX9), "DMA", CONTROLS, 0xff7fd },
+	{ BIT(GFX10_1), "SQ", SELECTS, 0xf000 },
+	{ RDNA12, "SQ", CONTROLS, 0x200, BIT(SQ_CTRL) },
+	{ RDNA12, "CPC CPF CPG", ALL_SELECTS, TWO_UNUSED },
+	{ RDNA34, "SQ SQG", ALL_SELECTS, 0x1ff },
+	{ RDNA34, "SQ SQG", CONTROLS, 0x1fffe, BIT(SQ_CTRL2) },
+	{ BIT(GFX9) | RDNA, "RMI", CONTROLS, 0x80240 },
+	{ BIT(GFX9) | RDNA, "ATC ATCL2 EA GUS MCVML2 RPB UTCL2", CONTROLS, 0x04000000 },
+};
+
+/* The blocks whose selects hold 0x3ff in every field. */
+static const struct {
+	uint32_t generations;
+	const char *blocks;
+} unused_selects[] = {
+	{ BIT(GFX9), "SPI TCA TCC TCP" },
+	{ RDNA, "CHA CHC CHCG DMA GL1A GL1C GL2A GL2C SPI TCP" },
+	{ SPAN(GFX10_3, GFX12), "SX" },
+	{ RDNA34, "CB CPC CPF CPG DB GCR GDS GE GEDIST GESE PA_PH PA_SC PA_SU PC RMI TA TD UTCL1" },
+	{ BIT(GFX12), "EA EA_SE GL1XA GL1XC WGS" },
+};
+
+uint32_t register_default(const struct gpu *gpu, const struct reg *reg)
+{
+	const struct block *block = reg->bank->block;
+	uint32_t generation = BIT(gpu->chip->generation);
+
+	if (gpu->starts_closed || !(generation & (BIT(GFX9) | RDNA)))
+		return reg->kind == SELECT ? JUNK_SELECT : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
+		if ((defaults[i].generations & generation) && (defaults[i].kinds & BIT(reg->kind)) &&
+		    ((defaults[i].which ?: ~0U) & BIT(reg->n)) && lists(defaults[i].blocks, block->name))
+			return defaults[i].value;
+	for (size_t i = 0; i < ARRAY_SIZE(unused_selects) && reg->kind != CONTROL; i++)
+		if ((unused_selects[i].generations & generation) &&
+		    lists(unused_selects[i].blocks, block->name))
+			return block->select1[reg->n] ? TWO_UNUSED : ONE_UNUSED;
+	return 0;
+}
