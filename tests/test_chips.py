@@ -21,6 +21,7 @@ WGPS = "se0_sh0_absent_wgps=0x1"
 ARRAYS = "se0_absent_sas=0x1,absent_wgps=0x2"
 ENGINES = "absent_ses=0x2,se0_absent_sas=0x2,se2_absent_wgps=0x9"
 CHANNELS = ",absent_tccs=0x9"     # amdgpu knows of these on gfx10 and gfx11
+MORE_CHANNELS = ",absent_tccs=0x80010001"
 
 COMMON = "CPC CPF GRBM RLC SPI SQ SX TA TCP TD MCVML2 "
 GCN = COMMON + "CB CPG DB GDS GRBMSE IA PA_SC PA_SU TCA TCC VGT WD ATC RPB " \
@@ -36,20 +37,24 @@ FAMILIES = [
     (10, GCN + "SRBM", {
         "kaveri": (4, 8, ONE_SE), "kabini": (2, 2, SMALL),
         "mullins": (2, 2, SMALL), "bonaire": (4, 14, TWO_SES),
-        "hawaii": (16, 44, FOUR_SES)}),
+        "hawaii": (16, 44, FOUR_SES + CHANNELS)}),
     (18, GCN + "SRBM", {
         "carrizo": (2, 8, ONE_SE), "stoney": (2, 3, SMALL),
         "iceland": (2, 6, ONE_SE), "tonga": (8, 32, FOUR_SES),
-        "fiji": (16, 64, FOUR_SES), "polaris10": (8, 36, FOUR_SES),
+        "fiji": (16, 64, FOUR_SES + CHANNELS),
+        "polaris10": (8, 36, FOUR_SES),
         "polaris11": (4, 16, TWO_SES), "polaris12": (4, 10, TWO_SES),
         "vegam": (8, 24, FOUR_SES)}),
     (20, GCN + "RMI ATCL2 EA", {
-        "vega10": (16, 64, FOUR_SES), "vega12": (8, 20, FOUR_SES),
+        "vega10": (16, 64, FOUR_SES + CHANNELS),
+        "vega12": (8, 20, FOUR_SES),
         "vega20": (16, 64, FOUR_SES), "raven": (4, 11, ONE_SE),
         "raven2": (2, 3, SMALL), "renoir": (4, 8, ONE_SE)}),
     (17, CDNA, {
-        "mi100": (32, 128, EIGHT_SES), "mi200": (32, 128, EIGHT_SES),
-        "mi300a": (96, 240, XCCS), "mi300x": (128, 320, XCCS),
+        "mi100": (32, 128, EIGHT_SES + CHANNELS),
+        "mi200": (32, 128, EIGHT_SES + MORE_CHANNELS),
+        "mi300a": (96, 240, XCCS),
+        "mi300x": (128, 320, XCCS + ",xcc3_absent_tccs=0x9"),
         "mi300": (128, 320, XCCS)}),
     (21, CDNA, {"mi350": (128, 288, XCCS.replace("0x300", "0x180"))}),
     (34, NAVI + "CHCG GUS ATC ATCL2 RPB", {
@@ -68,7 +73,8 @@ FAMILIES = [
         "strix": (4, 16, ARRAYS), "strix_halo": (8, 40, ARRAYS),
         "krackan": (4, 8, WGPS)}),
     (41, RDNA + "GEDIST GESE SQG PC GL1XA GL1XC WGS EA_SE GRBMH UTCL2 RPB", {
-        "navi44": (16, 32, ARRAYS), "navi48": (32, 64, ENGINES)}),
+        "navi44": (16, 32, ARRAYS),
+        "navi48": (32, 64, ENGINES + MORE_CHANNELS)}),
 ]
 CHIPS = {chip: (hit, set(blocks.split()), *row)
          for hit, blocks, chips in FAMILIES for chip, row in chips.items()}
@@ -85,7 +91,9 @@ LEFT_OUT = {
 # Sources differ on where the second counter's fields are.
 ONE_COUNTER = {"carrizo": "DMA", "stoney": "DMA"}
 
-HARVESTED = [f"{chip},{harvest}" for chip, (*_, harvest) in CHIPS.items()]
+# These also need every mask opened, and hang if an absent unit is addressed.
+HARVESTED = [f"{chip},{harvest},starts_closed=1,absent_unit=hangs"
+             for chip, (*_, harvest) in CHIPS.items()]
 MACHINES = {f"{kind}{n}": machine for kind, parts in [
     ("harvested", HARVESTED), ("typical", TYPICAL),
     ("whole", [chip for chip in CHIPS if chip not in TYPICAL]),
@@ -144,10 +152,15 @@ def on(machine):
 
 
 def sweep(guest, gpu, one_counter=""):
-    """Return tests/guest/sweep.c's rows by block, and some of sysfs."""
-    lines, files = guest.run(
-        f"sweep {gpu} {one_counter}; echo; cd {PMUS}/amdgpu{gpu};"
+    """Return tests/guest/sweep.c's rows by block, and some of sysfs.
+
+    Having used every block, the module must leave each register as it was.
+    """
+    lines, changes, files = guest.run(
+        f"gpusim -g {gpu} settings save; sweep {gpu} {one_counter}; echo;"
+        f"gpusim -g {gpu} settings compare; echo; cd {PMUS}/amdgpu{gpu};"
         "grep '' chip events/tcc_hit counters/*").split("\n\n")
+    assert changes == "changed 0"
     return ({name: (int(counters), int(units), verdict)
              for name, counters, units, verdict in
              (line.split(" ", 3) for line in lines.splitlines())},
@@ -174,6 +187,8 @@ def test_every_block_on_each_kernel(guest):
 def test_every_block(boot, machine, gpu):
     chip, _, harvest = MACHINES[machine][gpu].partition(",")
     hit, blocks, channels, cus, _ = CHIPS[chip]
+    if "typical" in machine:
+        boot(machine).run(f"gpusim -g {gpu} settings scramble")
     rows, files = sweep(boot(machine), gpu, ONE_COUNTER.get(chip, ""))
     left_out = [name for name in LEFT_OUT if chip in LEFT_OUT[name].split()]
     l2, l2_id = ("GL2C", 0x26) if "GL2C" in blocks else ("TCC", 0x0b)

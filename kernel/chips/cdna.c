@@ -19,15 +19,22 @@ static const struct gpmu_setting cdna_settings[] = { ALL_CUS(CDNA), FORCE_EN(CDN
 	.stages		= GPMU_ALL_STAGES,				\
 	.clock_cntl	= CDNA_RLC_PERFMON_CLK_CNTL,			\
 	.stage_or	= CDNA_SQ_PERFCOUNTER_CTRL__VMID_MASK,		\
-	.settings	= cdna_settings
+	.settings	= { cdna_settings },				\
+	.l2_fuses[0]	= TCC_FUSE(CDNA)
 
-static const struct gpmu_controls cdna_controls = { CDNA_CONTROLS };
+/* No header gives MI100 the fuse of its other sixteen channels. */
+static const struct gpmu_controls mi100_controls = { CDNA_CONTROLS };
+
+static const struct gpmu_controls mi200_controls = {
+	CDNA_CONTROLS,
+	.l2_fuses[1] = { MI200_CGTS_TCC_DISABLE2, MI200_CGTS_USER_TCC_DISABLE2 },
+};
 
 /* Its header omits the clock's register, but aqlprofile writes it all the same. */
 static const struct gpmu_controls mi300_controls = { CDNA_CONTROLS, .xcc_stride = 0x40000 };
 
 const struct gpmu_family gpmu_mi100 = {
-	.controls = &cdna_controls,
+	.controls = &mi100_controls,
 	.rows = ROWS(
 		BLOCK(CPC,	cdna_cpc,		 2,   35, GPU, SINGLE),
 		BLOCK(CPF,	cdna_cpf,		 2,   32, GPU, SINGLE),
@@ -68,7 +75,7 @@ const struct gpmu_family gpmu_mi100 = {
 };
 
 const struct gpmu_family gpmu_mi200 = {
-	.controls = &cdna_controls,
+	.controls = &mi200_controls,
 	.base = &gpmu_mi100,
 	.rows = ROWS(
 		BLOCK(DMA,	mi200_sdma,		 2,  ANY, GPU, SDMAS),

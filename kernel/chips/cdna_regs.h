@@ -19,6 +19,8 @@
 #define CDNA_SQ_PERFCOUNTER0_SELECT__SQC_BANK_MASK			0x0000f000U
 #define CDNA_SQ_PERFCOUNTER0_SELECT__SQC_CLIENT_MASK			0x000f0000U
 #define CDNA_SQ_PERFCOUNTER0_SELECT__SIMD_MASK				0x0f000000U
+#define CDNA_CGTS_TCC_DISABLE						0x0003c00cU
+#define CDNA_CGTS_USER_TCC_DISABLE					0x0003c010U
 
 static const struct gpmu_block_regs cdna_cpc = {
 	.scheme = GPMU_SELECTS, .selector_bits = 10, .width = 64,
@@ -240,6 +242,10 @@ static const struct gpmu_block_regs arct_sdma = {
 		{ 0x00000, 0x00000, 0x04ae4, 0x00000 },
 	},
 };
+
+/* From gc/gc_9_4_2 */
+#define MI200_CGTS_TCC_DISABLE2						0x0003c014U
+#define MI200_CGTS_USER_TCC_DISABLE2					0x0003c018U
 
 /* From sdma/sdma_4_4_0 */
 static const struct gpmu_block_regs mi200_sdma = {

@@ -43,9 +43,9 @@ struct gpmu_block_regs {
 	const u32 *copies;	/* if each instance has its own registers: their offsets */
 };
 
-/* A register to write while counting, and after. Lists end with reg 0. */
+/* A register, and a value for it. Lists end with reg 0. */
 struct gpmu_setting {
-	u32 reg, on, off;
+	u32 reg, value;
 };
 
 /* What has a copy of a block. Each die of an MI300 is a GPU in this sense. */
@@ -95,17 +95,27 @@ struct gpmu_block {
 	const char *absence;			/* why it is not offered */
 };
 
+/* Which of sixteen L2 channels the factory has disabled, and which the firmware. */
+struct gpmu_fuse {
+	u32 fuse, user;
+};
+
+#define GPMU_L2_FUSES		2
+#define GPMU_STAGE_CNTLS	2	/* SQ's, and SQG's if there is one */
+
 /* The registers that serve all blocks. */
 struct gpmu_controls {
 	u32 gfx_index, perfmon_cntl;
 	u32 clock_cntl;		/* 0 if there is none, or it is amdgpu's to set */
 	u32 gate_cntl, gate_bit;	/* the clock, where amdgpu sets it by the power level */
-	u32 stage_cntls[2];
+	u32 stage_cntls[GPMU_STAGE_CNTLS];
 	u32 stage_or;
 	u32 fence_bit;		/* in the second; toggled to see when SQ has been latched */
 	u8 stages;		/* those that exist */
 	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
-	const struct gpmu_setting *settings;
+	bool grbm_first;	/* after a sample, GRBM is read before any other block */
+	const struct gpmu_setting *settings[GPMU_STAGE_CNTLS];	/* in the same two blocks */
+	struct gpmu_fuse l2_fuses[GPMU_L2_FUSES];		/* if amdgpu ignores them */
 };
 
 /* Chips that have the same blocks. */

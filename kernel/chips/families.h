@@ -49,11 +49,13 @@ extern const struct gpmu_family gpmu_gfx12;
  * not have. FORCE_EN appears to override the window from gfx11 on; that it does
  * so earlier is unknown, and none of them sets it there.
  */
-#define FORCE_EN(G)	{ G##_SQ_PERFCOUNTER_CTRL2, G##_SQ_PERFCOUNTER_CTRL2__FORCE_EN, 0 }
-#define FORCE_EN_ALL_VMIDS(reg)	{ (reg), reg##__FORCE_EN | reg##__VMID_EN, 0 }
+#define FORCE_EN(G)	{ G##_SQ_PERFCOUNTER_CTRL2, G##_SQ_PERFCOUNTER_CTRL2__FORCE_EN }
+#define FORCE_EN_ALL_VMIDS(reg)	{ (reg), reg##__FORCE_EN | reg##__VMID_EN }
 
 #define CU_BITS(G)	(G##_SQ_PERFCOUNTER_MASK__SH0_MASK | G##_SQ_PERFCOUNTER_MASK__SH1_MASK)
-#define ALL_CUS(G)	{ G##_SQ_PERFCOUNTER_MASK, CU_BITS(G), CU_BITS(G) }
+#define ALL_CUS(G)	{ G##_SQ_PERFCOUNTER_MASK, CU_BITS(G) }
+
+#define TCC_FUSE(G)	{ G##_CGTS_TCC_DISABLE, G##_CGTS_USER_TCC_DISABLE }
 
 #define FOUR_STAGES(G)	(G##_SQ_PERFCOUNTER_CTRL__PS_EN | G##_SQ_PERFCOUNTER_CTRL__GS_EN | \
 			 G##_SQ_PERFCOUNTER_CTRL__HS_EN | G##_SQ_PERFCOUNTER_CTRL__CS_EN)
@@ -66,13 +68,13 @@ extern const struct gpmu_family gpmu_gfx12;
 
 /* RMI has a reset and enables of its own. These are the values that PAL writes. */
 #define RMI_SETTINGS(G) {								\
-	{ G##_RMI_PERF_COUNTER_CNTL, RMI_FIELD(G, PERF_SOFT_RESET, 1), 0 },		\
+	{ G##_RMI_PERF_COUNTER_CNTL, RMI_FIELD(G, PERF_SOFT_RESET, 1) },		\
 	{ G##_RMI_PERF_COUNTER_CNTL,							\
 	  RMI_FIELD(G, TRANS_BASED_PERF_EN_SEL, 1) |					\
 	  RMI_FIELD(G, EVENT_BASED_PERF_EN_SEL, 1) | RMI_FIELD(G, TC_PERF_EN_SEL, 1) |	\
 	  RMI_FIELD(G, PERF_EVENT_WINDOW_MASK0, 1) |					\
 	  RMI_FIELD(G, PERF_EVENT_WINDOW_MASK1, 2) | RMI_FIELD(G, PERF_COUNTER_CID, 8) | \
-	  RMI_FIELD(G, PERF_COUNTER_BURST_LENGTH_THRESHOLD, 1), 0 },			\
+	  RMI_FIELD(G, PERF_COUNTER_BURST_LENGTH_THRESHOLD, 1) },			\
 	{}										\
 }
 

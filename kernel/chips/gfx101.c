@@ -13,7 +13,8 @@ static const struct gpmu_controls gfx101_controls = {
 	.gate_bit	= GFX101_RLC_PERFMON_CLK_CNTL__PERFMON_CLOCK_STATE,
 	.stage_cntls	= { GFX101_SQ_PERFCOUNTER_CTRL },
 	.stages		= GPMU_ALL_STAGES,
-	.settings	= gfx101_settings,
+	.grbm_first	= true,
+	.settings	= { gfx101_settings },
 };
 
 const struct gpmu_family gpmu_gfx101 = {

@@ -3,6 +3,9 @@
 #include "chips/families.h"
 #include "chips/gfx103_regs.h"
 
+/* The header has dropped this field of SQ's selects, but aqlprofile and Mesa still set it. */
+#define GFX103_SQC_BANKS	0xf000
+
 static const struct gpmu_setting gfx103_settings[] = { FORCE_EN(GFX103), {} };
 static const struct gpmu_setting gfx103_rmi_settings[] = RMI_SETTINGS(GFX103);
 
@@ -13,7 +16,8 @@ static const struct gpmu_controls gfx103_controls = {
 	.gate_bit	= GFX103_RLC_PERFMON_CLK_CNTL__PERFMON_CLOCK_STATE,
 	.stage_cntls	= { GFX103_SQ_PERFCOUNTER_CTRL },
 	.stages		= GPMU_ALL_STAGES,
-	.settings	= gfx103_settings,
+	.grbm_first	= true,
+	.settings	= { gfx103_settings },
 };
 
 const struct gpmu_family gpmu_gfx103 = {
@@ -45,7 +49,7 @@ const struct gpmu_family gpmu_gfx103 = {
 		BLOCK(RMI,	gfx103_rmi,		 2,  258, SH,  RBS,
 		      GPMU_HALVES, .settings = gfx103_rmi_settings),
 		BLOCK(SPI,	gfx103_spi,		 6,  332, SE,  SINGLE),
-		BLOCK(SQ,	gfx103_sq,		16,  512, SE,  SINGLE, STAGED),
+		BLOCK(SQ,	gfx103_sq,		16,  512, SE,  SINGLE, STAGED, GFX103_SQC_BANKS),
 		BLOCK(SX,	gfx103_sx,		 4,  225, SH,  SINGLE, GPMU_ZERO_RESULTS),
 		BLOCK(TA,	gfx103_ta,		 2,  236, SH,  WGP_CUS, GPMU_WINDOWED),
 		BLOCK(TCP,	gfx103_tcp,		 4,   61, SH,  WGP_CUS, GPMU_WINDOWED),

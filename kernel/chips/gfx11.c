@@ -3,8 +3,12 @@
 #include "chips/families.h"
 #include "chips/gfx11_regs.h"
 
-static const struct gpmu_setting gfx11_settings[] = {
+static const struct gpmu_setting gfx11_sq_settings[] = {
 	FORCE_EN_ALL_VMIDS(GFX11_SQ_PERFCOUNTER_CTRL2),
+	{}
+};
+
+static const struct gpmu_setting gfx11_sqg_settings[] = {
 	FORCE_EN_ALL_VMIDS(GFX11_SQG_PERFCOUNTER_CTRL2),
 	{}
 };
@@ -18,7 +22,7 @@ static const struct gpmu_controls gfx11_controls = {
 	.gate_bit	= GFX11_RLC_CGTT_MGCG_OVERRIDE__PERFMON_CLOCK_STATE,
 	.stage_cntls	= { GFX11_SQ_PERFCOUNTER_CTRL, GFX11_SQG_PERFCOUNTER_CTRL },
 	.stages		= FOUR_STAGES(GFX11),
-	.settings	= gfx11_settings,
+	.settings	= { gfx11_sq_settings, gfx11_sqg_settings },
 };
 
 const struct gpmu_family gpmu_gfx11 = {

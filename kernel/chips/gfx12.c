@@ -14,8 +14,12 @@ static const struct gpmu_block_regs gfx12_wgs = {
 	},
 };
 
-static const struct gpmu_setting gfx12_settings[] = {
+static const struct gpmu_setting gfx12_sq_settings[] = {
 	FORCE_EN_ALL_VMIDS(GFX12_SQ_PERFCOUNTER_CTRL2),
+	{}
+};
+
+static const struct gpmu_setting gfx12_sqg_settings[] = {
 	FORCE_EN_ALL_VMIDS(GFX12_SQG_PERFCOUNTER_CTRL2),
 	{}
 };
@@ -29,7 +33,9 @@ static const struct gpmu_controls gfx12_controls = {
 	/* It disables a compute pipe that these chips lack. */
 	.fence_bit	= GFX12_SQG_PERFCOUNTER_CTRL__DISABLE_ME1PIPE3_PERF,
 	.stages		= FOUR_STAGES(GFX12),
-	.settings	= gfx12_settings,
+	.settings	= { gfx12_sq_settings, gfx12_sqg_settings },
+	.l2_fuses	= { { GFX12_CC_GC_GL2C_DISABLE_0, GFX12_GC_USER_GL2C_DISABLE_0 },
+			    { GFX12_CC_GC_GL2C_DISABLE_1, GFX12_GC_USER_GL2C_DISABLE_1 } },
 };
 
 const struct gpmu_family gpmu_gfx12 = {

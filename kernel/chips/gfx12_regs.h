@@ -24,6 +24,10 @@
 #define GFX12_SQG_PERFCOUNTER_CTRL2					0x00036768U
 #define GFX12_SQG_PERFCOUNTER_CTRL2__FORCE_EN				0x00000001U
 #define GFX12_SQG_PERFCOUNTER_CTRL2__VMID_EN				0x0001fffeU
+#define GFX12_CC_GC_GL2C_DISABLE_0					0x0003c01cU
+#define GFX12_GC_USER_GL2C_DISABLE_0					0x0003ee60U
+#define GFX12_CC_GC_GL2C_DISABLE_1					0x0003c020U
+#define GFX12_GC_USER_GL2C_DISABLE_1					0x0003ee64U
 
 static const struct gpmu_block_regs gfx12_cb = {
 	.scheme = GPMU_SELECTS, .selector_bits = 10, .width = 64,

@@ -10,7 +10,8 @@ static const struct gpmu_controls gfx7_controls = {
 	.perfmon_cntl	= GFX7_CP_PERFMON_CNTL,
 	.stage_cntls	= { GFX7_SQ_PERFCOUNTER_CTRL },
 	.stages		= GPMU_ALL_STAGES,
-	.settings	= gfx7_settings,
+	.settings	= { gfx7_settings },
+	.l2_fuses	= { TCC_FUSE(GFX7) },
 };
 
 const struct gpmu_family gpmu_gfx7 = {

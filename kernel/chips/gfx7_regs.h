@@ -19,6 +19,8 @@
 #define GFX7_SQ_PERFCOUNTER0_SELECT__SQC_BANK_MASK			0x0000f000U
 #define GFX7_SQ_PERFCOUNTER0_SELECT__SQC_CLIENT_MASK			0x000f0000U
 #define GFX7_SQ_PERFCOUNTER0_SELECT__SIMD_MASK				0x0f000000U
+#define GFX7_CGTS_TCC_DISABLE						0x0003c00cU
+#define GFX7_CGTS_USER_TCC_DISABLE					0x0003c010U
 
 static const struct gpmu_block_regs gfx7_cpc = {
 	.scheme = GPMU_SELECTS, .selector_bits = 6, .width = 64,

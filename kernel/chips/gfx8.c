@@ -11,7 +11,8 @@ static const struct gpmu_controls gfx8_controls = {
 	.stage_cntls	= { GFX8_SQ_PERFCOUNTER_CTRL },
 	.stages		= GPMU_ALL_STAGES,
 	.clock_cntl	= GFX8_RLC_PERFMON_CLK_CNTL,
-	.settings	= gfx8_settings,
+	.settings	= { gfx8_settings },
+	.l2_fuses	= { TCC_FUSE(GFX8) },
 };
 
 const struct gpmu_family gpmu_gfx8 = {

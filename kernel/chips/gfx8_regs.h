@@ -21,6 +21,8 @@
 #define GFX8_SQ_PERFCOUNTER0_SELECT__SQC_BANK_MASK			0x0000f000U
 #define GFX8_SQ_PERFCOUNTER0_SELECT__SQC_CLIENT_MASK			0x000f0000U
 #define GFX8_SQ_PERFCOUNTER0_SELECT__SIMD_MASK				0x0f000000U
+#define GFX8_CGTS_TCC_DISABLE						0x0003c00cU
+#define GFX8_CGTS_USER_TCC_DISABLE					0x0003c010U
 
 static const struct gpmu_block_regs gfx8_cpc = {
 	.scheme = GPMU_SELECTS, .selector_bits = 6, .width = 64,

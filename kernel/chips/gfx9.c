@@ -16,7 +16,8 @@ static const struct gpmu_controls gfx9_controls = {
 	.stages		= GPMU_ALL_STAGES,
 	.clock_cntl	= GFX9_RLC_PERFMON_CLK_CNTL,
 	.stage_or	= GFX9_ALL_VMIDS,
-	.settings	= gfx9_settings,
+	.settings	= { gfx9_settings },
+	.l2_fuses	= { TCC_FUSE(GFX9) },
 };
 
 const struct gpmu_family gpmu_gfx9 = {

@@ -296,7 +296,7 @@ static void lease_end(void *data, bool last)
 	unsigned long flags = gpmu_counters_enter(c);
 
 	gpmu_poll(c, true);
-	if (last && c->hw.clock_held && !gpmu_hw_begin(&c->hw)) {
+	if (last && c->hw.has_saved && !gpmu_hw_begin(&c->hw)) {
 		gpmu_hw_stop(&c->hw);
 		gpmu_hw_end(&c->hw);
 	}

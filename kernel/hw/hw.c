@@ -3,9 +3,8 @@
  * The register sequences. Nobody has reported driving these counters by MMIO
  * alone, so they keep to what AMD's aqlprofile does on silicon: selects are
  * written only in the reset state, a sample is a write to CP_PERFMON_CNTL,
- * and every mask is open. They depart from it twice. The stop state is never
- * used, since on gfx10 it can disable SQ's counters until the next boot; and
- * no command stream opens the counting window (see FORCE_EN in the tables).
+ * and every mask is open. Documentation/hardware.rst lists where they depart
+ * from it, and why.
  *
  * Each die of an MI300 has all the registers, the index among them. We work on
  * one die at a time, and put its index back before we move on.
@@ -14,7 +13,6 @@
 
 #include "hw/scheme.h"
 
-#define CLOCK_ON	1
 #define MAX_FENCE_READS	1000
 
 static const struct gpmu_scheme_ops *const schemes[] = {
@@ -47,12 +45,12 @@ static void set(struct gpmu_hw *hw, u32 reg, u32 value)
 }
 
 /* A few writers of the index take no lock. Look before our next write hides theirs. */
-static void check_index(struct gpmu_hw *hw)
+int gpmu_hw_check_index(struct gpmu_hw *hw)
 {
 	u32 index;
 
 	if (!hw->index_unchecked)
-		return;
+		return hw->index_err;
 	hw->index_unchecked = false;
 	index = get(hw, hw->controls->gfx_index);
 	if (index == U32_MAX) {
@@ -63,13 +61,14 @@ static void check_index(struct gpmu_hw *hw)
 		hw->index_found[hw->xcc] = index;
 	}
 	hw->index = index;
+	return hw->index_err;
 }
 
 static void move_index(struct gpmu_hw *hw, u32 index)
 {
 	if (hw->index != index) {
 		if (hw->plan.care == GPMU_WARY)
-			check_index(hw);
+			gpmu_hw_check_index(hw);
 		set(hw, hw->controls->gfx_index, index);
 	}
 	hw->index = index;
@@ -99,7 +98,7 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 static void leave_die(struct gpmu_hw *hw)
 {
 	if (hw->check_on_leaving)
-		check_index(hw);
+		gpmu_hw_check_index(hw);
 	move_index(hw, hw->index_found[hw->xcc]);
 }
 
@@ -137,7 +136,7 @@ int gpmu_hw_end(struct gpmu_hw *hw)
 }
 
 /* The unit is on the current die. */
-static struct gpmu_bank bank_of(struct gpmu_hw *hw, const struct gpmu_unit *unit)
+struct gpmu_bank gpmu_hw_bank(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	const struct gpmu_block_regs *regs = hw->blocks[unit->block]->regs;
 
@@ -153,7 +152,7 @@ static struct gpmu_bank bank_of(struct gpmu_hw *hw, const struct gpmu_unit *unit
 struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	set_index(hw, unit->xcc, unit->index);
-	return bank_of(hw, unit);
+	return gpmu_hw_bank(hw, unit);
 }
 
 /* One broadcast reaches all the units of a die that use the same registers. */
@@ -163,27 +162,29 @@ static bool next_bank(struct gpmu_hw *hw, unsigned int id, unsigned int *i, stru
 		const struct gpmu_unit *unit = &hw->units[id].unit[(*i)++];
 
 		if (unit->xcc == hw->xcc && unit->leads_bank) {
-			*bank = bank_of(hw, unit);
+			*bank = gpmu_hw_bank(hw, unit);
 			return true;
 		}
 	}
 	return false;
 }
 
-static void apply(struct gpmu_hw *hw, const struct gpmu_setting *setting, bool on)
+static void apply(struct gpmu_hw *hw, const struct gpmu_setting *setting)
 {
 	for (; setting && setting->reg; setting++)
-		set(hw, setting->reg, on ? setting->on : setting->off);
+		set(hw, setting->reg, setting->value);
 }
 
-static void set_stages(struct gpmu_hw *hw, u32 value)
+static void open_masks(struct gpmu_hw *hw, u8 stages)
 {
 	const struct gpmu_controls *controls = hw->controls;
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(controls->stage_cntls) && controls->stage_cntls[i]; i++)
-		set(hw, controls->stage_cntls[i], value);
-	hw->stage_cntl = value;
+	hw->stage_cntl = (stages & controls->stages) | controls->stage_or;
+	for (i = 0; i < GPMU_STAGE_CNTLS && controls->stage_cntls[i]; i++) {
+		set(hw, controls->stage_cntls[i], hw->stage_cntl);
+		apply(hw, controls->settings[i]);
+	}
 }
 
 static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
@@ -192,12 +193,8 @@ static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 	struct gpmu_bank bank;
 	unsigned int id, i;
 
-	if (controls->clock_cntl) {
-		if (!hw->clock_held)
-			__assign_bit(hw->xcc, &hw->clocks_found,
-				     get(hw, controls->clock_cntl) & CLOCK_ON);
-		set(hw, controls->clock_cntl, CLOCK_ON);
-	}
+	if (controls->clock_cntl)
+		set(hw, controls->clock_cntl, GPMU_CLOCK_ON);
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
@@ -206,15 +203,13 @@ static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 		for (i = 0; next_bank(hw, id, &i, &bank);)
 			scheme_of(hw, id)->program(&bank, program->used[id],
 						   program->selectors[id]);
-		apply(hw, hw->blocks[id]->settings, true);
-		hw->touched[id] |= program->used[id];
+		apply(hw, hw->blocks[id]->settings);
 	}
 
 	/* aqlprofile resets again here, and PAL wants the stages written after a reset. */
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
 	/* Whatever the block: aqlprofile opens the stages for the L2 as well. */
-	set_stages(hw, (program->stages & controls->stages) | controls->stage_or);
-	apply(hw, controls->settings, true);
+	open_masks(hw, program->stages);
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT);
 	/* So that even the first latch can tell if somebody else has restarted them. */
 	if (hw->traits.sample_sticks)
@@ -236,11 +231,13 @@ void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
 {
 	unsigned int xcc, id;
 
+	/* gpmu_hw_end() will give the error. */
+	if (gpmu_hw_save(hw, program->used))
+		return;
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
 		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		program_die(hw, program);
 	}
-	hw->clock_held = true;
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		__assign_bit(id, hw->own_latches, program->used[id] && scheme_of(hw, id)->latch);
 }
@@ -270,6 +267,20 @@ static int fence_sq(struct gpmu_hw *hw)
 	return 0;
 }
 
+/*
+ * On gfx10 aqlprofile reads a counter of GRBM before any other, whether it is
+ * wanted or not. It gives no reason. The index is broadcast.
+ */
+void gpmu_hw_after_sample(struct gpmu_hw *hw)
+{
+	const struct gpmu_reg_set *grbm = hw->blocks[AMDGPU_PERF_BLOCK_GRBM]->regs->sets;
+
+	if (hw->controls->grbm_first) {
+		get(hw, grbm->lo);
+		get(hw, grbm->hi);
+	}
+}
+
 /* Copy each of the plan's counters that has a latch to its LO and HI; they keep counting. */
 int gpmu_hw_latch(struct gpmu_hw *hw)
 {
@@ -287,6 +298,7 @@ int gpmu_hw_latch(struct gpmu_hw *hw)
 				err = scheme_of(hw, id)->latch(&bank);
 		if (err)
 			return err;
+		gpmu_hw_after_sample(hw);
 	}
 	for (i = 0; i < hw->traits.latch_reads; i++)
 		get(hw, hw->controls->perfmon_cntl);
@@ -305,9 +317,12 @@ int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsig
 int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 		 bool recent, u64 *value)
 {
-	struct gpmu_bank bank = gpmu_hw_visit(hw, unit);
+	struct gpmu_bank bank;
 	int err;
 
+	if (gpmu_hw_is_absent(hw, unit))
+		return 0;
+	bank = gpmu_hw_visit(hw, unit);
 	bank.recent = recent;
 	err = scheme_of(hw, unit->block)->read(&bank, counter, value);
 	/* All ones may be a full counter, or a dead GPU. The index tells. */
@@ -317,33 +332,29 @@ int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int 
 
 static void stop_die(struct gpmu_hw *hw)
 {
-	const struct gpmu_controls *controls = hw->controls;
 	struct gpmu_bank bank;
 	unsigned int id, i;
 
-	set(hw, controls->perfmon_cntl, GPMU_PERFMON_RESET);
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		if (!hw->touched[id])
-			continue;
-		for (i = 0; scheme_of(hw, id)->stop && next_bank(hw, id, &i, &bank);)
-			scheme_of(hw, id)->stop(&bank, hw->touched[id]);
-		apply(hw, hw->blocks[id]->settings, false);
-	}
-	apply(hw, controls->settings, false);
-	set_stages(hw, 0);
-	if (controls->clock_cntl)
-		set(hw, controls->clock_cntl, test_bit(hw->xcc, &hw->clocks_found) ? CLOCK_ON : 0);
+	set(hw, hw->controls->perfmon_cntl, GPMU_PERFMON_RESET);
+	for (id = 0; id < GPMU_NR_BLOCKS; id++)
+		if (hw->touched[id] && scheme_of(hw, id)->reset)
+			for (i = 0; next_bank(hw, id, &i, &bank);)
+				scheme_of(hw, id)->reset(&bank);
+	gpmu_hw_restore(hw);
 }
 
-/* Leave nothing behind that costs power, or changes another profiler's results. */
+/* Leave the registers as we found them, for the next profiler. */
 void gpmu_hw_stop(struct gpmu_hw *hw)
 {
 	unsigned int xcc;
 
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
+		if (!hw->saved[xcc].count)
+			continue;
 		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		stop_die(hw);
 	}
-	memset(hw->touched, 0, sizeof(hw->touched));
-	hw->clock_held = false;
+	/* If the writes may have gone astray, the next to leave tries again. */
+	if (!gpmu_hw_check_index(hw))
+		gpmu_saved_forget(hw);
 }

@@ -72,12 +72,20 @@ struct gpmu_traits {
 	bool all_found;
 };
 
+/* A die's registers as we found them, in the order that we came to them. */
+struct gpmu_saved {
+	struct gpmu_setting *regs;
+	unsigned int count;
+	unsigned int confirmed;	/* so many are known to have come from the right unit */
+};
+
 struct gpmu_hw {
-	/* Fixed, but that the self-test may change the index of a unit */
+	/* Fixed */
 	struct gpmu_link *link;
 	const struct gpmu_chip *chip;
 	const struct gpmu_controls *controls;
 	unsigned long xcc_mask;
+	u32 tcc_mask;
 	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
 	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
 	struct gpmu_unit **route;	/* all units, so that the index visits each place once */
@@ -95,9 +103,11 @@ struct gpmu_hw {
 	bool disturbed;		/* an index was not found broadcast: somebody else uses it */
 	int index_err;
 	u32 stage_cntl;		/* as last written */
-	bool clock_held;	/* we have programmed the GPU, and not yet stopped */
-	unsigned long clocks_found;
-	u16 touched[GPMU_NR_BLOCKS];
+	unsigned long fuses_read;		/* a bit for each die */
+	u32 absent_channels[GPMU_MAX_XCCS];	/* of tcc_mask, by those fuses */
+	bool has_saved;			/* we may have changed registers, and not yet stopped */
+	u16 touched[GPMU_NR_BLOCKS];	/* the counters whose registers are saved */
+	struct gpmu_saved saved[GPMU_MAX_XCCS];
 	DECLARE_BITMAP(own_latches, GPMU_NR_BLOCKS);
 };
 
@@ -115,6 +125,7 @@ unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
 int gpmu_hw_self_test(struct gpmu_hw *hw);
 /* If not, the test could not tell the block's units apart. */
 bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
+/* If so, its selects do not read back. */
 bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
 /*

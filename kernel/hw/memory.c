@@ -29,15 +29,6 @@ static int check_enables(const struct gpmu_bank *bank, unsigned int counter, u16
 			   selector | enable);
 }
 
-static void zero_controls(const struct gpmu_bank *bank, unsigned long used)
-{
-	unsigned int counter;
-
-	bank_write(bank, bank->block->regs->control, 0);
-	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
-		bank_write(bank, bank->sets[counter].select, 0);
-}
-
 /* PERFCOUNTERn_CFG, and PERFCOUNTER_RSLT_CNTL, whose low bits choose what LO and HI show. */
 #define CFG_ENABLE		BIT(28)
 #define RSLT_ENABLE_ANY		BIT(24)
@@ -65,7 +56,6 @@ const struct gpmu_scheme_ops gpmu_cfg_ops = {
 	.program	= cfg_program,
 	.check		= cfg_check,
 	.read		= cfg_read,
-	.stop		= zero_controls,
 };
 
 /* UMCCH's PerfMonCtln and PerfMonCtlClk */
@@ -91,7 +81,6 @@ const struct gpmu_scheme_ops gpmu_umc_ops = {
 	.program	= umc_program,
 	.check		= umc_check,
 	.read		= read_running,
-	.stop		= zero_controls,
 };
 
 /* SDMAn_PERFMON_CNTL has these for one counter, and then for the other. */
@@ -132,16 +121,10 @@ static int packed_read(const struct gpmu_bank *bank, unsigned int counter, u64 *
 	return 0;
 }
 
-static void packed_stop(const struct gpmu_bank *bank, unsigned long used)
-{
-	bank_write(bank, bank->block->regs->control, 0);
-}
-
 const struct gpmu_scheme_ops gpmu_packed_ops = {
 	.program	= packed_program,
 	.check		= packed_check,
 	.read		= packed_read,
-	.stop		= packed_stop,
 };
 
 /*
@@ -201,7 +184,6 @@ static int sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u6
 	return 0;
 }
 
-/* PAL leaves them running, too. */
 const struct gpmu_scheme_ops gpmu_sequencer_ops = {
 	.program	= sequencer_program,
 	.check		= sequencer_check,

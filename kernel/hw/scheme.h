@@ -28,8 +28,8 @@ struct gpmu_scheme_ops {
 	int (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
 	/* @value holds the last reading. */
 	int (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
-	/* NULL if CP's reset state serves. */
-	void (*stop)(const struct gpmu_bank *bank, unsigned long used);
+	/* So that its selects may be written. NULL if CP's reset state serves, or they always may. */
+	void (*reset)(const struct gpmu_bank *bank);
 };
 
 /* selects.c */
@@ -41,19 +41,36 @@ extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequence
 #define GPMU_PERFMON_STATE	GENMASK(3, 0)
 #define GPMU_PERFMON_RESET	0
 #define GPMU_PERFMON_COUNT	1
+#define GPMU_PERFMON_SPM_STATE	GENMASK(7, 4)
 #define GPMU_PERFMON_SAMPLE	BIT(10)
+
+#define GPMU_CLOCK_ON		1
 
 /* selects.c. If @sampled, we left SAMPLE_ENABLE set, and only a restart clears it. */
 int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
 int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
 
-/* hw.c */
+/* hw.c. To visit a unit is to point the index at it. */
+struct gpmu_bank gpmu_hw_bank(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+int gpmu_hw_check_index(struct gpmu_hw *hw);
+void gpmu_hw_after_sample(struct gpmu_hw *hw);
 void gpmu_hw_reset(struct gpmu_hw *hw);
+
+/* saved.c */
+int gpmu_saved_init(struct gpmu_hw *hw);
+int gpmu_hw_save(struct gpmu_hw *hw, const u16 *used);
+void gpmu_hw_restore(struct gpmu_hw *hw);
+void gpmu_saved_forget(struct gpmu_hw *hw);
+
+/* fuses.c */
+int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc);
+bool gpmu_hw_is_absent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
 /* units.c */
 bool gpmu_block_is_in_cus(const struct gpmu_block *block);
-bool gpmu_hw_number_cus(struct gpmu_hw *hw, bool compacted);
+const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int block,
+					   unsigned int xcc);
 
 static inline u32 bank_read(const struct gpmu_bank *bank, u32 reg)
 {

@@ -79,7 +79,7 @@ const struct gpmu_scheme_ops gpmu_selects_ops = {
 	.read		= selects_read,
 };
 
-static void own_state_stop(const struct gpmu_bank *bank, unsigned long used)
+static void own_state_reset(const struct gpmu_bank *bank)
 {
 	bank_write(bank, bank->block->regs->control, GPMU_PERFMON_RESET);
 }
@@ -87,7 +87,7 @@ static void own_state_stop(const struct gpmu_bank *bank, unsigned long used)
 static void own_state_program(const struct gpmu_bank *bank, unsigned long used,
 			      const u16 *selectors)
 {
-	own_state_stop(bank, used);
+	own_state_reset(bank);
 	selects_program(bank, used, selectors);
 	bank_write(bank, bank->block->regs->control, GPMU_PERFMON_COUNT);
 }
@@ -102,5 +102,5 @@ const struct gpmu_scheme_ops gpmu_own_state_ops = {
 	.latch		= own_state_latch,
 	.check		= selects_check,
 	.read		= selects_read,
-	.stop		= own_state_stop,
+	.reset		= own_state_reset,
 };

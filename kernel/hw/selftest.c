@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What nobody knows of the hardware, but it can be asked: whether its counters
- * obey the host, how soon a latch shows, and how the index numbers its units.
+ * obey the host, how soon a latch shows, and whether its units answer to the
+ * index.
  */
 #include <linux/minmax.h>
 #include <linux/string.h>
@@ -19,32 +20,32 @@ static const struct gpmu_program count_cycles = {
 };
 
 /* Returns how many reads after a latch still showed the old count, or -ENXIO if all did. */
-static int time_latch(const struct gpmu_bank *bank, u32 cntl)
+static int time_latch(struct gpmu_hw *hw, const struct gpmu_bank *bank)
 {
 	u32 before = bank_read(bank, bank->sets->lo);
 	int reads;
 
-	if (gpmu_perfmon_latch(bank, cntl, false))
+	if (gpmu_perfmon_latch(bank, hw->controls->perfmon_cntl, false))
 		return -ENXIO;
+	gpmu_hw_after_sample(hw);
 	for (reads = 0; reads < MAX_LATCH_READS; reads++)
 		if (bank_read(bank, bank->sets->lo) != before)
 			return reads;
 	return -ENXIO;
 }
 
-/* Both blocks have one unit on each die. */
-static int test_die(struct gpmu_hw *hw, unsigned int die)
+static int test_die(struct gpmu_hw *hw, unsigned int xcc)
 {
 	u32 cntl = hw->controls->perfmon_cntl;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(clocks); i++) {
-		struct gpmu_bank bank = gpmu_hw_visit(hw, &hw->units[clocks[i]].unit[die]);
+		struct gpmu_bank bank = gpmu_hw_visit(hw, gpmu_hw_first_unit(hw, clocks[i], xcc));
 		int reads;
 
 		/* The first latch proves nothing: LO held whatever was there before. */
-		time_latch(&bank, cntl);
-		reads = time_latch(&bank, cntl);
+		time_latch(hw, &bank);
+		reads = time_latch(hw, &bank);
 		if (reads >= 0) {
 			/* Twice as many, for the blocks that lie further away. */
 			hw->traits.latch_reads = max(hw->traits.latch_reads, 2U * reads);
@@ -55,72 +56,94 @@ static int test_die(struct gpmu_hw *hw, unsigned int die)
 	return -ENXIO;
 }
 
+/* Whether a unit is absent from before a live one of the same scope. */
+static bool has_holes(const struct gpmu_hw *hw, unsigned int id)
+{
+	const struct gpmu_unit *units = hw->units[id].unit;
+	unsigned int i, next = 0;
+
+	for (i = 0; i < hw->units[id].count; i++) {
+		if (i && !gpmu_same_scope(&units[i - 1], &units[i]))
+			next = 0;
+		if (!gpmu_hw_is_absent(hw, &units[i]) && units[i].instance != next++)
+			return true;
+	}
+	return false;
+}
+
 /*
- * Give each instance of a block a select of its own, and see who remembers it.
- * Returns how many do, or 0 if one shows another's. @silent gets those that show 0.
+ * Give each live instance of a block a select of its own, and see that it remembers
+ * it. Some but not all may show 0 instead if there is @silent, which gets them.
  */
-static unsigned int roll_call(struct gpmu_hw *hw, unsigned int id, u32 silent[GPMU_MAX_XCCS])
+static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
 {
 	const struct gpmu_unit *unit, *end = hw->units[id].unit + hw->units[id].count;
-	unsigned int present = 0;
+	u16 used[GPMU_NR_BLOCKS] = {};
 	struct gpmu_bank bank;
+	bool answered = false;
 
-	memset(silent, 0, GPMU_MAX_XCCS * sizeof(*silent));
+	used[id] = BIT(0);
+	if (gpmu_hw_save(hw, used))
+		return false;
 	for (unit = hw->units[id].unit; unit < end; unit++) {
+		if (gpmu_hw_is_absent(hw, unit))
+			continue;
 		bank = gpmu_hw_visit(hw, unit);
 		bank_write(&bank, bank.sets->select, unit->instance + 1);
 	}
 	for (unit = hw->units[id].unit; unit < end; unit++) {
 		u32 select;
 
+		if (gpmu_hw_is_absent(hw, unit))
+			continue;
 		bank = gpmu_hw_visit(hw, unit);
 		select = bank_read(&bank, bank.sets->select);
-		if (!select)
+		if (!select && silent)
 			silent[unit->xcc] |= BIT(unit->instance);
 		else if ((select & bank_selector_mask(&bank)) == unit->instance + 1)
-			present++;
+			answered = true;
 		else
-			return 0;
+			return false;
 	}
-	return present;
+	return answered;
 }
 
-static bool all_cus_answer(struct gpmu_hw *hw)
-{
-	u32 silent[GPMU_MAX_XCCS];
-
-	return roll_call(hw, AMDGPU_PERF_BLOCK_TA, silent) == hw->units[AMDGPU_PERF_BLOCK_TA].count;
-}
-
-/* The two numberings differ only where an array has holes. */
+/*
+ * AMD's profilers address CUs by their physical numbers. If that fails we try no
+ * other way, which would address some that are absent, and might hang the GPU.
+ */
 static bool find_cus(struct gpmu_hw *hw)
 {
-	if (!gpmu_hw_number_cus(hw, false) || all_cus_answer(hw))
-		return true;
-	gpmu_hw_number_cus(hw, true);
-	return all_cus_answer(hw);
+	return !has_holes(hw, AMDGPU_PERF_BLOCK_TA) || roll_call(hw, AMDGPU_PERF_BLOCK_TA, NULL);
 }
 
-/* amdgpu ignores most chips' L2 fuses. An absent channel that reads 0 does no harm. */
+/*
+ * A channel that reads 0 is one that no fuse told of, and does no harm. But where
+ * there are holes it may show that the index skips them, and we would miss another.
+ */
 static bool find_channels(struct gpmu_hw *hw)
 {
 	unsigned int id = hw->blocks[AMDGPU_PERF_BLOCK_TCC] ? AMDGPU_PERF_BLOCK_TCC :
 							      AMDGPU_PERF_BLOCK_GL2C;
+	u32 *silent = hw->traits.silent_channels;
 
-	return roll_call(hw, id, hw->traits.silent_channels);
+	memset(silent, 0, sizeof(hw->traits.silent_channels));
+	return roll_call(hw, id, has_holes(hw, id) ? NULL : silent);
 }
 
 int gpmu_hw_self_test(struct gpmu_hw *hw)
 {
 	struct gpmu_traits *traits = &hw->traits;
-	unsigned int die;
+	unsigned int xcc;
 	int err = gpmu_hw_begin(hw);
 
 	if (err)
 		return err;
+	if (gpmu_hw_save(hw, count_cycles.used))
+		return gpmu_hw_end(hw);
 	gpmu_hw_program(hw, &count_cycles);
-	for (die = 0; !err && die < hweight_long(hw->xcc_mask); die++)
-		err = test_die(hw, die);
+	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS)
+		err = err ?: test_die(hw, xcc);
 	gpmu_hw_reset(hw);
 	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
 	if (err)
@@ -145,6 +168,7 @@ bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int id)
 
 bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
-	return hw->blocks[unit->block]->instances == GPMU_TCCS &&
-	       (hw->traits.silent_channels[unit->xcc] & BIT(unit->instance));
+	return gpmu_hw_is_absent(hw, unit) ||
+	       (hw->blocks[unit->block]->instances == GPMU_TCCS &&
+		(hw->traits.silent_channels[unit->xcc] & BIT(unit->instance)));
 }

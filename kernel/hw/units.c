@@ -109,27 +109,15 @@ bool gpmu_block_is_in_cus(const struct gpmu_block *block)
 	       block->instances == GPMU_WGPS;
 }
 
-/*
- * Have the index take CUs by their physical numbers, or by their order among the
- * live ones of their array. Returns whether those differ. The route stays good.
- */
-bool gpmu_hw_number_cus(struct gpmu_hw *hw, bool compacted)
+/* For a block that every die has. */
+const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int id,
+					   unsigned int xcc)
 {
-	unsigned int id, i, order = 0;
-	bool holes = false;
+	const struct gpmu_unit *unit = hw->units[id].unit;
 
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		for (i = 0; i < hw->units[id].count && gpmu_block_is_in_cus(hw->blocks[id]); i++) {
-			struct gpmu_unit *unit = &hw->units[id].unit[i], at = *unit;
-
-			order = i && gpmu_same_scope(unit - 1, unit) ? order + 1 : 0;
-			holes |= order != unit->instance;
-			if (compacted)
-				at.instance = order;
-			unit->index = index_of(hw->chip, hw->blocks[id], &at);
-		}
-	}
-	return holes;
+	while (unit->xcc != xcc)
+		unit++;
+	return unit;
 }
 
 static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *at, u32 half)
@@ -194,10 +182,8 @@ static int plan_route(struct gpmu_hw *hw)
 	unsigned int id, i, count = 0;
 
 	hw->route = kvcalloc(hw->nr_units, sizeof(*hw->route), GFP_KERNEL);
-	if (!hw->route) {
-		gpmu_hw_destroy(hw);
+	if (!hw->route)
 		return -ENOMEM;
-	}
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		for (i = 0; i < hw->units[id].count; i++)
 			hw->route[count++] = &hw->units[id].unit[i];
@@ -218,12 +204,14 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_c
 		 const struct gpmu_topology *topology)
 {
 	unsigned int id;
+	int err;
 
 	memset(hw, 0, sizeof(*hw));
 	hw->link = link;
 	hw->chip = chip;
 	hw->controls = chip->family->controls;
 	hw->xcc_mask = topology->xcc_mask;
+	hw->tcc_mask = topology->tcc_mask;
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
 		struct gpmu_units *units = &hw->units[id];
@@ -240,14 +228,19 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_c
 		list_units(hw, topology, hw->blocks[id], units);
 		hw->nr_units += units->count;
 	}
-	return plan_route(hw);
+	err = plan_route(hw) ?: gpmu_saved_init(hw);
+	if (err)
+		gpmu_hw_destroy(hw);
+	return err;
 }
 
 void gpmu_hw_destroy(struct gpmu_hw *hw)
 {
-	unsigned int id;
+	unsigned int id, xcc;
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		kfree(hw->units[id].unit);
+	for (xcc = 0; xcc < GPMU_MAX_XCCS; xcc++)
+		kfree(hw->saved[xcc].regs);
 	kvfree(hw->route);
 }

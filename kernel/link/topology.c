@@ -38,7 +38,7 @@ static bool read_cus(void *adev, const struct gpmu_model *model, u32 cus,
 		}
 		bitmap++;
 	}
-	return total && total == peek(u32, adev + gpmu_at.cu_total);
+	return total == peek(u32, adev + gpmu_at.cu_total);
 }
 
 /* On CDNA amdgpu leaves the mask empty, and the count per engine means nothing. */
@@ -81,6 +81,17 @@ static void drop_phantoms(void *adev, struct gpmu_topology *topology)
 	}
 }
 
+static bool every_die_has_cus(const struct gpmu_topology *topology)
+{
+	unsigned long xccs = topology->xcc_mask;
+	unsigned int xcc;
+
+	for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
+		if (!memchr_inv(topology->cu_masks[xcc], 0, sizeof(topology->cu_masks[xcc])))
+			return false;
+	return true;
+}
+
 int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 			 const struct gpmu_model *model, const struct gpmu_shape *shape,
 			 struct gpmu_topology *topology)
@@ -116,5 +127,5 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 	if (!read_cus(adev, model, cus, topology))
 		return gpmu_layout_mismatch(pdev, "cu_info");
 	drop_phantoms(adev, topology);
-	return 0;
+	return every_die_has_cus(topology) ? 0 : gpmu_layout_mismatch(pdev, "cu_info");
 }

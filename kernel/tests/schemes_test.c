@@ -9,11 +9,10 @@
 #define GFX7_RESET	W(PERFMON_CNTL, 0)
 #define GFX7_START	W(PERFMON_CNTL, 0), W(0x36780, 0x7f), W(0x36784, 0xffffffff), \
 			W(0x36788, 1), W(PERFMON_CNTL, 1)
-#define GFX7_CLOSE	W(0x36784, 0xffffffff), W(0x36788, 0), W(0x36780, 0)
 
 #define DIE(xcc, reg)	((xcc) * XCC_STRIDE + (reg))
 #define MI300_PROGRAM(x)								\
-	R(DIE(x, CLOCK_CNTL)), W(DIE(x, CLOCK_CNTL), 1), W(DIE(x, PERFMON_CNTL), 0),	\
+	W(DIE(x, CLOCK_CNTL), 1), W(DIE(x, PERFMON_CNTL), 0),				\
 	W(DIE(x, 0x36100), 4), W(DIE(x, PERFMON_CNTL), 0), W(DIE(x, 0x36780), 0xffff007f), \
 	W(DIE(x, 0x36784), 0xffffffff), W(DIE(x, 0x36788), 1), W(DIE(x, PERFMON_CNTL), 1)
 
@@ -35,10 +34,21 @@ static void gfx11_opens_sq_and_sqg(struct kunit *test)
 	struct gpmu_hw *hw = program_chip(test, "navi31", AMDGPU_PERF_BLOCK_SQ, 2);
 
 	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x36700, 4), W(0x34700, 0), W(0x36708, 5),
-			W(0x34708, 0), W(PERFMON_CNTL, 0), W(0x36780, 0x55), W(0x36760, 0x55),
-			W(0x36788, 0x1ffff), W(0x36768, 0x1ffff), W(PERFMON_CNTL, 1));
+			W(0x34708, 0), W(PERFMON_CNTL, 0), W(0x36780, 0x55), W(0x36788, 0x1ffff),
+			W(0x36760, 0x55), W(0x36768, 0x1ffff), W(PERFMON_CNTL, 1));
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_SQ, 1, 1);
 	EXPECT_ACCESSES(test, MOVE(8), R(0x34708));
+}
+
+static void gfx10_reads_grbm_first(struct kunit *test)
+{
+	struct gpmu_hw *hw = program_chip(test, "navi21", AMDGPU_PERF_BLOCK_SQ, 1);
+
+	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x36700, 0xf004), W(PERFMON_CNTL, 0),
+			W(0x36780, 0x7f), W(0x36788, 1), W(PERFMON_CNTL, 1));
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
+	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
+			R(0x34100), R(0x34104));
 }
 
 /* The fake has no queue, so the first read tells. */
@@ -64,9 +74,9 @@ static void each_die_is_programmed_and_has_its_index_back(struct kunit *test)
 	p->used[AMDGPU_PERF_BLOCK_GRBM] = 1;
 	p->selectors[AMDGPU_PERF_BLOCK_GRBM][0] = 4;
 	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
-	gpmu_hw_program(hw, p);
-	EXPECT_ACCESSES(test, R(DIE(1, GFX_INDEX)), MI300_PROGRAM(1), R(DIE(1, GFX_INDEX)),
-			R(DIE(3, GFX_INDEX)), MI300_PROGRAM(3));
+	reprogram(test, hw, p);
+	EXPECT_ACCESSES(test, R(DIE(3, GFX_INDEX)), R(DIE(1, GFX_INDEX)), MI300_PROGRAM(1),
+			R(DIE(1, GFX_INDEX)), R(DIE(3, GFX_INDEX)), MI300_PROGRAM(3));
 
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 1);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), 0);
@@ -85,7 +95,9 @@ static void rlc_is_started_and_latched_by_its_own_control(struct kunit *test)
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
 			R(0x37300));
 	gpmu_hw_stop(hw);
-	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x37300, 0), GFX7_CLOSE);
+	EXPECT_ACCESSES(test, W(PERFMON_CNTL, 0), W(0x37300, 0), W(0x37304, 0), W(0x37300, 0),
+			W(0x36788, 0), W(0x36784, 0), W(0x36780, 0), W(PERFMON_CNTL, 0),
+			R(GFX_INDEX));
 }
 
 /* HI's upper half is a compare value. */
@@ -138,6 +150,7 @@ static void only_the_read_side_of_the_memory_window_moves(struct kunit *test)
 
 static struct kunit_case schemes_cases[] = {
 	KUNIT_CASE(gfx11_opens_sq_and_sqg),
+	KUNIT_CASE(gfx10_reads_grbm_first),
 	KUNIT_CASE(gfx12_waits_for_sq_to_take_the_latch),
 	KUNIT_CASE(each_die_is_programmed_and_has_its_index_back),
 	KUNIT_CASE(rlc_is_started_and_latched_by_its_own_control),

@@ -46,6 +46,14 @@ static inline struct gpmu_hw *begin(struct kunit *test)
 	return hw;
 }
 
+/* The first time saves the registers, which saved_test.c follows. The log has the second. */
+static inline void reprogram(struct kunit *test, struct gpmu_hw *hw, const struct gpmu_program *p)
+{
+	gpmu_hw_program(hw, p);
+	link_of(test)->nr_accesses = 0;
+	gpmu_hw_program(hw, p);
+}
+
 /* Program the first @count counters of a block with selectors 4, 5 and so on. */
 static inline struct gpmu_hw *program(struct kunit *test, unsigned int id, unsigned int count,
 				      u8 stages)
@@ -58,7 +66,7 @@ static inline struct gpmu_hw *program(struct kunit *test, unsigned int id, unsig
 	p->used[id] = BIT(count) - 1;
 	while (count--)
 		p->selectors[id][count] = 4 + count;
-	gpmu_hw_program(hw, p);
+	reprogram(test, hw, p);
 	return hw;
 }
 

@@ -52,6 +52,10 @@ PERFMON: Controls = {**INDEX, "CP_PERFMON_CNTL": []}
 PERFMON_1: Controls = {**INDEX, "CP_PERFMON_CNTL_1": []}
 CLOCK = {"RLC_PERFMON_CLK_CNTL": ["PERFMON_CLOCK_STATE"]}
 OVERRIDE = {"RLC_CGTT_MGCG_OVERRIDE": ["PERFMON_CLOCK_STATE"]}
+TCC_FUSE: Controls = {"CGTS_TCC_DISABLE": [], "CGTS_USER_TCC_DISABLE": []}
+TCC_FUSE_2: Controls = {f"{name}2": [] for name in TCC_FUSE}
+GL2C_FUSES: Controls = {f"{owner}_GL2C_DISABLE_{n}": [] for n in range(2)
+                        for owner in ("CC_GC", "GC_USER")}
 SQ: Controls = {
     "SQ_PERFCOUNTER_CTRL": [],
     "SQ_PERFCOUNTER_CTRL2": ["FORCE_EN"],
@@ -82,14 +86,15 @@ FAMILIES = {
     "gfx7": [
         Group("gfx7", flat("gca/gfx_7_2"),
               blocks(selects, f"{GCN} TCS") + GRBM_SE + RLC,
-              PERFMON | GCN_SQ),
+              PERFMON | GCN_SQ | TCC_FUSE),
         Group("gfx7", flat("gmc/gmc_7_1", "gmc/gmc_7_0"), GMC),
         Group("gfx7", flat("gmc/gmc_7_1"), blocks(sequencer, "MC_SEQ")),
         Group("gfx7", flat("oss/oss_2_0"), OSS),
     ],
     "gfx8": [
         Group("gfx8", flat("gca/gfx_8_0", "gca/gfx_8_1"),
-              blocks(selects, GCN) + GRBM_SE + RLC, PERFMON | CLOCK | GCN_SQ),
+              blocks(selects, GCN) + GRBM_SE + RLC,
+              PERFMON | CLOCK | GCN_SQ | TCC_FUSE),
         Group("gfx8", flat("gmc/gmc_8_1", "gmc/gmc_8_2", "gmc/gmc_7_1"), GMC),
         Group("gfx8", flat("gmc/gmc_8_1", "gmc/gmc_7_1"),
               blocks(sequencer, "MC_SEQ")),
@@ -98,7 +103,8 @@ FAMILIES = {
     "gfx9": [
         Group("gfx9", gc("vega10", "9_0", "9_1", "9_2_1"),
               blocks(selects, f"{GCN} RMI") + GRBM_SE + RLC +
-              blocks(cfg, "ATC_L2 MC_VM_L2"), PERFMON | CLOCK | GCN_SQ | RMI),
+              blocks(cfg, "ATC_L2 MC_VM_L2"),
+              PERFMON | CLOCK | GCN_SQ | RMI | TCC_FUSE),
         Group("gfx9", athub("vega10", "1_0"), blocks(cfg, "ATC RPB")),
         Group("gfx9", gc("vega10", "9_2_1"), blocks(cfg, "GCEA")),
         Group("vega10", gc("vega10", "9_1"), blocks(cfg, "GCEA")),
@@ -109,13 +115,14 @@ FAMILIES = {
     "cdna": [
         Group("cdna", gc("aldebaran", "9_4_2", "9_4_3", "9_2_1"),
               blocks(selects, COMPUTE) + GRBM_SE + RLC +
-              blocks(cfg, "ATC_L2 GCEA"), PERFMON | GCN_SQ),
+              blocks(cfg, "ATC_L2 GCEA"), PERFMON | GCN_SQ | TCC_FUSE),
         Group("cdna", gc("aldebaran", "9_4_2", "9_2_1"),
               blocks(selects, PER_CU) + blocks(cfg, "MC_VM_L2"), CLOCK),
         Group("cdna", gc("aldebaran", "9_4_2", "9_4_3"), [],
               {"SQ_PERFCOUNTER_CTRL": ["VMID_MASK"]}),
         Group("cdna", athub("aldebaran", "1_0"), blocks(cfg, "ATC RPB")),
         sdma_by_header("arct", "4_2_2", 8),
+        Group("mi200", gc("aldebaran", "9_4_2"), [], TCC_FUSE_2),
         Group("mi200", [Source("sdma/sdma_4_4_0", "aldebaran", "SDMA0")],
               sdma(cfg, 5, "_PERFCNT")),
         Group("mi200", [Source("umc/umc_6_7_0", "aldebaran", "UMC")],
@@ -157,7 +164,7 @@ FAMILIES = {
               blocks(selects, f"{RDNA} {GE2} GC_EA_CPWD GC_EA_SE GL1XA GL1XC "
                      "GRBMH PC SQG") + blocks(per_wgp, "SQ") + RLC +
               sdma(selects, 2) + blocks(cfg, "GCMC_VM_L2 GCUTCL2"),
-              PERFMON_1 | OVERRIDE | SQ_AND_SQG),
+              PERFMON_1 | OVERRIDE | SQ_AND_SQG | GL2C_FUSES),
         Group("gfx12", athub(NAVI, "4_1_0"), blocks(cfg, "RPB")),
     ],
 }
