@@ -27,6 +27,7 @@ struct ring {
 	uint32_t doorbell;		/* in bytes */
 	uint32_t write_pointer;		/* or 0, if only the doorbell is used */
 	bool mapped;			/* its registers are in a descriptor in memory */
+	uint32_t hub;			/* if not its platform's */
 };
 
 /* A row of the IP discovery table. Lists end with id 0. */
@@ -40,8 +41,11 @@ struct ip_block {
 struct platform {
 	/* The window on the ROM, if any. Before gfx9 it is that on the SMC's registers. */
 	uint32_t rom_index, rom_data;
-	/* The GART's table and first page. Before gfx9 both are 32-bit page numbers. */
-	uint32_t gart_table, gart_start;
+	/*
+	 * A hub translates addresses, and goes by its VM_CONTEXT0_PAGE_TABLE_BASE_ADDR.
+	 * On gfx9 and CDNA the copy engines have one of their own.
+	 */
+	uint32_t hub, sdma_hub;
 	const struct answer *answers;
 	struct ring rings[MAX_RINGS + 1];
 	/* For chips whose other blocks amdgpu does not know by heart. */

@@ -35,7 +35,7 @@
 	{ 0x3247, 0 }		/* CP_HQD_ACTIVE */
 
 #define LEGACY_ENGINES(...)							\
-	.gart_table = 0x54f, .gart_start = 0x557,				\
+	.hub = 0x54f,								\
 	.rings = {								\
 		__VA_ARGS__, GRAPHICS_RING(0x080, 0x3045),			\
 		SDMA_RING(0x3400, 0x780, 0x3484), SDMA_RING(0x3600, 0x784, 0x3684),	\
@@ -78,7 +78,7 @@ static const struct platform gfx8 = {
 	{ 0x028c6, FLUSHED },							\
 	{ 0x0ec05, 0 }		/* RLC_SAFE_MODE */
 
-#define GFX9_GART	.gart_table = 0x28eb, .gart_start = 0x290b
+#define GFX9_HUBS(sdma)	.hub = 0x28eb, .sdma_hub = (sdma)
 
 static const struct answer gfx9_answers[] = {
 	GFX9_ANSWERS, { 0x1a706, FLUSHED }, { 0x1a6e2, GRANTED }, {}
@@ -93,13 +93,13 @@ static const struct answer gfx9_answers[] = {
 static const struct platform vega10 = {
 	.rom_index = 0x16828, .rom_data = 0x16829,
 	.answers = gfx9_answers,
-	GFX9_GART, VEGA10_RINGS,
+	GFX9_HUBS(0x1a72b), VEGA10_RINGS,
 };
 
 static const struct platform vega20 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
 	.answers = gfx9_answers,
-	GFX9_GART,
+	GFX9_HUBS(0x1a72b),
 	.rings = {
 		COMPUTE_RING, KERNEL_QUEUE, GRAPHICS_RING(0x458),
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),
@@ -119,17 +119,17 @@ static const struct platform mi100 = {
 		{ 0x1da46, FLUSHED }, { 0x1da22, GRANTED },
 		{}
 	},
-	GFX9_GART,
+	GFX9_HUBS(0x1aa6b),
 	.rings = {
-		CDNA_RINGS, SDMA_RING(0x1ec00, 0x990), SDMA_RING(0x1f000, 0x9e0),
-		SDMA_RING(0x1f400, 0xa30),
+		CDNA_RINGS, SDMA_RING(0x1ec00, 0x990, .hub = 0x1da6b),
+		SDMA_RING(0x1f000, 0x9e0, .hub = 0x1da6b), SDMA_RING(0x1f400, 0xa30, .hub = 0x1da6b),
 	},
 };
 
 static const struct platform mi200 = {
 	.rom_index = 0x168e5, .rom_data = 0x168e6,
 	.answers = (const struct answer[]){ GFX9_ANSWERS, { 0x1ac06, FLUSHED }, {} },
-	GFX9_GART,
+	GFX9_HUBS(0x1ac2b),
 	.rings = { CDNA_RINGS },
 };
 
@@ -157,7 +157,7 @@ enum {
 
 static const struct platform renoir = {
 	.answers = gfx9_answers,
-	GFX9_GART, VEGA10_RINGS,
+	GFX9_HUBS(0x1a72b), VEGA10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
 		SKIPPED_BLOCKS, SMUIO_WITH_ROM,
 		{ NBIF, 2, 5, 0, NBIF_BASES },
@@ -172,7 +172,7 @@ static const struct platform renoir = {
 
 /* One I/O die of four, with its copy engines in a gap of the first XCC's registers. */
 static const struct platform mi300 = {
-	.gart_table = 0x28cb, .gart_start = 0x28eb,
+	.hub = 0x28cb, .sdma_hub = 0x1ac0b,
 	.answers = (const struct answer[]){
 		SOC15_ANSWERS,
 		{ 0x00007, POSTED },	/* asked before amdgpu knows the scratch registers */
@@ -220,7 +220,7 @@ static const struct platform mi300 = {
 
 static const struct platform gfx10_1 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
-	.gart_table = 0x28eb, .gart_start = 0x290b,
+	.hub = 0x28eb,
 	.answers = (const struct answer[]){ GFX10_ANSWERS, { 0x028c6, FLUSHED }, {} },
 	GFX10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
@@ -238,7 +238,7 @@ static const struct platform gfx10_1 = {
 
 static const struct platform gfx10_3 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
-	.gart_table = 0x28c7, .gart_start = 0x28e7,
+	.hub = 0x28c7,
 	.answers = (const struct answer[]){ GFX10_ANSWERS, { 0x028a2, FLUSHED }, {} },
 	GFX10_RINGS,
 	.ip_blocks = (const struct ip_block[]){
@@ -283,7 +283,7 @@ static const struct ip_block gfx11_blocks[] = {
 /* The graphics hub's registers moved by @shift in two of gfx11's versions. */
 #define GFX11_PLATFORM(shift) {							\
 	.rom_index = 0x168e4, .rom_data = 0x168e5,				\
-	.gart_table = 0x2953 + (shift), .gart_start = 0x2973 + (shift),		\
+	.hub = 0x2953 + (shift),						\
 	.answers = (const struct answer[]){					\
 		GFX11_ANSWERS, { 0x0292e + (shift), FLUSHED },			\
 		{ 0x1a786, FLUSHED }, { 0x1a762, GRANTED }, {}			\
@@ -300,7 +300,7 @@ static const struct platform gfx11_5 = GFX11_PLATFORM(4);
 
 static const struct platform gfx12 = {
 	.rom_index = 0x168e4, .rom_data = 0x168e5,
-	.gart_table = 0x28ef, .gart_start = 0x290f,
+	.hub = 0x28ef,
 	.answers = (const struct answer[]){
 		GFX11_ANSWERS, { 0x028ca, FLUSHED }, { 0x1a5aa, FLUSHED }, { 0x1a586, GRANTED },
 		/* SDMAn_IC_OP_CNTL: the cache is primed. SDMAn_STATUS_REG: loaded and idle. */

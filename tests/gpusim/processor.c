@@ -23,7 +23,14 @@ static const struct engine_kind {
 
 struct vm proc_vm(const struct processor *proc)
 {
-	return (struct vm){ proc->gpu, proc->registers, proc->streams[proc->depth].vmid };
+	const struct platform *platform = proc->gpu->engines.platform;
+	struct vm vm = { proc->gpu, proc->registers, platform->hub, proc->streams[proc->depth].vmid };
+
+	if (proc->ring->engine == SDMA && platform->sdma_hub) {
+		vm.registers = proc->gpu->storage;
+		vm.hub = proc->ring->hub ?: platform->sdma_hub;
+	}
+	return vm;
 }
 
 /* Its name among the windows, where the rings of a kind are numbered from 0. */
@@ -110,9 +117,10 @@ void proc_fill(struct processor *proc, uint64_t to, uint32_t pattern, size_t siz
 /* Packets reach only the register of the ring tests, and the kernel's the page directories too. */
 void proc_write_register(struct processor *proc, uint32_t reg, uint32_t value)
 {
-	if (reg == SCRATCH_REG0 ||
-	    (!proc_vm(proc).vmid && vm_is_directory_register(proc->gpu, reg)))
-		proc->registers[reg] = value;
+	struct vm vm = proc_vm(proc);
+
+	if (reg == SCRATCH_REG0 || (!vm.vmid && vm_is_directory_register(&vm, reg)))
+		vm.registers[reg] = value;
 }
 
 void proc_call(struct processor *proc, uint64_t base, uint32_t length, unsigned int vmid)

@@ -4,7 +4,6 @@
  * formats are those of amdgpu_vm.h, gmc_v*.c and gfxhub_v*.c. There is no TLB,
  * so an entry's fragment size, which is a hint to one, plays no part.
  */
-#include "bringup.h"
 #include "vm.h"
 
 #define NR_VMIDS	16
@@ -19,11 +18,13 @@
 /* Before gfx9 */
 #define CONTEXT1_CNTL	0x505
 #define CONTEXT8_TABLE	0x50e
+#define CONTEXT0_START	0x557
 #define CONTEXT0_END	0x55f
 #define CONTEXT1_END	0x560
 
 /* From gfx9 on, these keep their distances from VM_CONTEXT0_PAGE_TABLE_BASE_ADDR_LO32. */
 #define TO_CNTL		(-0x6b)
+#define TO_START	0x20
 #define TO_END		0x40
 
 struct format {
@@ -53,43 +54,39 @@ struct context {
 	unsigned int table_bits;	/* a page table spans 2^table_bits pages */
 };
 
-static uint32_t directory_register(const struct gpu *gpu, unsigned int vmid)
+static uint32_t directory_register(const struct vm *vm, unsigned int vmid)
 {
-	uint32_t first = gpu->engines.platform->gart_table;
-
-	if (gpu->chip->generation >= GFX9)
-		return first + 2 * vmid;
-	return vmid < 8 ? first + vmid : CONTEXT8_TABLE + vmid - 8;
+	if (vm->gpu->chip->generation >= GFX9)
+		return vm->hub + 2 * vmid;
+	return vmid < 8 ? vm->hub + vmid : CONTEXT8_TABLE + vmid - 8;
 }
 
-bool vm_is_directory_register(const struct gpu *gpu, uint32_t reg)
+bool vm_is_directory_register(const struct vm *vm, uint32_t reg)
 {
 	for (unsigned int vmid = 1; vmid < NR_VMIDS; vmid++)
-		if (reg - directory_register(gpu, vmid) <= (gpu->chip->generation >= GFX9))
+		if (reg - directory_register(vm, vmid) <= (vm->gpu->chip->generation >= GFX9))
 			return true;
 	return false;
 }
 
 static struct context context_of(const struct vm *vm)
 {
-	const struct platform *platform = vm->gpu->engines.platform;
 	enum generation generation = vm->gpu->chip->generation;
-	const uint32_t *root = &vm->registers[directory_register(vm->gpu, vm->vmid)];
-	const uint32_t *start = &vm->registers[platform->gart_start];
+	const uint32_t *root = &vm->registers[directory_register(vm, vm->vmid)];
 	uint32_t control;
 
 	if (generation < GFX9) {
 		control = vm->registers[CONTEXT1_CNTL];
 		return (struct context){
-			(uint64_t)*root << PAGE_SHIFT | VALID, start[!!vm->vmid],
+			(uint64_t)*root << PAGE_SHIFT | VALID,
+			vm->registers[CONTEXT0_START + !!vm->vmid],
 			vm->registers[vm->vmid ? CONTEXT1_END : CONTEXT0_END],
 			field(control, 2, 1), DIRECTORY_BITS + field(control, 27, 24),
 		};
 	}
-	control = vm->registers[platform->gart_table + TO_CNTL + vm->vmid];
-	start += 2UL * vm->vmid;
+	control = vm->registers[vm->hub + TO_CNTL + vm->vmid];
 	return (struct context){
-		pair(root[0], root[1]), pair(start[0], start[1]),
+		pair(root[0], root[1]), pair(root[TO_START], root[TO_START + 1]),
 		pair(root[TO_END], root[TO_END + 1]), field(control, 2, 1),
 		DIRECTORY_BITS + (generation < GFX12 ? field(control, 6, 3) : field(control, 7, 4)),
 	};

@@ -14,14 +14,15 @@ enum permission { EXECUTE = BIT(4), READ = BIT(5), WRITE = BIT(6) };
 
 struct vm {
 	struct gpu *gpu;
-	const uint32_t *registers;	/* of the XCC whose hub translates */
+	uint32_t *registers;		/* of the XCC whose hub translates */
+	uint32_t hub;			/* its VM_CONTEXT0_PAGE_TABLE_BASE_ADDR */
 	unsigned int vmid;
 };
 
 /* Good up to the end of the page. NULL comes with a reason, such as "is not mapped". */
 void *vm_translate(const struct vm *vm, uint64_t address, enum permission permission,
 		   const char **reason);
-bool vm_is_directory_register(const struct gpu *gpu, uint32_t reg);
+bool vm_is_directory_register(const struct vm *vm, uint32_t reg);
 
 static inline uint64_t pair(uint32_t lo, uint32_t hi)
 {
