@@ -483,6 +483,9 @@ COMPUTE, KFD = (f"window enable --queue {name}" for name in ("compute", "kfd"))
     "an unwindowed event": (
         "vega10,window=never", sq([CLOCK], ["W 36e00 2"], ["add TCC 2 7"],
                                   0x34e00, instance=0), [7]),
+    "and one that no workload has": (
+        "mi200,window=never", sq([CLOCK], ["W 36e00 9"], ["add TCC 9 7"],
+                                 0x34e00, instance=0), [7]),
     "the state, for tests": (CLOSED, [*OPEN, "window start", KFD, "window"],
                              [1, 1, 0, 1, 2, 2]),
 })

@@ -22,23 +22,22 @@
 
 /* The first row that fits counts. Without one, a register holds 0. */
 static const struct {
-	uint32_t generations;
 	const char *blocks;
-	uint32_t kinds, value;
+	uint32_t generations, kinds, value;
 	uint32_t which;		/* a bit for each counter or control, if not all */
 } defaults[] = {
-	{ BIT(GFX9), "CPC CPF CPG", ALL_SELECTS, 0x11000401 },
-	{ BIT(GFX9), "SPI", SELECTS, 0xff, BIT(4) | BIT(5) },
-	{ BIT(GFX9), "SQ", SELECTS, 0x0f0ff000 },
-	{ BIT(GFX9), "SQ", CONTROLS, 0xffffffff, BIT(SQ_CU_MASK) },
-	{ BIT(GFX9), "DMA", CONTROLS, 0xff7fd },
-	{ BIT(GFX10_1), "SQ", SELECTS, 0xf000 },
-	{ RDNA12, "SQ", CONTROLS, 0x200, BIT(SQ_CTRL) },
-	{ RDNA12, "CPC CPF CPG", ALL_SELECTS, TWO_UNUSED },
-	{ RDNA34, "SQ SQG", ALL_SELECTS, 0x1ff },
-	{ RDNA34, "SQ SQG", CONTROLS, 0x1fffe, BIT(SQ_CTRL2) },
-	{ BIT(GFX9) | RDNA, "RMI", CONTROLS, 0x80240 },
-	{ BIT(GFX9) | RDNA, "ATC ATCL2 EA GUS MCVML2 RPB UTCL2", CONTROLS, 0x04000000 },
+	{ "CPC CPF CPG", BIT(GFX9), ALL_SELECTS, 0x11000401 },
+	{ "SPI", BIT(GFX9), SELECTS, 0xff, BIT(4) | BIT(5) },
+	{ "SQ", BIT(GFX9), SELECTS, 0x0f0ff000 },
+	{ "SQ", BIT(GFX9), CONTROLS, 0xffffffff, BIT(SQ_CU_MASK) },
+	{ "DMA", BIT(GFX9), CONTROLS, 0xff7fd },
+	{ "SQ", BIT(GFX10_1), SELECTS, 0xf000 },
+	{ "SQ", RDNA12, CONTROLS, 0x200, BIT(SQ_CTRL) },
+	{ "CPC CPF CPG", RDNA12, ALL_SELECTS, TWO_UNUSED },
+	{ "SQ SQG", RDNA34, ALL_SELECTS, 0x1ff },
+	{ "SQ SQG", RDNA34, CONTROLS, 0x1fffe, BIT(SQ_CTRL2) },
+	{ "RMI", BIT(GFX9) | RDNA, CONTROLS, 0x80240 },
+	{ "ATC ATCL2 EA GUS MCVML2 RPB UTCL2", BIT(GFX9) | RDNA, CONTROLS, 0x04000000 },
 };
 
 /* The blocks whose selects hold 0x3ff in every field. */

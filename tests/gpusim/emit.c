@@ -39,14 +39,14 @@ static struct place dies(const struct emitter *e)
 }
 
 /* @count events in each unit at @where. */
-static void emit(struct emitter *e, enum event event, struct place where, uint64_t count)
+static void emit(struct emitter *e, enum event what, struct place where, uint64_t count)
 {
-	struct work work = { NULL, e->ids[event].selector, where, e->stage, count, e->queue };
+	struct work work = { NULL, e->ids[what].selector, where, e->stage, count, e->queue };
 
-	if (!emit_has(e, event) || !count)
+	if (!emit_has(e, what) || !count)
 		return;
-	work.bank = bank_with(e, event);
-	e->totals[event] += count * counters_add(e->gpu, &work);
+	work.bank = bank_with(e, what);
+	e->totals[what] += count * counters_add(e->gpu, &work);
 }
 
 void emit_begin(struct emitter *e, struct gpu *gpu, struct queue queue, int xcc)
@@ -60,7 +60,7 @@ void emit_begin(struct emitter *e, struct gpu *gpu, struct queue queue, int xcc)
 /* Takes out of @count the share of @part in @whole, and @part out of @whole. */
 static uint64_t take(uint64_t *count, uint64_t part, uint64_t *whole)
 {
-	uint64_t share = part ? (__uint128_t)*count * part / *whole : 0;
+	uint64_t share = *whole ? (__uint128_t)*count * part / *whole : 0;
 
 	*count -= share;
 	*whole -= part;
@@ -91,9 +91,9 @@ static uint64_t waves_at(const struct emitter *e, const struct block *block, str
 }
 
 /* As emit_spread(), but a unit that has any share gets at least @least. Returns the largest. */
-static uint64_t spread(struct emitter *e, enum event event, uint64_t count, uint64_t least)
+static uint64_t spread(struct emitter *e, enum event what, uint64_t count, uint64_t least)
 {
-	const struct bank *bank = emit_has(e, event) ? bank_with(e, event) : NULL;
+	const struct bank *bank = emit_has(e, what) ? bank_with(e, what) : NULL;
 	uint64_t whole = 0, largest = 0;
 	bool evenly;
 
@@ -110,15 +110,15 @@ static uint64_t spread(struct emitter *e, enum event event, uint64_t count, uint
 		uint64_t share = take(&count, evenly ? 1 : waves_at(e, bank->block, unit->at), &whole);
 
 		share = share ? larger(share, least) : 0;
-		emit(e, event, unit->at, share);
+		emit(e, what, unit->at, share);
 		largest = larger(largest, share);
 	}
 	return largest;
 }
 
-void emit_spread(struct emitter *e, enum event event, uint64_t count)
+void emit_spread(struct emitter *e, enum event what, uint64_t count)
 {
-	spread(e, event, count, 0);
+	spread(e, what, count, 0);
 }
 
 /* Every engine has one SPI, and every CU one TA. */
@@ -153,17 +153,17 @@ static unsigned int sq_time_unit(const struct emitter *e)
 	return chip_has_wgps(e->gpu->chip) ? 1 : 4;
 }
 
-void emit_launch(struct emitter *e, enum stage stage, uint64_t waves)
+void emit_launch(struct emitter *e, enum stage shader, uint64_t waves)
 {
 	static const enum event launches[] = {
 		[GFX_DISPATCH] = SPI_CSG_WAVE, [QUEUE_DISPATCH] = SPI_CSN_WAVE,
 		[VERTICES] = SPI_VERTEX_WAVE, [PIXELS] = SPI_PS_WAVE,
 	};
-	enum use use = stage == PS ? PIXELS : VERTICES;
+	enum use use = shader == PS ? PIXELS : VERTICES;
 
-	if (stage == CS)
+	if (shader == CS)
 		use = e->queue.kind == QUEUE_GFX ? GFX_DISPATCH : QUEUE_DISPATCH;
-	e->stage = stage;
+	e->stage = shader;
 	deal_waves(e, waves);
 	note_use(e, use);
 

@@ -44,10 +44,10 @@ static inline bool emit_has(const struct emitter *e, enum event event)
 }
 
 /* The waves are dealt to the engines, and in each to its CUs, as evenly as it goes. */
-void emit_launch(struct emitter *e, enum stage stage, uint64_t waves);
+void emit_launch(struct emitter *e, enum stage shader, uint64_t waves);
 
 /* @count events in all, shared among a block's units as the latest launch's waves are. */
-void emit_spread(struct emitter *e, enum event event, uint64_t count);
+void emit_spread(struct emitter *e, enum event what, uint64_t count);
 
 /* Instructions, summed over the waves. A wave has 32 or 64 @lanes. */
 void emit_valu(struct emitter *e, uint64_t instructions, unsigned int lanes);

@@ -197,6 +197,38 @@ static const struct {
 	{ CB_DRAWN_PIXEL, "cb_drawn_pixel", "CB", { { GCN | RDNA12, 6 }, { RDNA34, 3 } } },
 };
 
+/*
+ * The other unwindowed events: SQC's busy cycles and stalls, TA's stalls,
+ * TCP's latencies and invalidations, and the L2's probes.
+ */
+static const struct {
+	const char *block;
+	uint32_t generations;
+	uint16_t selectors[6];	/* ends with 0 */
+} also_unwindowed[] = {
+	{ "SQ", BIT(GFX7), { 169, 172, 177, 179, 202 } },
+	{ "SQ", BIT(GFX8), { 169, 172, 179, 181, 198 } },
+	{ "SQ", BIT(GFX9) | BIT(GFX942) | BIT(GFX950), { 257, 260, 267, 269, 289 } },
+	{ "SQ", BIT(GFX908) | BIT(GFX90A), { 260, 267 } },
+	{ "SQ", RDNA12, { 298, 311, 314, 321, 333 } },
+	{ "SQ", RDNA3, { 268, 280, 281, 285, 292 } },
+	{ "SQ", BIT(GFX12), { 300, 312, 313, 317, 324 } },
+	{ "TA", SPAN(GFX7, GFX90A), { 54, 55, 56 } },
+	{ "TA", BIT(GFX942) | BIT(GFX950), { 42, 43, 44 } },
+	{ "TA", RDNA, { 54, 55 } },
+	{ "TCP", OLD, { 20, 21, 137 } },
+	{ "TCP", SPAN(GFX9, GFX90A), { 45, 66, 67 } },
+	{ "TCP", BIT(GFX942), { 43 } },
+	{ "TCP", BIT(GFX950), { 41, 65, 66 } },
+	{ "TCC", BIT(GFX8), { 14, 78 } },
+	{ "TCC", BIT(GFX9), { 12, 13, 14, 87 } },
+	{ "TCC", BIT(GFX908) | BIT(GFX90A), { 9, 10 } },
+	{ "TCC", BIT(GFX942), { 9, 10, 11, 81 } },
+	{ "TCC", BIT(GFX950), { 13, 14, 15, 87 } },
+	{ "GL2C", BIT(GFX10_1), { 11, 12, 13, 47 } },
+	{ "GL2C", BIT(GFX10_3) | RDNA3, { 11, 12, 13, 55 } },
+};
+
 static const struct {
 	const char *block;
 	uint32_t generations;
@@ -246,15 +278,22 @@ bool event_find(const struct chip *chip, enum event event, struct event_id *id)
 }
 
 /* As counter_defs.yaml marks them for CDNA. The other chips' namesakes are taken to be alike. */
-bool event_is_unwindowed(enum event event)
+void events_mark_unwindowed(const struct chip *chip, const char *block, bool *unwindowed)
 {
-	static const bool unwindowed[NR_EVENTS] = {
-		[SQ_EVENTS] = true, [SQG_EVENTS] = true, [TA_BUSY] = true, [TD_BUSY] = true,
-		[TCP_GATE_EN1] = true, [TCP_GATE_EN2] = true, [L2_CYCLE] = true, [L2_BUSY] = true,
-		[ARBITER_CYCLE] = true, [ARBITER_BUSY] = true,
+	static const enum event named[] = {
+		TA_BUSY, TD_BUSY, TCP_GATE_EN1, TCP_GATE_EN2, L2_CYCLE, L2_BUSY, ARBITER_CYCLE,
+		ARBITER_BUSY, SQ_EVENTS, SQG_EVENTS,
 	};
+	struct event_id id;
 
-	return unwindowed[event];
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		if (event_find(chip, named[i], &id) && !strcmp(block, id.block))
+			unwindowed[id.selector] = true;
+	for (size_t i = 0; i < ARRAY_SIZE(also_unwindowed); i++)
+		if (!strcmp(block, also_unwindowed[i].block) &&
+		    (also_unwindowed[i].generations & numbering(chip)))
+			for (const uint16_t *selector = also_unwindowed[i].selectors; *selector; selector++)
+				unwindowed[*selector] = true;
 }
 
 const struct levels *levels_find(const struct chip *chip, const char *block)

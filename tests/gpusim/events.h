@@ -44,8 +44,8 @@ struct levels {
 /* False if the chip has no such event. */
 bool event_find(const struct chip *chip, enum event event, struct event_id *id);
 
-/* Whether the event counts whatever the window. */
-bool event_is_unwindowed(enum event event);
+/* Sets, by selector, those of the block's events that count whatever the window. */
+void events_mark_unwindowed(const struct chip *chip, const char *block, bool *unwindowed);
 
 /* NULL if the block has no levels. */
 const struct levels *levels_find(const struct chip *chip, const char *block);

@@ -114,6 +114,7 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 	bank->block = block;
 	bank->unknowns.factor = 1;
 	bank->levels = levels_find(gpu->chip, block->name);
+	events_mark_unwindowed(gpu->chip, block->name, bank->unwindowed);
 
 	for (int i = 0; i < NR_ARRAYS; i++) {
 		struct place at = array_place(i);
@@ -125,15 +126,6 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 			if (live & 1)
 				add_unit(bank, at, rank++);
 	}
-}
-
-static void mark_unwindowed(struct gpu *gpu)
-{
-	struct event_id id;
-
-	for (int event = 0; event < NR_EVENTS; event++)
-		if (event_is_unwindowed(event) && event_find(gpu->chip, event, &id))
-			bank_find(gpu, id.block)->unwindowed[id.selector] = true;
 }
 
 void units_create(struct gpu *gpu)
@@ -150,7 +142,6 @@ void units_create(struct gpu *gpu)
 	gpu->grbm = bank_find(gpu, "GRBM");
 	gpu->sq = bank_find(gpu, "SQ");
 	gpu->sqg = bank_find(gpu, "SQG");
-	mark_unwindowed(gpu);
 }
 
 /* The first live unit at @where, or the next @after another; NULL at the end. */

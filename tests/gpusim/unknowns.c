@@ -99,10 +99,5 @@ static bool block_option(struct gpu *gpu, const char *name, const char *text)
 
 bool unknowns_option(struct gpu *gpu, const char *name, const char *text)
 {
-	if (!strcasecmp(name, "window_closed"))
-		return block_option(gpu, "window", option_value(name, text, 1) ? "closed" : "open");
-	if (!strcasecmp(name, "latch_ignored"))
-		return gpu_option(&gpu->unknowns, "latch",
-				  option_value(name, text, 1) ? "ignored" : "write");
 	return gpu_option(&gpu->unknowns, name, text) || block_option(gpu, name, text);
 }

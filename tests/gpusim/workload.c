@@ -38,9 +38,9 @@ static const struct job jobs[] = {
 	{ "matmul",	1 << 20,	4, LINE_BYTES, .matrix = true },
 };
 
-static void launch(struct emitter *e, enum stage stage, uint64_t waves)
+static void launch(struct emitter *e, enum stage shader, uint64_t waves)
 {
-	emit_launch(e, stage, waves);
+	emit_launch(e, shader, waves);
 	emit_valu(e, waves * WAVE_VALU, WAVE_LANES);
 	emit_spread(e, SQ_INSTS_FMA, waves * WAVE_VALU / 2);
 }
