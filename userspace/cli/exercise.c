@@ -40,13 +40,13 @@ static void print_text(const struct amdgpu_perf_gpu *gpu, const char *load,
 	printf("The %s load ran on a %s ring of GPU %u (%s), and its output is right.\n\n", load,
 	       aperf_ring_name(totals->ring), amdgpu_perf_gpu_number(gpu), amdgpu_perf_gpu_chip(gpu));
 	for (size_t i = 0; i < ARRAY_SIZE(quantities); i++)
-		printf("  %-27s %12" PRIu64 "\n", quantities[i].name, amount(totals, &quantities[i]));
+		printf("  %-20s %12" PRIu64 "\n", quantities[i].name, amount(totals, &quantities[i]));
 
-	printf("\n  %-27s %12s %10s\n", "event", "should count", "within");
+	printf("\n  %-20s %12s %10s\n", "event", "should count", "within");
 	for (size_t i = 0; i < totals->nr_events; i++) {
 		const struct aperf_total *total = &totals->events[i];
 
-		printf("  %-27s %12" PRIu64 " %10" PRIu64 "\n", total->event, total->value,
+		printf("  %-20s %12" PRIu64 " %10" PRIu64 "\n", total->event, total->value,
 		       total->tolerance);
 	}
 }

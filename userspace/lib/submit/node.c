@@ -11,8 +11,10 @@
 #include "internal.h"
 #include "submit/node.h"
 
-#define MAX_PARTITIONS	8
-#define DRM_MAJOR_AMDGPU 3
+#define MAX_PARTITIONS		8
+#define DRM_MAJOR_AMDGPU	3
+/* libdrm reads it by this number on every chip. */
+#define GB_ADDR_CONFIG		0x263e
 
 /* From libdrm 2.4.121, which can give a device an address space of its own. */
 /* NOLINTNEXTLINE(readability-redundant-declaration) */
@@ -79,25 +81,37 @@ static int open_node(const struct amdgpu_perf_gpu *gpu, unsigned int partition)
 	return -EACCES;
 }
 
-/* libdrm makes the same checks, but prints what it finds. */
-static bool takes_work(int fd)
+static bool answers(int fd, struct drm_amdgpu_info request, uint32_t *answer)
 {
-	drmVersionPtr version = drmGetVersion(fd);
-	uint32_t working = 0;
-	struct drm_amdgpu_info request = {
-		.query = AMDGPU_INFO_ACCEL_WORKING,
-		.return_pointer = (uintptr_t)&working,
-		.return_size = sizeof(working),
-	};
-	bool is_amdgpu = version && !strcmp(version->name, "amdgpu") &&
-			 version->version_major == DRM_MAJOR_AMDGPU;
-
-	drmFreeVersion(version);
-	return is_amdgpu && !drmCommandWrite(fd, DRM_AMDGPU_INFO, &request, sizeof(request)) &&
-	       working;
+	request.return_pointer = (uintptr_t)answer;
+	request.return_size = sizeof(*answer);
+	return !drmCommandWrite(fd, DRM_AMDGPU_INFO, &request, sizeof(request));
 }
 
-static int initialize(int fd, struct amdgpu_device **device)
+/* libdrm makes the same checks, but prints what it finds. */
+static int check_driver(const struct amdgpu_perf_gpu *gpu, int fd)
+{
+	const struct drm_amdgpu_info working = { .query = AMDGPU_INFO_ACCEL_WORKING };
+	const struct drm_amdgpu_info address_config = {
+		.query = AMDGPU_INFO_READ_MMR_REG,
+		.read_mmr_reg = { .dword_offset = GB_ADDR_CONFIG, .count = 1, .instance = ~0U },
+	};
+	drmVersionPtr version = drmGetVersion(fd);
+	bool is_amdgpu = version && !strcmp(version->name, "amdgpu") &&
+			 version->version_major == DRM_MAJOR_AMDGPU;
+	uint32_t answer = 0;
+
+	drmFreeVersion(version);
+	if (!is_amdgpu || !answers(fd, working, &answer) || !answer)
+		return aperf_fail(EOPNOTSUPP, "amdgpu takes no work for GPU %u: see its lines in dmesg",
+				  gpu->number);
+	if (!answers(fd, address_config, &answer))
+		return aperf_fail(EAGAIN, "amdgpu reads no register of GPU %u, as during a reset: try again",
+				  gpu->number);
+	return 0;
+}
+
+static int initialize(const struct amdgpu_perf_gpu *gpu, int fd, struct amdgpu_device **device)
 {
 	uint32_t major, minor;
 	int error;
@@ -108,7 +122,11 @@ static int initialize(int fd, struct amdgpu_device **device)
 	else
 		error = amdgpu_device_initialize(fd, &major, &minor, device);
 	pthread_mutex_unlock(&devices_lock);
-	return error;
+	if (!error)
+		return 0;
+	errno = -error;
+	return aperf_fail(EIO, "libdrm cannot use GPU %u: %m; see amdgpu's lines in dmesg",
+			  gpu->number);
 }
 
 int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
@@ -119,19 +137,10 @@ int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 
 	if (fd < 0)
 		return fd;
-	if (!takes_work(fd)) {
-		close(fd);
-		return aperf_fail(EOPNOTSUPP, "amdgpu takes no work for GPU %u: see its lines in dmesg",
-				  gpu->number);
-	}
 	/* libdrm keeps a duplicate, which closes on exec too. */
-	error = initialize(fd, device);
+	error = check_driver(gpu, fd) ?: initialize(gpu, fd, device);
 	close(fd);
-	if (!error)
-		return 0;
-	errno = -error;
-	return aperf_fail(EIO, "libdrm cannot use GPU %u: %m; see amdgpu's lines in dmesg",
-			  gpu->number);
+	return error;
 }
 
 void aperf_node_close(struct amdgpu_device *device)

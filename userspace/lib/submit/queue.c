@@ -7,12 +7,12 @@
 #include "submit/node.h"
 #include "submit/queue.h"
 
-#define MAX_BUFFERS	6
-#define GPU_PAGE	4096
+#define MAX_BUFFERS		6
+#define GPU_PAGE		4096
 /* The command processor fetches this many words at a time. */
-#define FETCH_WORDS	8
-#define SDMA_COPY_LINEAR 1
-#define NS_PER_MS	1000000ULL
+#define FETCH_WORDS		8
+#define SDMA_COPY_LINEAR	1
+#define NS_PER_MS		1000000ULL
 
 struct mapping {
 	amdgpu_bo_handle bo;

@@ -45,8 +45,7 @@ static void expect_instructions(struct list *list, const struct aperf_load_total
 	expect(list, "sq_insts_valu", totals->valu_instructions, 0);
 	expect_either(list, "sq_insts_vmem_rd", "sq_insts_tex_load", loads);
 	expect_either(list, "sq_insts_vmem_wr", "sq_insts_tex_store", stores);
-	expect_either(list, "ta_buffer_read_wavefronts", "ta_buffer_load_wavefronts", loads);
-	expect_either(list, "ta_buffer_write_wavefronts", "ta_buffer_store_wavefronts", stores);
+	expect(list, "ta_total_wavefronts", loads + stores, 0);
 	expect(list, "td_store_wavefront", stores, 0);
 	expect(list, "tcp_total_read", loads * lanes, 0);
 	expect(list, "tcp_total_write", stores * lanes, 0);
