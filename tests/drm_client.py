@@ -7,7 +7,7 @@ import shlex
 import struct
 import subprocess
 
-GFX, COMPUTE = 0, 1
+GFX, COMPUTE, SDMA = range(3)
 
 # LLVM's names
 TARGETS = {
@@ -30,6 +30,10 @@ def major(chip):
     return int(TARGETS[chip][3:-2])
 
 
+def wave_sizes(chip):
+    return [64] if major(chip) < 10 else [32, 64]
+
+
 def rings(chip):
     return [COMPUTE] if chip.startswith("mi") else [GFX, COMPUTE]
 
@@ -46,6 +50,24 @@ def assemble(chip, text, lanes=64):
                  re.findall(r"encoding: \[(.*)\]", listing)
                  for byte in line.split(","))
     return list(struct.unpack(f"<{len(code) // 4}I", code))
+
+
+def wait_loads(chip, left=0):
+    return f"s_wait_loadcnt {left}" if major(chip) == 12 else \
+        f"s_waitcnt vmcnt({left})"
+
+
+def add(chip, operands):
+    """Before gfx9 every addition has a carry."""
+    return add_carry(chip, operands) if major(chip) < 9 else \
+        f"v_add_u32 {operands}" if major(chip) == 9 else \
+        f"v_add_nc_u32 {operands}"
+
+
+def add_carry(chip, operands, lanes=64):
+    name = {7: "v_add_i32", 8: "v_add_u32"}.get(major(chip), "v_add_co_u32")
+    carry = "vcc" if lanes == 64 else "vcc_lo"
+    return f"{name} " + operands.replace(",", f", {carry},", 1)
 
 
 def packet(opcode, *words):
@@ -90,7 +112,8 @@ class Job:
         return self
 
     def submit(self, words, wait=60000):
-        words = words + [0xffff1000] * (-len(words) % 8)
+        padding = 0 if self.ring == SDMA else 0xffff1000
+        words = words + [padding] * (-len(words) % 8)
         return self.then(put(IB, words),
                          f"submit {self.ring} 0 {IB} {len(words)}",
                          f"wait {wait}")
@@ -104,7 +127,8 @@ class Job:
         return self.then(put(CODE, shader)).submit([
             *(packet(0x28, 1 << 31, 1 << 31) if self.ring == GFX else []),
             *set_sh(PGM_LO, f"{CODE}:8:0", f"{CODE}:40:0"),
-            *set_sh(RSRC1, 0xc0043, 0x1390),
+            *set_sh(RSRC1, 0xc00c3, 0x1390),
+            *set_sh(START_X, 0, 0, 0),
             *set_sh(NUM_THREAD_X, *threads),
             *set_sh(USER_DATA, *descriptor(self.chip, SOURCE, self.size),
                     *descriptor(self.chip, RESULT, self.size)),
@@ -116,5 +140,5 @@ class Job:
 
     def command(self, gpu):
         node = f"/sys/bus/pci/devices/0000:00:{4 + gpu:02x}.0/drm"
-        return f"cd {node} && drm-client /dev/dri/$(echo render*) " + \
-            shlex.join(self.steps)
+        return f"(cd {node} && drm-client /dev/dri/$(echo render*) " \
+            f"{shlex.join(self.steps)})"

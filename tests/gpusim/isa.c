@@ -58,6 +58,8 @@ static const struct row {
 	{ "s_cbranch_scc0",	SOPP, BRANCH_SCC0, { 4, 4, 4, 4, 33, 33 } },
 	{ "s_cbranch_scc1",	SOPP, BRANCH_SCC1, { 5, 5, 5, 5, 34, 34 } },
 	{ "s_waitcnt",		SOPP, WAIT_LOADS, { 12, 12, 12, 12, 9, NO } },
+	{ "s_waitcnt",		SOPP, WAIT_IDLE, { NO, NO, NO, NO, NO, 9 } },
+	{ "s_wait_idle",	SOPP, WAIT_IDLE, { NO, NO, NO, 34, 10, 10 } },
 	{ "s_wait_loadcnt",	SOPP, WAIT_LOADS, { NO, NO, NO, NO, NO, 64 } },
 	{ "s_wait_storecnt",	SOPP, NOTHING,	{ NO, NO, NO, NO, NO, 65 } },
 	{ "s_waitcnt_depctr",	SOPP, NOTHING,	{ NO, NO, NO, 35, 8, 8 } },

@@ -252,7 +252,7 @@ static void cp_run(struct processor *proc, const uint32_t *p, uint32_t length)
 	if (p[0] >> 30 == 2)
 		return;
 	if (p[0] >> 30 != 3)
-		proc_refuse(proc, "%#010x is not the header of a packet", p[0]);
+		proc_refuse(proc, "0x%08x is not the header of a packet", p[0]);
 	else if (!packet->name)
 		proc_refuse(proc, "the model knows no packet %#04x", field(p[0], 15, 8));
 	else if (proc->gpu->chip->generation < packet->since)

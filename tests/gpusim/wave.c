@@ -127,7 +127,7 @@ static void decode(struct program *program, struct wave *wave, struct instructio
 	if (faults[0] || (!error && faults[in->length - 1]))
 		wave_refuse(program, wave, NULL, "%s", faults[0] ?: faults[in->length - 1]);
 	else if (error)
-		wave_refuse(program, wave, NULL, "has %#010x, which %s", words[0], error);
+		wave_refuse(program, wave, NULL, "has 0x%08x, which %s", words[0], error);
 	else if (in->unit != CONTROL_UNIT)
 		check_counts(program, wave, in);
 
@@ -287,6 +287,8 @@ static void run_control(struct program *program, struct wave *wave, const struct
 		wave->pc += 4LL * in->immediate;
 	else if (in->operation == WAIT_LOADS && wave->issued > allowed)
 		wave->completed = MAX(wave->completed, wave->issued - allowed);
+	else if (in->operation == WAIT_IDLE)
+		wave->completed = wave->issued;
 	else if (in->operation == END)
 		wave->running = false;
 	else if (in->operation == CODE_END)

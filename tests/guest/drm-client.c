@@ -163,15 +163,17 @@ static void shell(char *text)
 		errx(1, "'%s' failed", text);
 }
 
+static const struct step {
+	const char *name;
+	void (*run)(char *text);
+} steps[] = {
+	{ "buffer", new_buffer }, { "put", put }, { "ramp", ramp }, { "submit", submit },
+	{ "wait", await }, { "print", print }, { "system", shell }, {}
+};
+
 static void run(char *text)
 {
-	static const struct {
-		const char *name;
-		void (*run)(char *text);
-	} steps[] = {
-		{ "buffer", new_buffer }, { "put", put }, { "ramp", ramp }, { "submit", submit },
-		{ "wait", await }, { "print", print }, { "system", shell }, {}
-	}, *step = steps;
+	const struct step *step = steps;
 	const char *name = strsep(&text, " ");
 
 	while (step->name && strcmp(name, step->name) != 0)
