@@ -16,7 +16,6 @@
 #define DIRECT_QUEUE(doorbell)	{ COMPUTE, 0x324d, 0x324e, 0x3256, 0x324f, doorbell }
 #define KERNEL_QUEUE		DIRECT_QUEUE(0x000)
 #define GRAPHICS_RING(...)	{ GRAPHICS, 0x3040, 0x30b1, 0x3041, 0x21c0, __VA_ARGS__ }
-#define SECOND_GRAPHICS_RING	{ GRAPHICS, 0x3060, 0x30b2, 0x3061, 0x21bf, 0x460 }
 
 #define MAPPED_RING(engine, doorbell)	{ engine, 8, 9, 17, 10, doorbell, .mapped = true }
 
@@ -213,7 +212,7 @@ static const struct platform mi300 = {
 #define GFX10_RINGS								\
 	.rings = {								\
 		COMPUTE_RING, { COMPUTE, 0x3211, 0x3212, 0x321a, 0x3213, 0x000 },\
-		GRAPHICS_RING(0x458), SECOND_GRAPHICS_RING,			\
+		MAPPED_RING(GRAPHICS, 0x458), MAPPED_RING(GRAPHICS, 0x460),	\
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
 		SDMA_RING(0x1c000, 0x8a0), SDMA_RING(0x1c400, 0x8f0),		\
 	}
@@ -266,7 +265,7 @@ static const struct platform gfx10_3 = {
 #define GFX11_RINGS								\
 	.rings = {								\
 		COMPUTE_RING, { COMPUTE, 0x3211, 0x3212, 0x321a, 0x3213, 0x060 },\
-		MAPPED_RING(MES, 0x058), GRAPHICS_RING(0x458),			\
+		MAPPED_RING(MES, 0x058), MAPPED_RING(GRAPHICS, 0x458),		\
 		SDMA_RING(0x1260, 0x800), SDMA_RING(0x1860, 0x850),		\
 	}
 

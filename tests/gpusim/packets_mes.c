@@ -4,12 +4,12 @@
 
 #define MES_PACKET	64	/* dwords */
 
-enum { SET_HW_RSRC, ADD_QUEUE = 2, REMOVE_QUEUE, QUERY = 11, MISC = 14 };
+enum { SET_HW_RSRC, ADD_QUEUE = 2, REMOVE_QUEUE, RESET = 8, QUERY = 11, MISC = 14 };
 
 /* Where a request says how to acknowledge it: before gfx12, and from it on. */
 static const uint8_t statuses[256][2] = {
 	[SET_HW_RSRC] = { 50, 50 }, [ADD_QUEUE] = { 37, 38 }, [REMOVE_QUEUE] = { 5, 6 },
-	[QUERY] = { 2, 2 }, [MISC] = { 2, 2 },
+	[RESET] = { 24, 28 }, [QUERY] = { 2, 2 }, [MISC] = { 2, 2 },
 };
 
 /* The ring is padded with the command processor's NOPs. */

@@ -66,7 +66,10 @@ void rings_reset(struct gpu *gpu, const struct platform *platform)
 	}
 }
 
-/* Load a queue's registers from its descriptor, if it is one of ours. */
+/*
+ * Load a queue's registers from its descriptor, if it is one of ours. amdgpu does
+ * so after a reset or a resume, which the die's windows do not outlast.
+ */
 bool rings_map(struct processor *mapper, uint32_t doorbell, uint64_t descriptor)
 {
 	for_each_processor(proc, mapper->gpu) {
@@ -74,6 +77,7 @@ bool rings_map(struct processor *mapper, uint32_t doorbell, uint64_t descriptor)
 			continue;
 		proc_stop(proc);
 		dispatch_reset(proc);
+		window_close(proc->gpu, proc->xcc);
 		for (uint64_t i = 0; i < MQD_LENGTH; i++)
 			proc->descriptor[i] = proc_load(mapper,
 							  descriptor + 4 * (MQD_REGISTERS + i));

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 _COMMON = " ".join([
     # The model has no PSP, SMU, display or video engines.
     "fw_load_type=0 dc=0 dpm=0 ras_enable=0 runpm=0",
-    # It has one compute ring, and no graphics rings that firmware schedules.
-    "num_kcq=1 async_gfx_ring=0",
+    # It has one compute ring on each die.
+    "num_kcq=1",
     # Each entry of the GART costs a round trip to the model.
     "gartsize=32",
     # No such policy exists, which keeps KFD away. It has no switch of its own,
