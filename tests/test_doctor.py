@@ -28,7 +28,7 @@ FAULTS = {
     "navi21,gl1c_window=closed": ("gated clock", ": gl1c", "RDNA's clock"),
     "vega10,latch=ignored": ("ignored latch", "self-test", None),
     GATED: ("gated clock", "self-test", None),
-    "vega10,absent_tccs=0x2":
+    "vega10,absent_tccs=0x2,l2_fuses=blank":
         ("lost units", "L2 channels did not answer at their numbers", None),
 }
 GPUS = [*HEALTHY, *FAULTS]

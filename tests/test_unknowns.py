@@ -3,7 +3,7 @@
 
 No row says what to expect. Its outcome follows from what the module counted,
 what really happened in the model, and what health/ and doctor said. Together
-they make the table of Documentation/unknowns.rst.
+they make the first table of Documentation/unknowns.rst.
 """
 
 import re
@@ -12,21 +12,21 @@ from collections import namedtuple
 
 import pytest
 
-from harness import BUILD, TOP, Guest
+from harness import Guest
+from manual_table import check_table
 
 pytestmark = pytest.mark.xdist_group("unknowns")
 
 GPUS_PER_BOOT = 16
 WARY = "/sys/module/amdgpu_perf/parameters/wary"
-PAGE = "Documentation/unknowns.rst"
-TABLE = re.compile(r"(?<=Do not edit\.\n\n)=.*?\n(?=\n)", re.S)
 WRONG = "SILENTLY WRONG"
 
-# A block's number in config, and a selector that every chip has.
+# A block's number in config, and a selector that every chip has. On gfx9 those
+# of the windowed blocks are windowed events that the model's workloads cause.
 EVENTS = {"TCC": "0x0b:20", "GL2C": "0x26:20", "SQ": "0x06:4", "SX": "0x07:6",
-          "TA": "0x08:15", "TD": "0x09:1", "CB": "0x0e:6", "PA_SU": "0x03:8",
-          "GRBM": "0x11:2", "RLC": "0x13:2", "MCVML2": "0x1c:5",
-          "SQG": "0x40:4"}
+          "TA": "0x08:32", "TD": "0x09:25", "CB": "0x0e:6",
+          "PA_SU": "0x03:8", "GRBM": "0x11:2", "RLC": "0x13:2",
+          "MCVML2": "0x1c:5", "SQG": "0x40:4"}
 
 Scenario = namedtuple("Scenario", "name argument blocks wary",
                       defaults=[False])
@@ -50,7 +50,8 @@ def outgrown(action, selector):
 L2, RDNA_L2 = join("TCC"), join("GL2C SQ")
 SHADERS = join("SQ TA TD")
 LATCHES = join("TCC SQ RLC")
-GRAPHICS = join("CB PA_SU")
+LOADS = Scenario("workload", "reuse", "SQ TA TD TCC")
+DRAWS = Scenario("workload", "draw", "CB PA_SU")
 CARRY = Scenario("carry", "-", "GRBM MCVML2")
 STICKY = join("SX SQ GL2C")
 WIDE, NARROW = Scenario("outgrow", 48, "TCC"), Scenario("outgrow", 32, "SQ")
@@ -61,6 +62,7 @@ NAP = Scenario("nap", 1, "TCC SQ")
 
 # Harvested parts. amdgpu knows of their CUs, but not of gfx9's L2 channels.
 CHANNELS = "vega10,absent_tccs=0x8020"
+UNTOLD = CHANNELS + ",l2_fuses=blank"
 CUS, EACH_CU = "vega10,absent_cus=0x105", Scenario("single", "0xfefa", "TA")
 WGPS, EACH_WGP = "navi31,absent_wgps=0x2", Scenario("single", "0xd", "SQ")
 
@@ -69,14 +71,15 @@ UNKNOWNS = {
         ("acts", "vega10", L2),
         ("ignored", "vega10,control=ignored", L2),
         ("ignored, but reads back", "vega10,control=inert", L2)],
-    "Window without START": [
-        ("open", "vega10", SHADERS),
-        ("closed", "vega10,window=closed", SHADERS),
-        ("closed for one block", "vega10,td_window=closed", SHADERS),
-        ("closed for the L2", "vega10,tcc_window=closed", L2),
-        ("opened by FORCE_EN", "vega10,window=forced", SHADERS),
-        ("the same on gfx11", "navi31,window=forced", join("SQ SQG TA")),
-        ("the same for the L2", "vega10,tcc_window=forced", L2)],
+    "Window, with no hold": [
+        ("open", "vega10", LOADS),
+        ("closed", "vega10,window=closed", LOADS),
+        ("closed for one block", "vega10,td_window=closed", LOADS),
+        ("closed for the L2", "vega10,tcc_window=closed", LOADS),
+        ("opened by FORCE_EN", "vega10,window=forced", LOADS),
+        ("the same on gfx11", "navi31,window=forced",
+         Scenario("workload", "reuse", "SQ SQG TA")),
+        ("the same, for draws", "vega10,window=forced", DRAWS)],
     "SAMPLE_ENABLE": [
         ("every write latches", "vega10", LATCHES),
         ("only a change to 1 does", "vega10,latch=edge", LATCHES),
@@ -84,10 +87,12 @@ UNKNOWNS = {
         ("ignored", "vega10,latch=ignored", LATCHES),
         ("delayed by 8 reads", "vega10,latch_delay=8", LATCHES),
         ("delayed by 200 reads", "vega10,latch_delay=200", LATCHES),
-        ("delayed in the L2 alone", "vega10,tcc_latch_delay=8", LATCHES)],
+        ("delayed in the L2 alone", "vega10,tcc_latch_delay=8", LATCHES),
+        ("gfx10's waits for a read of GRBM", "navi21,grbm_read=needed",
+         RDNA_L2)],
     "Graphics blocks": [
-        ("latch on the write", "vega10", GRAPHICS),
-        ("need the event", "vega10,graphics_latch=event", GRAPHICS)],
+        ("latch on the write", "vega10", DRAWS),
+        ("need the event", "vega10,graphics_latch=event", DRAWS)],
     "LO and HI": [
         ("coherent", "vega10,latch=live", CARRY),
         ("can tear", "vega10,lo_hi=torn", CARRY)],
@@ -111,10 +116,17 @@ UNKNOWNS = {
          collide("move 0xe0000002", wary=True)),
         ("junk", "raven,broadcast_read=junk", STRAY)],
     "Absent L2 channel": [
-        ("reads 0", "vega10,absent_tccs=0x20,absent_unit=zero", L2),
-        ("reads 0, and is the last", CHANNELS + ",absent_unit=zero", L2),
-        ("reads all ones", CHANNELS + ",absent_unit=ones", L2),
-        ("gives another's value", CHANNELS, L2)],
+        ("the fuses tell of it, and it hangs", CHANNELS + ",absent_unit=hangs",
+         L2),
+        ("no fuse does; it reads 0",
+         "vega10,absent_tccs=0x20,l2_fuses=blank,absent_unit=zero", L2),
+        ("it reads 0, and is the last", UNTOLD + ",absent_unit=zero", L2),
+        ("it reads all ones", UNTOLD + ",absent_unit=ones", L2),
+        ("it gives another's value", UNTOLD, L2)],
+    "Absent CU or WGP": [
+        ("gives another's value", CUS, EACH_CU),
+        ("a CU hangs", CUS + ",absent_unit=hangs", EACH_CU),
+        ("a WGP hangs", WGPS + ",absent_unit=hangs", EACH_WGP)],
     "CU instance with holes": [
         ("physical", CUS, EACH_CU),
         ("compacted", CUS + ",cu_numbers=compacted", EACH_CU),
@@ -159,8 +171,11 @@ UNKNOWNS = {
         ("GRBM counts them", "vega10,free_clock=grbm", L2),
         ("neither does", "vega10,free_clock=none", L2)],
     "SQG event bits": [
-        ("not needed", "vega10", SHADERS),
-        ("needed", "vega10,sqg_bits=needed", SHADERS)],
+        ("not needed", "vega10", LOADS),
+        ("needed", "vega10,sqg_bits=needed", LOADS)],
+    "gfx10.3's SQC bank mask": [
+        ("not needed", "navi21", RDNA_L2),
+        ("needed", "navi21,sqc_banks=needed", RDNA_L2)],
 }
 ROWS = [Row(unknown, *row) for unknown, rows in UNKNOWNS.items()
         for row in rows]
@@ -246,16 +261,7 @@ def test_the_manual_has_the_table(results):
     for unknown, rows in UNKNOWNS.items():
         cells += [(unknown if row is rows[0] else "..", row[0],
                    results[row[1:]][1]) for row in rows]
-    rule = ["=" * max(map(len, column)) for column in zip(*cells)]
-    table = "".join(
-        "  ".join(map(str.ljust, line, map(len, rule))).rstrip() + "\n"
-        for line in [rule, cells[0], rule, *cells[1:], rule])
-
-    page = (TOP / PAGE).read_text()
-    fresh, found = TABLE.subn(lambda _: table, page)
-    (BUILD / "unknowns.rst").write_text(fresh)
-    assert found == 1
-    assert fresh == page, f"if this is right: cp build/unknowns.rst {PAGE}"
+    check_table("test_unknowns.py", cells)
 
 
 @pytest.mark.parametrize("log, doctor, outcome", [

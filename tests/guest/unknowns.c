@@ -191,6 +191,19 @@ static void join(const char *count)
 	close_all();
 }
 
+/* One of "gpusim run", which unlike the other scenarios' work also moves the module's witnesses. */
+static void workload(const char *name)
+{
+	for_each_event(event)
+		open_event(event);
+	for (int i = 0; i < 2; i++) {
+		gpusim("-g %s run %s", gpu, name);
+		for_each_event(event)
+			look(event);
+	}
+	close_all();
+}
+
 /* Twice, each time from GFXOFF. */
 static void nap(const char *count)
 {
@@ -305,6 +318,7 @@ int main(int argc, char **argv)
 	} scenarios[] = {
 		{ "join", join }, { "nap", nap }, { "single", single }, { "carry", carry },
 		{ "outgrow", outgrow }, { "collide", collide }, { "around", around },
+		{ "workload", workload },
 	};
 
 	if (argc < 5 || argc - 4 > MAX_EVENTS)

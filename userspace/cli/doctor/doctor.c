@@ -5,21 +5,24 @@
 #include "../child.h"
 #include "../options.h"
 #include "command.h"
+#include "exercise.h"
 #include "facts.h"
 #include "report.h"
 #include "setup.h"
 
 static const char usage[] =
-	"usage: amdgpu-perf doctor [--gpu N] [--json] [-- COMMAND]\n"
+	"usage: amdgpu-perf doctor [--gpu N] [--exercise] [--json] [-- COMMAND]\n"
 	"\n"
-	"Checks the set-up, and the counters while COMMAND gives the GPU work to do.\n"
+	"Checks the set-up, and the counters under known loads or while COMMAND\n"
+	"gives the GPU work to do.\n"
 	"\n"
 	"  --gpu N     only this GPU\n"
+	"  --exercise  run loads with known totals, and judge each block\n"
 	"  --json      write the report as one JSON document\n";
 
 struct plan {
 	long gpu;	/* -1 for all */
-	bool json;
+	bool exercise, json;
 	char **command;
 };
 
@@ -59,8 +62,12 @@ static void check_counters(const struct gpus *gpus, const struct plan *plan)
 	raise_file_limit();
 	if (*plan->command)
 		check_command(gpus, plan->command, answers);
-	else
-		note(NULL, "no counter was tested: add -- COMMAND, which should keep the GPU busy");
+	else if (!plan->exercise)
+		note(NULL, "no counter was tested: add --exercise, or -- COMMAND to keep the GPU busy");
+	if (plan->exercise)
+		report_section("Known loads");
+	for (size_t i = 0; plan->exercise && i < gpus->count; i++)
+		check_exercise(gpus->gpu[i], &answers[i]);
 	for (size_t i = 0; i < gpus->count; i++) {
 		describe_health(gpus->gpu[i]);
 		report_answers(gpus->gpu[i], &answers[i]);
@@ -72,6 +79,7 @@ int doctor_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "gpu", required_argument, NULL, 'g' },
+		{ "exercise", no_argument, NULL, 'x' },
 		{ "json", no_argument, NULL, 'j' },
 		HELP_OPTION,
 		{}
@@ -83,6 +91,7 @@ int doctor_main(int argc, char **argv)
 	while ((option = next_option(argc, argv, "+h", options, usage))) {
 		if (option == 'g')
 			plan.gpu = (long)number_argument("--gpu", optarg, 0, INT_MAX);
+		plan.exercise |= option == 'x';
 		plan.json |= option == 'j';
 	}
 	plan.command = argv + optind;

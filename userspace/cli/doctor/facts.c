@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libdrm/drm.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -74,14 +75,16 @@ json_t *versions(void)
 /* Of the interface that libdrm talks to. */
 static json_t *drm_version(const struct amdgpu_perf_gpu *gpu)
 {
-	struct amdgpu_perf_partition first;
 	struct drm_version version = {};
-	char path[32];
+	char path[PATH_MAX];
+	glob_t nodes;
 	int fd, error;
 
-	if (amdgpu_perf_gpu_partitions(gpu, &first, 1) < 1)
+	snprintf(path, sizeof(path), DEVICES "/%s/drm/renderD*", amdgpu_perf_gpu_pci_address(gpu));
+	if (glob(path, 0, NULL, &nodes))
 		return json_null();
-	snprintf(path, sizeof(path), "/dev/dri/renderD%d", first.render_node);
+	snprintf(path, sizeof(path), "/dev/dri%s", strrchr(nodes.gl_pathv[0], '/'));
+	globfree(&nodes);
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return json_null();
@@ -114,6 +117,19 @@ static json_t *files_of(const char *parent, const char *name, json_t *(*parse)(c
 	if (count >= 0)
 		free(entries);
 	return files;
+}
+
+uint64_t other_faults(const struct amdgpu_perf_gpu *gpu)
+{
+	json_t *health = files_of(amdgpu_perf_gpu_path(gpu), "health", count_json), *value;
+	const char *name;
+	uint64_t sum = 0;
+
+	json_object_foreach(health, name, value)
+		if (strcmp(name, "closed_window") != 0)
+			sum += json_integer_value(value);
+	json_decref(health);
+	return sum;
 }
 
 void describe_gpu(const struct amdgpu_perf_gpu *gpu)

@@ -16,6 +16,8 @@ bool exists(const char *path);
 /* A file in the directory of the GPU's PMU, or 0. */
 uint64_t pmu_number(const struct amdgpu_perf_gpu *gpu, const char *file);
 const char *power_level(const struct amdgpu_perf_gpu *gpu);
+/* The sum of the files in health/, less closed_window. */
+uint64_t other_faults(const struct amdgpu_perf_gpu *gpu);
 
 json_t *versions(void);
 /* These add to the report: what the GPU is, and its health/ by now. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What an unknown load did is told by any block that saw it, and the others must agree. */
+#include <linux/perf_event.h>
+
 #include "facts.h"
 #include "life.h"
 #include "report.h"
@@ -44,17 +46,37 @@ struct silence {
 	bool some_count;
 };
 
-static bool has_block(const struct probes *probes, const struct duty *duty)
-{
-	return amdgpu_perf_block_counters(probes->gpu, duty->block);
-}
+#define for_each_duty(d) \
+	for (const struct duty *(d) = duties; (d) < duties + ARRAY_SIZE(duties); (d)++)
 
 void add_life_probes(struct probes *probes)
 {
-	for (const struct duty *duty = duties; duty < duties + ARRAY_SIZE(duties); duty++)
-		if (has_block(probes, duty))
+	for_each_duty(duty)
+		if (amdgpu_perf_block_counters(probes->gpu, duty->block))
 			probes_add_all(probes, duty->events);
 	probes_add_all(probes, NAMES("ta_ta_busy", "td_td_busy"));
+}
+
+/* False for an event that the chip lacks. */
+static bool is_windowed(const struct amdgpu_perf_gpu *gpu, const char *event)
+{
+	struct perf_event_attr attr;
+
+	return !amdgpu_perf_encode(gpu, event, &attr) && amdgpu_perf_event_is_windowed(gpu, &attr);
+}
+
+const char *event_for_loads(const struct amdgpu_perf_gpu *gpu, unsigned int block)
+{
+	if (!amdgpu_perf_block_counters(gpu, block))
+		return NULL;
+	for_each_duty(duty) {
+		if (duty->block != block || duty->work == PIXELS)
+			continue;
+		for (const char *const *event = duty->events; *event; event++)
+			if (is_windowed(gpu, *event))
+				return *event;
+	}
+	return NULL;
 }
 
 bool clock_ran(const struct probes *probes)
@@ -75,11 +97,13 @@ static void infer_work(const struct probes *probes, bool *done)
 
 static void explain_silence(const struct probes *probes, const struct silence *silence)
 {
-	const char *remedy = "if the load ran shaders, see whether a hold cures it: run amdgpu-perf doctor --exercise";
+	const char *remedy =
+		"if the load ran shaders, see whether a hold cures it: run amdgpu-perf doctor --exercise";
 	const struct amdgpu_perf_gpu *gpu = probes->gpu;
 
 	if (clock_may_be_gated(gpu))
-		fail(gpu, UNGATE_CLOCK, "gated clock, most likely: at power level %s these were silent:%s",
+		fail(gpu, UNGATE_CLOCK,
+		     "gated clock, most likely: at power level %s these were silent:%s",
 		     power_level(gpu), silence->names);
 	else if (silence->beyond_sq || !block_advanced(probes, BLOCK(TCP)))
 		fail(gpu, remedy, "closed window: the load used these, but they were silent:%s",
@@ -98,7 +122,7 @@ bool check_life(const struct probes *probes, struct answers *answers)
 	bool done[NR_WORKS], alive;
 
 	infer_work(probes, done);
-	for (const struct duty *duty = duties; duty < duties + ARRAY_SIZE(duties); duty++) {
+	for_each_duty(duty) {
 		struct silence *silence = duty->work == PIXELS ? &graphics : &shaders;
 
 		if (any_advanced(probes, duty->events)) {
@@ -128,7 +152,8 @@ bool check_life(const struct probes *probes, struct answers *answers)
 		pass(gpu, "the blocks that every draw uses count");
 
 	settle(answers, HOST_COUNTS, clock, !clock && !may_be_gated);
-	settle(answers, CLOCK_RUNS, may_be_gated && alive, may_be_gated && (*shaders.names || !clock));
+	settle(answers, CLOCK_RUNS, may_be_gated && alive,
+	       may_be_gated && (*shaders.names || !clock));
 	settle(answers, WINDOW_IS_OPEN, alive, *shaders.names && !may_be_gated);
 	settle(answers, GRAPHICS_LATCH, graphics.some_count,
 	       done[PIXELS] && !graphics.some_count && !may_be_gated);

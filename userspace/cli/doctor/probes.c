@@ -80,14 +80,15 @@ void probes_add_parts(struct probes *probes, const char *event)
 	}
 }
 
-static bool add_selector(struct probes *probes, unsigned int block, unsigned int selector)
+bool probes_add_selector(struct probes *probes, unsigned int block, unsigned int selector)
 {
 	struct perf_event_attr attr = {
 		.config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, block) | selector
 	};
 	char name[AMDGPU_PERF_NAME_SIZE];
 
-	return !amdgpu_perf_decode(probes->gpu, &attr, name, sizeof(name)) && probes_add(probes, name);
+	return !amdgpu_perf_decode(probes->gpu, &attr, name, sizeof(name)) &&
+	       probes_add(probes, name);
 }
 
 void probes_add_other_blocks(struct probes *probes)
@@ -97,7 +98,7 @@ void probes_add_other_blocks(struct probes *probes)
 	for (size_t i = 0; i < probes->count; i++)
 		chosen[block_of(probes, probes->names[i])] = PROBES_PER_BLOCK;
 	/* Cycles, which GRBM may not count on an idle GPU. Not every chip has a name for it. */
-	chosen[BLOCK(CPC)] += add_selector(probes, BLOCK(CPC), 0);
+	chosen[BLOCK(CPC)] += probes_add_selector(probes, BLOCK(CPC), 0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(lively_words); i++) {
 		const struct amdgpu_perf_event *event = NULL;
@@ -116,7 +117,7 @@ void probes_add_other_blocks(struct probes *probes)
 		if (chosen[block] || !amdgpu_perf_block_counters(probes->gpu, block))
 			continue;
 		for (unsigned int selector = 0; selector < PROBES_PER_BLOCK; selector++)
-			add_selector(probes, block, selector);
+			probes_add_selector(probes, block, selector);
 	}
 }
 
@@ -128,6 +129,7 @@ int probes_start(struct probes *probes)
 
 		if (error)
 			return error;
+		amdgpu_perf_region_no_hold(probes->region);
 		probes->counts = allocated(calloc(probes->count, sizeof(*probes->counts)));
 	}
 	return amdgpu_perf_region_start(probes->region);
@@ -136,6 +138,11 @@ int probes_start(struct probes *probes)
 int probes_read(struct probes *probes)
 {
 	return amdgpu_perf_region_read(probes->region, probes->counts);
+}
+
+void probes_stop(struct probes *probes)
+{
+	amdgpu_perf_region_stop(probes->region);
 }
 
 void probes_free(struct probes *probes)
@@ -194,10 +201,12 @@ struct parts parts_of(const struct probes *probes, const char *event)
 	for (size_t i = 0; i < probes->count; i++) {
 		const char *name = probes->names[i];
 		struct parts *die;
+		__u64 xcc_mask;
 
 		if (strncmp(name, event, length) != 0 || name[length] != ':')
 			continue;
-		die = &dies[__builtin_ctzll(FIELD_OF(AMDGPU_PERF_XCC_MASK, config_of(probes, name)) ?: 1)];
+		xcc_mask = FIELD_OF(AMDGPU_PERF_XCC_MASK, config_of(probes, name));
+		die = &dies[xcc_mask ? __builtin_ctzll(xcc_mask) : 0];
 		die->sum += probes->counts[i];
 		die->silent += !probes->counts[i];
 	}
@@ -213,6 +222,7 @@ json_t *counts_json(const struct probes *probes)
 	json_t *counts = json_object();
 
 	for (size_t i = 0; i < probes->count; i++)
-		json_object_set_new(counts, probes->names[i], json_integer((json_int_t)probes->counts[i]));
+		json_object_set_new(counts, probes->names[i],
+				    json_integer((json_int_t)probes->counts[i]));
 	return counts;
 }

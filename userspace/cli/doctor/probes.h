@@ -22,6 +22,7 @@ struct probes {
 /* Unless the chip lacks the event, or it does not fit. Returns whether it is there now. */
 bool probes_add(struct probes *probes, const char *name);
 void probes_add_all(struct probes *probes, const char *const *names);
+bool probes_add_selector(struct probes *probes, unsigned int block, unsigned int selector);
 /* One for each unit. They share a counter with @event. */
 void probes_add_parts(struct probes *probes, const char *event);
 /* Events that are likely to advance, of each block that has none yet. */
@@ -30,6 +31,8 @@ void probes_add_other_blocks(struct probes *probes);
 /* These fail as a region's functions do. The first start opens the events. */
 int probes_start(struct probes *probes);
 int probes_read(struct probes *probes);
+/* Leaves the counters to others, and keeps the counts. */
+void probes_stop(struct probes *probes);
 void probes_free(struct probes *probes);
 
 /* 0 for an event that is not among them. */

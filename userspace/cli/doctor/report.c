@@ -88,6 +88,15 @@ void note(const struct amdgpu_perf_gpu *gpu, const char *format, ...)
 	va_end(args);
 }
 
+void advise(const struct amdgpu_perf_gpu *gpu, const char *remedy, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_check(gpu, "note", remedy, format, args);
+	va_end(args);
+}
+
 void fail(const struct amdgpu_perf_gpu *gpu, const char *remedy, const char *format, ...)
 {
 	va_list args;

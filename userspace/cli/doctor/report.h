@@ -23,6 +23,8 @@ void report_section(const char *heading);
 /* Checks. @gpu is NULL for one of the machine. */
 void pass(const struct amdgpu_perf_gpu *gpu, const char *format, ...) PRINTF(2);
 void note(const struct amdgpu_perf_gpu *gpu, const char *format, ...) PRINTF(2);
+/* A note that has a remedy. */
+void advise(const struct amdgpu_perf_gpu *gpu, const char *remedy, const char *format, ...) PRINTF(3);
 void fail(const struct amdgpu_perf_gpu *gpu, const char *remedy, const char *format, ...) PRINTF(3);
 
 /* Sets a member of a GPU's part of the report, and takes over @value. */

@@ -22,7 +22,8 @@ int survey_start(struct survey *survey, const struct amdgpu_perf_gpu *gpu)
 {
 	*survey = (struct survey){ { gpu }, { gpu } };
 	add_life_probes(&survey->blocks);
-	probes_add_all(&survey->blocks, NAMES("tcc_req", "tcc_hit", "tcc_miss"));
+	probes_add_all(&survey->blocks, NAMES("tcc_req", "tcc_hit", "tcc_miss", "tcc_busy"));
+	probes_add(&survey->blocks, "tcp_gate_en1");
 	probes_add_other_blocks(&survey->blocks);
 	for (size_t i = 0; i < ARRAY_SIZE(split_events); i++)
 		probes_add_parts(&survey->parts, split_events[i]);
@@ -79,7 +80,8 @@ static void law(const struct probes *probes, const char *text, uint64_t left,
 		bool (*relation)(uint64_t, uint64_t), uint64_t right)
 {
 	if (relation(left, right))
-		pass(probes->gpu, "%s (%" PRIu64 " and %" PRIu64 ")", text, left, right);
+		pass(probes->gpu, "%s (%" PRIu64 " and %" PRIu64 ")",
+		     text, left, right);
 	else
 		fail(probes->gpu, NULL, "broken law: %s (%" PRIu64 " and %" PRIu64 ")", text, left, right);
 }

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* What an event counted under a known load, beside what it should have. */
+#ifndef AMDGPU_PERF_DOCTOR_COMPARISON_H
+#define AMDGPU_PERF_DOCTOR_COMPARISON_H
+
+#include <jansson.h>
+
+#include "../../lib/exercise.h"
+#include "../cli.h"
+
+/* What was done to the window before the load. */
+enum state {
+	CLOSED,		/* the load cleared the compute enable */
+	HELD,		/* a hold opened it, from another context */
+	REPROGRAMMED,	/* the same, but then the module reprogrammed the counters */
+	RELEASED,	/* the same, but then the hold ended */
+	OPENED,		/* the load opened it, in its own submission */
+	NR_STATES
+};
+
+/* From best to worst. An event that COUNTS advanced, but has no known total. */
+enum fit { UNTESTED, COUNTS, RIGHT, WRONG, SILENT };
+
+struct comparison {
+	enum aperf_load_kind load;
+	enum aperf_ring_kind ring;
+	enum state state;
+	struct aperf_total total;	/* with a value of 0 if it is unknown */
+	uint64_t counted;		/* the least of the runs */
+	unsigned int runs;
+	bool flagged;			/* the module found the block's window closed */
+	bool doubted;			/* health/ showed some other fault in every run */
+	bool excused;			/* the event may be right not to see this load */
+};
+
+struct comparisons {
+	struct comparison *all;
+	size_t count;
+};
+
+#define for_each_comparison(c, list) \
+	for (struct comparison *(c) = (list)->all; (c) < (list)->all + (list)->count; (c)++)
+
+const char *state_name(enum state state);
+enum fit fit_of(const struct comparison *comparison);
+/* What it counted for each that it should have; 1 if that is unknown. */
+double factor_of(const struct comparison *comparison);
+
+/* The worst of a block in one state, or NULL. APERF_RING_ANY stands for all rings. */
+const struct comparison *worst_of(const struct comparisons *list, unsigned int block,
+				  enum state state, enum aperf_ring_kind ring);
+/* Whether the event missed work that it counts in the state @better. */
+bool is_bettered(const struct comparisons *list, const struct comparison *c, enum state better);
+/* The same for any event of a block. */
+bool misses(const struct comparisons *list, unsigned int block, enum aperf_ring_kind ring,
+	    enum state state, enum state better);
+
+/* Masks of kinds of ring: where a block misses work, and where it was silent in every state. */
+unsigned int missed_rings(const struct comparisons *list, unsigned int block,
+			  enum state state, enum state better);
+unsigned int silent_rings(const struct comparisons *list, unsigned int block);
+const char *rings_name(unsigned int rings);
+
+json_t *comparisons_json(const struct comparisons *list);
+
+#endif
