@@ -142,12 +142,41 @@ def test_only_the_closed_block_and_its_metrics_are_in_doubt(vm):
     assert closures(vm, ONLY_L2) == before | {"gl2c": before["gl2c"] + 1}
 
 
-def test_a_witness_that_fills_restarts_nothing_and_casts_no_doubt(vm):
-    """Selector 24 is sq_wave_cycles, whose counter has 32 bits."""
-    full = f"gpusim add SQ 24 {1 << 33}; sleep 0.1; gpusim run reuse"
-    rows = stat(vm, ONLY_L2, "-e sq_insts_salu -I 50",
-                f"{full}; {after_lines(2)}; {full}")
-    assert {(row["value"], row["exact"]) for row in rows} == {(0, True)}
+def test_a_witness_that_sticks_leaves_it_to_the_events(vm):
+    """On gfx11, selector 24 is sq_wave_cycles, and GRBM's 11 is SPI busy."""
+    work = "gpusim run reuse"
+    rows = stat(vm, ONLY_L2, "-e sq_waves -I 50", f"; {after_lines(3)}; ".join(
+        [f"gpusim add SQ 24 {1 << 33} + add GRBM 11 5000", work,
+         "gpusim add GRBM 11 5000"]))
+    assert [(row["value"], row["doubts"]) for row in rows
+            if row["value"] or not row["exact"]] == \
+        [(truth(vm)["sq_waves"], []), (0, DOUBT)]
+
+
+def test_events_that_have_been_closed_give_way_to_witnesses(vm):
+    """The first event keeps the GPU in use, and so all slots programmed."""
+    earlier = (f"amdgpu-perf stat -o /dev/null --gpu {OPEN} -e "
+               "grbm_count,grbm_cp_busy,grbmse_000,ta_ta_busy,ta_033 -- true")
+    later = (f"amdgpu-perf stat --json --gpu {OPEN} -e ta_034 -- "
+             "sh -c '{}'").format
+    output = vm.run(
+        f"perf stat -a -o /dev/null -e amdgpu{OPEN}/block=0,selector=1/ -- "
+        "sh -ec " + shlex.quote("; ".join([
+            earlier, later("true"),
+            later(f"gpusim -g {OPEN} run reuse >/dev/null")])))
+    assert [(row["value"], row["exact"]) for row in
+            map(json.loads, output.splitlines())] == [(0, True)] * 2
+
+
+def test_an_interval_just_after_counted_ones_is_judged_by_itself(vm):
+    work = f"sh gpusim -g {CLOSED} run reuse --queue {{}} >/tmp/truth".format
+    window = f"sh gpusim -g {CLOSED} window {{}} --queue compute".format
+    lines = vm.run(shlex.join([
+        "library", f"open {CLOSED} tcc_hit", "start 0", window("enable"),
+        work("compute"), "read 0", work("compute"), "read 0", work("gfx"),
+        "read 0", window("disable")])).splitlines()
+    hits = str(truth(vm)["tcc_hit"])
+    assert [line.split()[0] for line in lines] == [hits, hits, "ESTALE", "0"]
 
 
 def test_doubt_falls_on_the_intervals_of_hidden_work_alone(vm):
@@ -268,6 +297,27 @@ class TestRocmsQueues:
         self.become(vm, minor, version)
         assert self.waves(vm) is True
         assert self.waves(vm, words="--no-hold") == DOUBT
+
+    def test_kfd_is_not_called_on_gfx11(self, vm):
+        assert self.waves(vm, ONLY_L2, "-e tcc_hit") is True
+        assert "enable_writes 0" in vm.run(f"gpusim -g {ONLY_L2} window")
+
+    def test_a_failure_does_not_leave_the_lock_to_kfd(self, vm):
+        assert vm.attempt(f"amdgpu-perf stat --gpu {CLOSED} -e sq_waves -- "
+                          "absent")[0] == 127
+        assert "kfd_enabled 0" in vm.run(f"gpusim -g {CLOSED} window")
+
+    def test_the_lock_passes_to_the_holder_that_stays(self, vm):
+        """The first has gone when the work runs."""
+        vm.run(f"amdgpu-perf hold --gpu {CLOSED} 2>/dev/null >&2 & "
+               f"echo $! >/tmp/first; until gpusim -g {CLOSED} window | "
+               "grep -q 'kfd_enabled 1'; do sleep 0.02; done")
+        writes = "$(gpusim window | grep enable_writes)"
+        assert self.waves(vm, work=(
+            "first=$(cat first); kill $first; while [ -e /proc/$first/exe ]; "
+            f'do sleep 0.02; done; {self.WORK}; n="{writes}"; i=0; while '
+            f'[ $((i += 1)) -lt 30 -a "{writes}" = "$n" ]; do sleep 0.1; done'
+        )) is True
 
     def test_every_partition_is_covered(self, vm):
         address = vm.run(f"cat {PMUS}/amdgpu{MI300X}/pci_address").strip()

@@ -154,9 +154,7 @@ static void reprogram(struct gpmu_counters *c)
 	bank(c);
 	lose(c);
 	gpmu_overflow_shed(c);
-	gpmu_slots_lay_out(&c->wanted, &c->programmed);
-	c->programmed.stages = stages;
-	gpmu_windows_lay_out(c);
+	gpmu_program_lay_out(c, stages);
 	gpmu_readings_clear(c);
 	err = prove(c);
 	/* The self-test comes before the first event does. */
@@ -239,6 +237,8 @@ int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resi
 
 	flags = gpmu_counters_enter(c);
 	passes = passes_self_test(c, count->spec.claim.block);
+	if (passes)
+		list_add(&count->open, &c->open);
 	if (passes && resident)
 		settle_in(c, count);
 	gpmu_counters_leave(c, flags);
@@ -251,6 +251,7 @@ void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
 {
 	unsigned long flags = gpmu_counters_enter(c);
 
+	list_del(&count->open);
 	if (!list_empty(&count->resident)) {
 		list_del(&count->resident);
 		await_residents(c);
@@ -389,6 +390,7 @@ int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
 	forget_all(c);
 	raw_spin_lock_init(&c->lock);
 	gpmu_faults_init(&c->faults);
+	INIT_LIST_HEAD(&c->open);
 	INIT_LIST_HEAD(&c->counting);
 	INIT_LIST_HEAD(&c->residents);
 	err = gpmu_readings_init(c);

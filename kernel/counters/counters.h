@@ -69,7 +69,7 @@ struct gpmu_window {
 	u64 swept_ns;		/* when the busy witness was last read for it */
 	struct gpmu_window_check {
 		u64 busy, windowed;	/* their sums */
-		u64 checked_ns;
+		u64 events;		/* that of the block's windowed events */
 	} dies[GPMU_MAX_XCCS];
 };
 
@@ -89,6 +89,7 @@ struct gpmu_counters {
 	bool half_full;		/* a counter must be cleared before it overflows */
 	bool filter_awaited;	/* a resident needs the programmed stages */
 
+	struct list_head open;		/* all counts */
 	struct list_head counting;	/* counts that have a tap */
 	struct list_head residents;	/* counts that come and go with a task */
 
@@ -102,6 +103,7 @@ struct gpmu_counters {
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
+	DECLARE_BITMAP(crowded, GPMU_NR_BLOCKS);	/* those with no counter left for a witness */
 	u64 windows_polled_ns;
 
 	struct gpmu_faults faults;
@@ -118,7 +120,7 @@ struct gpmu_counters {
 struct gpmu_count {
 	struct gpmu_spec spec;
 	struct list_head taps;		/* that are on; the first gets all that is counted */
-	struct list_head counting, resident;
+	struct list_head open, counting, resident;
 	u64 base;			/* the sum of its readings, when last accounted for */
 	u64 earned;			/* by a reprogramming, and not yet handed to a tap */
 };

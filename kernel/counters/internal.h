@@ -22,7 +22,7 @@ struct gpmu_sweep {
 	u16 checked[GPMU_NR_BLOCKS];
 
 	/* For window.c */
-	u16 windowed[GPMU_NR_BLOCKS];	/* counters that are read for a windowed event */
+	DECLARE_BITMAP(windowed, GPMU_NR_BLOCKS);	/* those whose window is to be judged */
 	u8 witnessed[GPMU_NR_BLOCKS];	/* dies whose windowed witnesses are read too */
 
 	/* What it has seen, for overflow.c */
@@ -40,7 +40,6 @@ struct gpmu_tally {
 /* What some counters of a block showed on one die, in the current sweep if it has read them. */
 struct gpmu_die_readings {
 	u64 sum;
-	bool all_advanced;	/* in the current sweep, each in some unit */
 	bool full;		/* a unit's 32 bits are all set */
 };
 
@@ -70,7 +69,7 @@ void gpmu_poll(struct gpmu_counters *c, bool wide);
 bool gpmu_poll_if_due(struct gpmu_counters *c);
 
 /* window.c */
-void gpmu_windows_lay_out(struct gpmu_counters *c);
+void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages);
 void gpmu_windows_poll_if_due(struct gpmu_counters *c);
 void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
 bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);

@@ -54,12 +54,10 @@ struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned 
 					      unsigned long counters, unsigned int xcc)
 {
 	const struct gpmu_units *units = &c->hw.units[id];
-	struct gpmu_die_readings die = { .all_advanced = true };
+	struct gpmu_die_readings die = {};
 	unsigned int counter, i;
 
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
-		bool advanced = false;
-
 		for (i = 0; i < units->count; i++) {
 			const struct gpmu_reading *r = &readings_of(c, id, counter)[i];
 			u64 value = r->swept ? r->unchecked : r->value;
@@ -68,9 +66,7 @@ struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned 
 				continue;
 			die.sum += value;
 			die.full |= value == U32_MAX;
-			advanced |= value != r->value;
 		}
-		die.all_advanced &= advanced;
 	}
 	return die;
 }
@@ -118,7 +114,7 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 	__set_bit(id, sweep->plan.blocks);
 	sweep->to_check[id] |= BIT(counter);
 	if (spec && spec->claim.windowed)
-		sweep->windowed[id] |= BIT(counter);
+		__set_bit(id, sweep->windowed);
 }
 
 void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,

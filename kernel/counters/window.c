@@ -18,8 +18,6 @@
 
 /* A packet that only sets a register may keep a block busy, but any wave takes longer. */
 #define MIN_BUSY_CYCLES	256
-/* While a block's events advance, its windowed witnesses are read only this often. */
-#define CHECK_NS	(100 * NSEC_PER_MSEC)
 /* If nobody reads, work that was hidden for this long still shows beside work that was not. */
 #define POLL_NS		NSEC_PER_SEC
 
@@ -50,8 +48,12 @@ static int enlist(struct gpmu_counters *c, const struct gpmu_role_event *event)
 	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
 		if (program->selectors[id][counter] == event->selector)
 			return counter;
-	if (!spare || !c->hw.units[id].count)
+	if (!c->hw.units[id].count)
 		return -ENOSPC;
+	if (!spare) {
+		__set_bit(id, c->crowded);
+		return -ENOSPC;
+	}
 	counter = __ffs(spare);
 	program->used[id] |= BIT(counter);
 	program->witnesses[id] |= BIT(counter);
@@ -116,18 +118,60 @@ static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 	return gpmu_block_busy_role(id);
 }
 
-/* Adds witnesses to the program, whose events have their counters and which is about to start. */
-void gpmu_windows_lay_out(struct gpmu_counters *c)
+static void lay_out(struct gpmu_counters *c, u8 stages)
 {
 	enum gpmu_role role;
 	unsigned int id;
 
+	gpmu_slots_lay_out(&c->wanted, &c->programmed);
+	c->programmed.stages = stages;
+	bitmap_zero(c->crowded, GPMU_NR_BLOCKS);
 	memset(c->windows, 0, sizeof(c->windows));
 	/* There are few counters for busy witnesses, so the roles that matter most choose first. */
 	for (role = GPMU_BUSY_SHADERS; role <= GPMU_BUSY_DRAWS; role++)
 		for (id = 0; id < GPMU_NR_BLOCKS; id++)
 			if (windowed_counters(c, id) && busy_role(c, id) == role)
 				enlist_all(c, id, role);
+}
+
+static bool is_abandoned(struct gpmu_counters *c, unsigned int id, const struct gpmu_slot *slot)
+{
+	const struct gpmu_count *count;
+
+	if (slot->users)
+		return false;
+	list_for_each_entry(count, &c->open, open)
+		if (count->spec.claim.block == id &&
+		    gpmu_slots_find(&c->wanted, &count->spec.claim) == slot)
+			return false;
+	return true;
+}
+
+/* A slot outlasts its events, but gives way to a witness. Returns whether any did. */
+static bool make_room(struct gpmu_counters *c)
+{
+	unsigned int id, i;
+	bool any = false;
+
+	for_each_set_bit(id, c->crowded, GPMU_NR_BLOCKS) {
+		for (i = c->wanted.blocks[id].count; i--;) {
+			struct gpmu_slot *slot = &c->wanted.blocks[id].slot[i];
+
+			if (is_abandoned(c, id, slot)) {
+				gpmu_slots_evict(&c->wanted, id, slot);
+				any = true;
+			}
+		}
+	}
+	return any;
+}
+
+/* Makes the program: first the events that are wanted, and then their witnesses. */
+void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
+{
+	do {
+		lay_out(c, stages);
+	} while (make_room(c));
 }
 
 /* Only with precise witnesses: others would cast doubt on most long counts. */
@@ -143,7 +187,7 @@ static void poll_windows(struct gpmu_counters *c, u64 now)
 		if (!count->spec.claim.windowed || !window->precise ||
 		    !gpmu_hw_reaches(&c->hw, id) || now - window->swept_ns < POLL_NS / 2)
 			continue;
-		sweep.windowed[id] = window->windowed;
+		__set_bit(id, sweep.windowed);
 		sweep.plan.xccs = c->hw.xcc_mask;
 		__set_bit(id, sweep.plan.blocks);
 	}
@@ -165,10 +209,9 @@ void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	unsigned int id;
 
-	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		if (sweep->windowed[id])
-			gpmu_sweep_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
-					     sweep->plan.xccs);
+	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS)
+		gpmu_sweep_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
+				     sweep->plan.xccs);
 }
 
 static u64 busy_cycles(struct gpmu_counters *c, const struct gpmu_window *window, unsigned int xcc)
@@ -184,43 +227,38 @@ static bool was_busy(struct gpmu_counters *c, const struct gpmu_window *window, 
 }
 
 /*
- * After the events and the busy witnesses have been read. Windowed witnesses cost
- * as much as an event, so marks only those that are needed. Returns whether any is.
+ * After the busy witnesses have been read. Windowed witnesses take a read for each
+ * unit, so marks them only on the dies that were busy. Returns whether there is any.
  */
 bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	unsigned int id, xcc;
 	bool any = false;
 
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		const struct gpmu_window *window = &c->windows[id];
-
-		if (!sweep->windowed[id])
-			continue;
-		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS) {
-			if (!was_busy(c, window, xcc))
-				continue;
-			if (sweep->latched_ns - window->dies[xcc].checked_ns < CHECK_NS &&
-			    gpmu_readings_of_die(c, id, sweep->windowed[id], xcc).all_advanced)
-				continue;
-			gpmu_sweep_witnesses(c, id, window->windowed, BIT(xcc));
-			sweep->witnessed[id] |= BIT(xcc);
-			any = true;
-		}
+	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
+		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS)
+			if (was_busy(c, &c->windows[id], xcc))
+				sweep->witnessed[id] |= BIT(xcc);
+		gpmu_sweep_witnesses(c, id, c->windows[id].windowed, sweep->witnessed[id]);
+		any |= sweep->witnessed[id];
 	}
 	return any;
 }
 
 /* Returns whether the die's windowed witnesses have stood still since the last check. */
-static bool check(struct gpmu_counters *c, unsigned int id, unsigned int xcc, u64 now)
+static bool check(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window *window = &c->windows[id];
 	struct gpmu_die_readings seen = gpmu_readings_of_die(c, id, window->windowed, xcc);
-	/* Nobody clears a witness that fills. If it sticks, it has counted. */
-	bool silent = seen.sum == window->dies[xcc].windowed && !seen.full;
+	struct gpmu_window_check last = window->dies[xcc], now = {
+		.busy		= busy_cycles(c, window, xcc),
+		.windowed	= seen.sum,
+		.events		= gpmu_readings_of_die(c, id, windowed_counters(c, id), xcc).sum,
+	};
 
-	window->dies[xcc] = (struct gpmu_window_check){ busy_cycles(c, window, xcc), seen.sum, now };
-	return silent;
+	window->dies[xcc] = now;
+	/* Nobody clears a witness that fills. If it sticks, the block's events testify instead. */
+	return now.windowed == last.windowed && (!seen.full || now.events == last.events);
 }
 
 /* The sweep has succeeded. */
@@ -228,14 +266,13 @@ void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 {
 	unsigned int id, xcc;
 
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
 		unsigned long xccs = sweep->witnessed[id];
 		bool closed = false;
 
-		if (sweep->windowed[id])
-			c->windows[id].swept_ns = sweep->latched_ns;
+		c->windows[id].swept_ns = sweep->latched_ns;
 		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
-			closed |= check(c, id, xcc, sweep->latched_ns);
+			closed |= check(c, id, xcc);
 		if (!closed)
 			continue;
 		atomic64_inc(&c->closed_windows[id]);
