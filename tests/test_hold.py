@@ -130,6 +130,18 @@ def test_passes_that_close_the_window_are_held_or_in_doubt(vm):
     assert rows[0][0] > 0
 
 
+def test_stat_resends_after_a_closure_and_lets_go_at_a_failure(vm):
+    """As if Mesa had cleared the enable."""
+    work = reuse(MI200)
+    assert stat(vm, MI200, "-e sq_waves",
+                f"gpusim -g {MI200} window disable; {work}; "
+                f"{until_enabled(MI200)}; {work}") == \
+        [(WAVES, ["closed_window"])]
+    assert vm.attempt(
+        f"amdgpu-perf stat --gpu {MI200} -e sq_waves -- absent")[0] == 127
+    assert window(vm, MI200)["compute_enabled"] == 0
+
+
 def test_only_the_last_holder_lets_go(vm):
     inner = f"amdgpu-perf hold --gpu {VEGA10} -- true; {reuse(VEGA10)}"
     assert stat(vm, VEGA10, "-e sq_waves", inner) == [(WAVES, [])]

@@ -152,7 +152,7 @@ int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_
  * render node, and with -EOPNOTSUPP if amdgpu has no ring to send packets to.
  */
 int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold);
-/* It polls POLLPRI when the hold should be renewed. */
+/* Renew the hold when this polls POLLPRI, and about once a second. */
 int amdgpu_perf_hold_fd(const struct amdgpu_perf_hold *hold);
 void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold);
 

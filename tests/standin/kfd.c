@@ -6,7 +6,7 @@
  * kfd_minor	the minor version of KFD's interface
  * rocm_version	once written, this is ROCm's amdgpu, and has the file "version"
  *
- * Where the real call would deadlock, this one warns, which fails the run.
+ * Where the real call would deadlock or do harm, this one warns, which fails the run.
  */
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -125,6 +125,7 @@ static void set_perfcount(const struct kfd_node *node, bool enable)
 {
 	struct amdgpu_device *adev = node->adev;
 
+	WARN(gc_version(adev) >> (LINUX_6_1 ? 16 : 24) == 11, "the queues' CU masks are spoilt\n");
 	__assign_bit(node->partition, &adev->standin.perfcount_enables, enable);
 	board_write(adev, BOARD_KFD_PERFCOUNT,
 		    hweight_long(adev->standin.perfcount_enables) >= nr_partitions(adev));
@@ -179,7 +180,7 @@ static long kfd_ioctl(struct file *file, unsigned int command, unsigned long add
 	return err;
 }
 
-/* KFD does this when the process ends, and so only then. */
+/* KFD does this when the process ends, against its order of locks. A kill is no fault. */
 static int kfd_flush(struct file *file, fl_owner_t id)
 {
 	const struct kfd_node *node;
@@ -188,6 +189,7 @@ static int kfd_flush(struct file *file, fl_owner_t id)
 	mutex_lock(&kfd_lock);
 	idr_for_each_entry(&nodes, node, n) {
 		if ((current->flags & PF_EXITING) && node->adev->standin.profiler == current->tgid) {
+			WARN(!(current->flags & PF_SIGNALED), "KFD's lock was left to KFD\n");
 			node->adev->standin.profiler = 0;
 			set_perfcount(node, false);
 		}

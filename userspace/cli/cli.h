@@ -61,6 +61,10 @@ void gpus_close(struct gpus *gpus);
 /* The GPU of that number, for the caller to close. */
 struct amdgpu_perf_gpu *gpus_named(const struct gpus *gpus, unsigned int number);
 
+/* holds.c. What has not been released is when the command exits. */
+struct amdgpu_perf_hold *hold_take(const struct amdgpu_perf_gpu *gpu);
+void hold_release(struct amdgpu_perf_hold *hold);
+
 /* layout.c: the module parameters that describe amdgpu. */
 void layout_print(const char *btf_path, FILE *out);
 

@@ -27,21 +27,20 @@ struct held {
 	bool failing;
 };
 
-/* For release(), which must also run if the command cannot. */
-static struct held *helds;
-static size_t nr_helds;
+struct helds {
+	struct held *held;
+	size_t count;
+};
 
-static void release(void)
+static void release(struct helds *helds)
 {
-	while (nr_helds) {
-		struct held *held = &helds[--nr_helds];
-
-		amdgpu_perf_hold_close(held->hold);
+	for (struct held *held = helds->held; held < helds->held + helds->count; held++) {
+		hold_release(held->hold);
 		if (held->event >= 0)
 			close(held->event);
 		amdgpu_perf_gpu_close(held->gpu);
 	}
-	free(helds);
+	free(helds->held);
 }
 
 /* A GPU that powers down forgets its window. The event is disabled, so it takes no counter. */
@@ -67,50 +66,49 @@ static int renew(struct held *held)
  * Whoever may not open events can still hold the window for one who may: the GPU then
  * wakes when they count, and its counters restart.
  */
-static bool take(struct amdgpu_perf_gpu *gpu)
+static bool take(struct helds *helds, struct amdgpu_perf_gpu *gpu)
 {
-	struct held *held = APPEND(helds, nr_helds);
+	struct held *held = APPEND(helds->held, helds->count);
 
-	*held = (struct held){ gpu, .event = keep_awake(gpu) };
-	must(amdgpu_perf_hold_open(gpu, &held->hold));
+	*held = (struct held){ gpu, hold_take(gpu), keep_awake(gpu) };
 	return !renew(held);
 }
 
 /* A GPU that cannot be held is a failure if it was asked for by number, or if all are so. */
-static void take_all(const struct selection *selection)
+static bool take_all(struct helds *helds, const struct selection *selection)
 {
 	size_t chosen = selection->request.nr_gpus, taken = 0;
 	struct gpus gpus;
 
 	gpus_open(&gpus, NULL);
-	atexit(release);
-	for (size_t i = 0; i < (chosen ?: gpus.count); i++)
-		taken += take(gpus_named(&gpus, chosen ? selection->gpus[i] :
-							 amdgpu_perf_gpu_number(gpus.gpu[i])));
+	for (size_t i = 0; i < (chosen ?: gpus.count); i++) {
+		unsigned int number = chosen ? selection->gpus[i] : amdgpu_perf_gpu_number(gpus.gpu[i]);
+
+		taken += take(helds, gpus_named(&gpus, number));
+	}
 	gpus_close(&gpus);
-	if (!taken || taken < chosen)
-		exit(EXIT_FAILURE);
+	return taken && taken >= chosen;
 }
 
-static int hold(char **command)
+static int hold(struct helds *helds, char **command)
 {
-	struct pollfd *fds = allocated(calloc(1 + nr_helds, sizeof(*fds)));
+	struct pollfd *fds = allocated(calloc(1 + helds->count, sizeof(*fds)));
 	struct child child;
 
 	fds[0] = (struct pollfd){ signals_open(), POLLIN };
-	for (size_t i = 0; i < nr_helds; i++)
-		fds[1 + i] = (struct pollfd){ amdgpu_perf_hold_fd(helds[i].hold), POLLPRI };
-
 	child_prepare(&child, command);
 	child_release(&child);
 	if (!*command)
 		warnx("holding the window open until interrupted");
 	while (!child_ended(&child, fds[0].fd)) {
-		poll(fds, 1 + nr_helds, TICK_MS);
-		/* If the module has been unloaded, its files poll as ready for ever. */
-		for (size_t i = 0; i < nr_helds; i++)
-			fds[1 + i].fd = renew(&helds[i]) == -ENODEV ? -1 :
-					amdgpu_perf_hold_fd(helds[i].hold);
+		for (size_t i = 0; i < helds->count; i++) {
+			struct held *held = &helds->held[i];
+			/* If the module has been unloaded, its files poll as ready for ever. */
+			bool gone = renew(held) == -ENODEV;
+
+			fds[1 + i] = (struct pollfd){ gone ? -1 : amdgpu_perf_hold_fd(held->hold), POLLPRI };
+		}
+		poll(fds, 1 + helds->count, TICK_MS);
 	}
 	free(fds);
 	return child.status;
@@ -120,12 +118,14 @@ int hold_main(int argc, char **argv)
 {
 	static const struct option options[] = { GPU_OPTION, HELP_OPTION, {} };
 	struct selection selection = {};
-	int option;
+	struct helds helds = {};
+	int option, status;
 
 	while ((option = next_option(argc, argv, "+h", options, usage)))
 		selection_option(&selection, option, optarg);
 	signals_open();
-	take_all(&selection);
+	status = take_all(&helds, &selection) ? hold(&helds, argv + optind) : EXIT_FAILURE;
+	release(&helds);
 	selection_free(&selection);
-	return hold(argv + optind);
+	return status;
 }

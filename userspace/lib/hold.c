@@ -88,9 +88,9 @@ static int send_packets(struct amdgpu_perf_hold *hold, bool open)
 
 static void attempt(struct amdgpu_perf_hold *hold)
 {
-	aperf_kfd_lock(&hold->kfd, &hold->gpu);
+	aperf_kfd_lock(&hold->kfd);
 	hold->error = send_packets(hold, true);
-	if (hold->error == -EOPNOTSUPP && hold->kfd.locked)
+	if (hold->error == -EOPNOTSUPP && hold->kfd.owner)
 		hold->error = 0;
 	if (hold->error)
 		snprintf(hold->message, sizeof(hold->message), "%s", amdgpu_perf_error());
@@ -115,18 +115,22 @@ int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
 	if (error)
 		return error;
 	if (values[PAUSED]) {
-		aperf_kfd_unlock(&hold->kfd, &hold->gpu);
+		aperf_kfd_unlock(&hold->kfd, false);
 		hold->attempted = false;
 		return 0;
 	}
 
 	restarted = !hold->attempted || values[RESTARTS] != hold->values[RESTARTS];
+	/* A ring that is taken by a long job would hold up the caller at every restart. */
+	restarted &= hold->error != -ETIMEDOUT;
 	in_vain = hold->error || values[CLOSED_WINDOW] != hold->values[CLOSED_WINDOW];
 	if (restarted || (in_vain && now() >= hold->retry_at)) {
 		attempt(hold);
 		memcpy(hold->values, values, sizeof(values));
 		hold->retry_after = restarted ? MIN_RETRY_S : MIN(2 * hold->retry_after, MAX_RETRY_S);
 		hold->retry_at = now() + hold->retry_after;
+	} else if (hold->kfd.contended) {
+		aperf_kfd_lock(&hold->kfd);
 	}
 	return hold->error ? aperf_fail(-hold->error, "%s", hold->message) : 0;
 }
@@ -155,6 +159,7 @@ int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_
 	if (!hold)
 		return aperf_fail(ENOMEM, "out of memory");
 	hold->gpu = *gpu;
+	hold->kfd.gpu = &hold->gpu;
 	for (int i = 0; i < NR_FILES; i++) {
 		hold->fds[i] = error ?: aperf_open_file(gpu, file_names[i]);
 		error = MIN(hold->fds[i], 0);
@@ -180,11 +185,14 @@ static bool is_last_holder(const struct amdgpu_perf_hold *hold)
 
 void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold)
 {
+	bool last;
+
 	if (!hold)
 		return;
-	aperf_kfd_unlock(&hold->kfd, &hold->gpu);
+	last = hold->attempted && is_last_holder(hold);
+	aperf_kfd_unlock(&hold->kfd, !last);
 	aperf_kfd_close(&hold->kfd);
-	if (hold->submitted && is_last_holder(hold))
+	if (hold->submitted && last)
 		send_packets(hold, false);
 	for (int i = 0; i < NR_FILES; i++)
 		if (hold->fds[i] >= 0)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * While a process has KFD's profiler lock on a GPU, all of ROCm's queues there,
- * present and future, have COMPUTE_PERFCOUNT_ENABLE set. KFD undoes that when the
- * process ends. The call is as in ROCm/amdgpu's kfd_chardev.c.
+ * present and future, have COMPUTE_PERFCOUNT_ENABLE set. The call is as in
+ * ROCm/amdgpu's kfd_chardev.c.
  */
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -18,6 +19,13 @@
  * is the first that was released with the fix, in ROCm 6.4.
  */
 #define FIRST_SAFE_DRIVER	"6.12.12"
+
+/*
+ * KFD's flags for the enable overlap those of a workaround for gfx11's debugger. There
+ * the lock would halve the CUs of every running queue, and unlocking would erase their
+ * CU masks. FORCE_EN is known to cover those queues anyway.
+ */
+#define UNSAFE_GENERATION	11
 
 #define GET_VERSION		_IOR('K', 0x01, struct version_args)
 /* The call got a new number with version 1.23 of KFD's interface. */
@@ -36,11 +44,16 @@ struct profiler_args {
 	uint32_t reserved[5];
 };
 
-static bool driver_is_safe(void)
+/* Those that have a lock. The mutex guards the list, and their calls. */
+static LIST_HEAD(, aperf_kfd) owners = LIST_HEAD_INITIALIZER(owners);
+static pthread_mutex_t owners_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool is_safe(const struct amdgpu_perf_gpu *gpu)
 {
 	char version[64];
 
-	return !aperf_read(version, sizeof(version), "%s/module/amdgpu/version", sysfs()) &&
+	return gpu->chip->gc_versions[0] >> 16 != UNSAFE_GENERATION &&
+	       !aperf_read(version, sizeof(version), "%s/module/amdgpu/version", sysfs()) &&
 	       *version && strchr(DIGITS, *version) && strverscmp(version, FIRST_SAFE_DRIVER) >= 0;
 }
 
@@ -115,30 +128,70 @@ static bool call(const struct aperf_kfd *kfd, uint32_t id, bool lock, bool enabl
  * The lock is the GPU's, but the present queues change only in the partition that is
  * named, and only if the lock changes hands. So it is taken once for each partition.
  */
-void aperf_kfd_lock(struct aperf_kfd *kfd, const struct amdgpu_perf_gpu *gpu)
+static bool lock_partitions(struct aperf_kfd *kfd)
 {
 	uint32_t ids[APERF_MAX_PARTITIONS];
-	size_t count;
+	size_t count = find_ids(kfd->gpu, ids);
+	bool locked = false;
 
-	if (kfd->locked || !driver_is_safe())
-		return;
-	count = find_ids(gpu, ids);
 	for (size_t i = 0; i < count && open_device(kfd); i++) {
-		if (kfd->locked)
+		if (locked)
 			call(kfd, ids[i - 1], false, true);
-		kfd->locked = call(kfd, ids[i], true, true);
+		locked = call(kfd, ids[i], true, true);
+		kfd->contended = !locked && (errno == EBUSY || errno == EALREADY);
 	}
+	return locked;
 }
 
-void aperf_kfd_unlock(struct aperf_kfd *kfd, const struct amdgpu_perf_gpu *gpu)
+static void unlock_partitions(struct aperf_kfd *kfd, bool leave_enabled)
 {
 	uint32_t ids[APERF_MAX_PARTITIONS];
-	size_t count = kfd->locked ? find_ids(gpu, ids) : 0;
+	size_t count = kfd->owner == getpid() ? find_ids(kfd->gpu, ids) : 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (!i || call(kfd, ids[i], true, false))
-			call(kfd, ids[i], false, false);
-	kfd->locked = false;
+		if (!i || (!leave_enabled && call(kfd, ids[i], true, false)))
+			call(kfd, ids[i], false, leave_enabled);
+	kfd->owner = 0;
+}
+
+void aperf_kfd_lock(struct aperf_kfd *kfd)
+{
+	if (kfd->owner || !is_safe(kfd->gpu))
+		return;
+	pthread_mutex_lock(&owners_lock);
+	if (lock_partitions(kfd)) {
+		kfd->owner = getpid();
+		LIST_INSERT_HEAD(&owners, kfd, node);
+	}
+	pthread_mutex_unlock(&owners_lock);
+}
+
+void aperf_kfd_unlock(struct aperf_kfd *kfd, bool leave_enabled)
+{
+	if (!kfd->owner)
+		return;
+	pthread_mutex_lock(&owners_lock);
+	LIST_REMOVE(kfd, node);
+	unlock_partitions(kfd, leave_enabled);
+	pthread_mutex_unlock(&owners_lock);
+}
+
+/*
+ * KFD unlocks for a process that ends, but on that path it takes two of its mutexes in
+ * the wrong order, and deadlocks if another process is creating a queue just then.
+ */
+static void __attribute__((destructor)) unlock_all(void)
+{
+	struct aperf_kfd *kfd;
+
+	/* After fork() the mutex may be that of a thread which is not there. */
+	if (pthread_mutex_trylock(&owners_lock))
+		return;
+	while ((kfd = LIST_FIRST(&owners))) {
+		LIST_REMOVE(kfd, node);
+		unlock_partitions(kfd, false);
+	}
+	pthread_mutex_unlock(&owners_lock);
 }
 
 void aperf_kfd_close(struct aperf_kfd *kfd)

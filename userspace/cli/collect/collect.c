@@ -2,6 +2,7 @@
 /* The collector: finds the GPUs, now and later, and keeps time for them all. */
 #include <err.h>
 #include <errno.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "../child.h"
@@ -212,8 +213,11 @@ int collector_wait(struct collector *c, uint64_t deadline_ns, struct pollfd *fds
 				rotation_advance(device);
 				wake_ns = 0;
 			}
-			if (wake_ns > device->next_turn_ns)
-				wake_ns = device->next_turn_ns;
+			if (now_ns >= window_due_ns(device)) {
+				window_renew(device);
+				wake_ns = 0;
+			}
+			wake_ns = MIN(wake_ns, MIN(device->next_turn_ns, window_due_ns(device)));
 		}
 
 		if (wake_ns > now_ns)

@@ -162,8 +162,6 @@ void device_evaluate(struct device *device, unsigned int run)
 		opened = !open_events(device);
 	if (opened)
 		device_start(device, run);
-	else if (device->next_turn_ns == NEVER)
-		window_renew(device);
 }
 
 void device_close(struct device *device)

@@ -11,7 +11,7 @@ struct window {
 	bool lacked_hold;		/* at some time in this interval */
 	/* health/closed_window, and closed_windows/, after the last reading */
 	uint64_t all_closures, closures[NR_BLOCK_IDS];
-	uint64_t closures_at_start;
+	uint64_t closures_at_turn, renew_turns_until_ns;
 };
 
 struct device {
@@ -75,8 +75,9 @@ void health_read_foreign(struct device *device, uint64_t foreign[MAX_HEALTH]);
 /* window.c. Opening follows that of the groups, and may be repeated. */
 void window_open(struct device *device);
 void window_close(struct device *device);
-/* After enabling events, at every sample, and when window_fd(), which may be -1, polls POLLPRI. */
+/* After enabling events, at window_due_ns(), and when window_fd(), if not -1, polls POLLPRI. */
 void window_renew(struct device *device);
+uint64_t window_due_ns(const struct device *device);
 int window_fd(const struct device *device);
 /* After a turn of the rotation. */
 void window_turned(struct device *device);

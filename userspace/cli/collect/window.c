@@ -6,11 +6,14 @@
 #include "../cli.h"
 #include "device.h"
 
+/* The library knows when a hold is due, but says so by its descriptor for restarts only. */
+#define RENEWAL_NS		NS_PER_S
 /*
  * Every turn of a rotation restarts the counters, and to send packets so often would
- * disturb the work. So that is done only once a window has been seen closed.
+ * disturb the work. So that is done only for a while after a window was found closed.
  */
 #define ROTATION_RENEWAL_NS	(250 * NS_PER_MS)
+#define AFTER_CLOSURE_NS	NS_PER_S
 
 #define for_each_windowed(counter, group)							\
 	for ((counter) = (group)->counters; (counter) < (group)->counters + (group)->nr_counters; \
@@ -45,12 +48,12 @@ void window_open(struct device *device)
 		for_each_windowed(counter, group)
 			needed = true;
 	if (needed && !device->window.hold && !device->request->no_hold && !device->source.refusal)
-		must(amdgpu_perf_hold_open(device->source.gpu, &device->window.hold));
+		device->window.hold = hold_take(device->source.gpu);
 }
 
 void window_close(struct device *device)
 {
-	amdgpu_perf_hold_close(device->window.hold);
+	hold_release(device->window.hold);
 	free(device->source.hold_failure);
 }
 
@@ -65,25 +68,36 @@ void window_renew(struct device *device)
 	device->window.renewed_ns = monotonic_ns();
 }
 
+static bool is_rotating(const struct device *device)
+{
+	return device->next_turn_ns != NEVER;
+}
+
 int window_fd(const struct device *device)
 {
-	return device->window.hold && device->next_turn_ns == NEVER ?
+	return device->window.hold && !is_rotating(device) ?
 	       amdgpu_perf_hold_fd(device->window.hold) : -1;
+}
+
+uint64_t window_due_ns(const struct device *device)
+{
+	if (!device->window.hold)
+		return NEVER;
+	return device->window.renewed_ns + (is_rotating(device) ? ROTATION_RENEWAL_NS : RENEWAL_NS);
 }
 
 void window_turned(struct device *device)
 {
-	const struct window *window = &device->window;
+	uint64_t closures = device->window.hold ? all_closures(device) : 0;
+	struct window *window = &device->window;
 	struct reading reading;
 	struct group *group;
 
-	if (!window->hold)
+	if (window->hold && closures != window->closures_at_turn)
+		window->renew_turns_until_ns = monotonic_ns() + AFTER_CLOSURE_NS;
+	window->closures_at_turn = closures;
+	if (monotonic_ns() >= window->renew_turns_until_ns)
 		return;
-	if (all_closures(device) == window->closures_at_start) {
-		if (monotonic_ns() - window->renewed_ns >= ROTATION_RENEWAL_NS)
-			window_renew(device);
-		return;
-	}
 	/* If the turn has closed the window, the module must see that before it opens again. */
 	for_each_group(group, device)
 		if (group->on)
@@ -137,6 +151,6 @@ void window_begin(struct device *device)
 
 	window->lacked_hold = device->source.hold_failure;
 	window->all_closures = all_closures(device);
-	window->closures_at_start = window->all_closures;
+	window->closures_at_turn = window->all_closures;
 	read_blocks(device, closed);
 }
