@@ -2,7 +2,8 @@
 /*
  * A direct-mapped cache, by VMID and virtual address, so that a load's counts
  * do not depend on where the guest's pages are. Line sizes are those of Mesa's
- * ac_gpu_info.c; the sizes of requests are from counts on silicon.
+ * ac_gpu_info.c; the sizes of requests are from counts on silicon, and for
+ * gfx12 from GPUPerfAPI's description of L2CacheRequestCount.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static unsigned int line_bytes(const struct chip *chip)
 
 unsigned int l2_request_bytes(const struct chip *chip, bool write)
 {
-	return write ? LINE_BYTES : line_bytes(chip);
+	return write || chip->generation < GFX90A ? 64 : 128;
 }
 
 static struct l2_line *lines_of(struct gpu *gpu, int xcc)

@@ -25,7 +25,7 @@ struct aperf_generation {
 	uint32_t first_gc_version;
 	const struct aperf_shader *shaders;
 	unsigned int lanes;
-	unsigned int l2_line;		/* in bytes, and the size of a read request */
+	unsigned int l2_line;		/* in bytes */
 	/* The percentage of L2 requests that may be split, or merged. */
 	unsigned int unsure_reads, unsure_writes;
 	bool needs_vram;		/* or the L2 would not cache the buffers */

@@ -3,6 +3,8 @@
 #include "submit/totals.h"
 
 #define L2_WRITE_BYTES		64
+/* A read is for a line, but GPUPerfAPI gives this size for gfx12 too, whose lines are longer. */
+#define MAX_L2_READ_BYTES	128
 /* The caches also serve packets, instructions and page tables. */
 #define CACHE_PERCENT		2
 #define CACHE_PER_SUBMISSION	1024
@@ -55,21 +57,23 @@ static void expect_instructions(struct list *list, const struct aperf_load_total
 static void expect_requests(struct list *list, const struct aperf_load_totals *totals,
 			    const struct aperf_generation *generation, uint64_t submissions)
 {
-	uint64_t line = generation->l2_line;
-	uint64_t reads = (totals->bytes_read + totals->bytes_reread) / line;
+	uint64_t line = generation->l2_line, read = MIN(line, MAX_L2_READ_BYTES);
+	uint64_t reads = (totals->bytes_read + totals->bytes_reread) / read;
 	uint64_t writes = totals->bytes_written / L2_WRITE_BYTES;
 	uint64_t misses = (totals->bytes_read + totals->bytes_written + line - 1) / line;
 	uint64_t requests = reads + writes, hits = requests - misses;
 	uint64_t others = submissions * CACHE_PER_SUBMISSION;
 	uint64_t unsure = (reads * generation->unsure_reads + writes * generation->unsure_writes) / 100;
 	uint64_t tolerance = requests * CACHE_PERCENT / 100 + others + unsure;
+	/* It is unknown whether the first read of a line's other half counts as a hit. */
+	uint64_t halves = totals->bytes_read / read - totals->bytes_read / line;
 
 	/* gfx12's GL1 is no cache, and nobody has published a count of it. */
 	if (generation->id < APERF_GFX12)
 		expect(list, "gl1c_req", requests, tolerance);
 	expect(list, "tcc_req", requests, tolerance);
-	expect(list, "tcc_hit", hits, hits * CACHE_PERCENT / 100 + others + unsure);
-	expect(list, "tcc_miss", misses, misses * CACHE_PERCENT / 100 + others);
+	expect(list, "tcc_hit", hits, hits * CACHE_PERCENT / 100 + others + unsure + halves);
+	expect(list, "tcc_miss", misses, misses * CACHE_PERCENT / 100 + others + halves);
 }
 
 void aperf_expect_events(struct aperf_load_totals *totals, const struct amdgpu_perf_gpu *gpu,
