@@ -14,8 +14,6 @@
 #include "shared.h"
 #include "tables.h"
 
-#define APERF_MAX_PARTITIONS	8
-
 /* Constant once open, so threads may share it. */
 struct amdgpu_perf_gpu {
 	unsigned int number;

@@ -82,7 +82,7 @@ static uint32_t id_of(const char *node, const struct amdgpu_perf_gpu *gpu)
 	return strtoul(text, NULL, 10);
 }
 
-static size_t find_ids(const struct amdgpu_perf_gpu *gpu, uint32_t ids[APERF_MAX_PARTITIONS])
+static size_t find_ids(const struct amdgpu_perf_gpu *gpu, uint32_t ids[MAX_PARTITIONS])
 {
 	char pattern[PATH_MAX];
 	size_t count = 0;
@@ -91,7 +91,7 @@ static size_t find_ids(const struct amdgpu_perf_gpu *gpu, uint32_t ids[APERF_MAX
 	snprintf(pattern, sizeof(pattern), "%s/class/kfd/kfd/topology/nodes/*", sysfs());
 	if (glob(pattern, 0, NULL, &nodes))
 		return 0;
-	for (size_t i = 0; i < nodes.gl_pathc && count < APERF_MAX_PARTITIONS; i++) {
+	for (size_t i = 0; i < nodes.gl_pathc && count < MAX_PARTITIONS; i++) {
 		ids[count] = id_of(nodes.gl_pathv[i], gpu);
 		count += !!ids[count];
 	}
@@ -130,7 +130,7 @@ static bool call(const struct aperf_kfd *kfd, uint32_t id, bool lock, bool enabl
  */
 static bool lock_partitions(struct aperf_kfd *kfd)
 {
-	uint32_t ids[APERF_MAX_PARTITIONS];
+	uint32_t ids[MAX_PARTITIONS];
 	size_t count = find_ids(kfd->gpu, ids);
 	bool locked = false;
 
@@ -145,7 +145,7 @@ static bool lock_partitions(struct aperf_kfd *kfd)
 
 static void unlock_partitions(struct aperf_kfd *kfd, bool leave_enabled)
 {
-	uint32_t ids[APERF_MAX_PARTITIONS];
+	uint32_t ids[MAX_PARTITIONS];
 	size_t count = kfd->owner == getpid() ? find_ids(kfd->gpu, ids) : 0;
 
 	for (size_t i = 0; i < count; i++)

@@ -14,6 +14,8 @@
 #define BLANKS		" \t\r\n"
 #define DIGITS		"0123456789"
 #define NR_STAGES	7
+#define NR_BLOCK_IDS	(FIELD_OF(AMDGPU_PERF_BLOCK, AMDGPU_PERF_BLOCK) + 1)
+#define MAX_PARTITIONS	8
 
 /* Stage 0 is AMDGPU_PERF_STAGE_PS. */
 static inline const char *stage_name(unsigned int stage)

@@ -11,11 +11,10 @@
 #ifndef AMDGPU_PERF_PLAN_H
 #define AMDGPU_PERF_PLAN_H
 
+#include "../../lib/shared.h"
 #include "collect.h"
 
 #define MAX_PASSES	64
-#define MAX_PARTITIONS	16
-#define NR_BLOCK_IDS	256
 
 struct input {
 	uint64_t config, config1;

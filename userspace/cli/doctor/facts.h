@@ -8,7 +8,6 @@
 #include "../cli.h"
 
 #define BLOCK(name)	AMDGPU_PERF_BLOCK_##name
-#define NR_BLOCK_IDS	(FIELD_OF(AMDGPU_PERF_BLOCK, AMDGPU_PERF_BLOCK) + 1)
 
 /* The first line of a file, in a buffer that lasts until the next call; "" if there is none. */
 const char *first_line(const char *format, ...) PRINTF(1);

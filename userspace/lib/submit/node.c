@@ -11,7 +11,6 @@
 #include "internal.h"
 #include "submit/node.h"
 
-#define MAX_PARTITIONS		8
 #define DRM_MAJOR_AMDGPU	3
 /* libdrm reads it by this number on every chip. */
 #define GB_ADDR_CONFIG		0x263e
