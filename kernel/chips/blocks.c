@@ -164,11 +164,11 @@ unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 	       (chip->family->controls->xcc_stride ? GPMU_AXIS_XCC : 0);
 }
 
-bool gpmu_block_windowed(const struct gpmu_chip *chip, unsigned int id)
+bool gpmu_block_filtered(const struct gpmu_chip *chip, unsigned int id)
 {
 	const struct gpmu_block *block = gpmu_block(chip, id);
 
-	return block && (block->flags & GPMU_WINDOWED);
+	return block && (block->flags & GPMU_FILTERED);
 }
 
 unsigned int gpmu_block_stages(const struct gpmu_chip *chip, unsigned int id)

@@ -75,7 +75,7 @@ enum gpmu_instances {
 	GPMU_CHANNELS,
 };
 
-#define GPMU_WINDOWED		BIT(0)	/* counts only in the enabled shader stages */
+#define GPMU_FILTERED		BIT(0)	/* counts only in the enabled shader stages */
 #define GPMU_STAGES		BIT(1)	/* and an event may choose them */
 #define GPMU_SET_PER_SE		BIT(2)	/* reached by register set, not by index */
 #define GPMU_HALVES		BIT(3)	/* a counter is two, one for each half of a unit */
@@ -225,7 +225,7 @@ unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
 /* The instances in the block's scope, unless the GPU's topology decides that. */
 unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id);
 /* Whether the stage filter reaches it, and the stages that its events may choose. */
-bool gpmu_block_windowed(const struct gpmu_chip *chip, unsigned int id);
+bool gpmu_block_filtered(const struct gpmu_chip *chip, unsigned int id);
 unsigned int gpmu_block_stages(const struct gpmu_chip *chip, unsigned int id);
 /* Why a block is not offered, as a phrase; NULL if it is. */
 const char *gpmu_block_absence(const struct gpmu_chip *chip, unsigned int id);

@@ -4,7 +4,7 @@
  *
  * What the register headers do not say (how many counters and selectors a block
  * has, and where its copies sit) is from AMD's PAL, or for CDNA from aqlprofile.
- * Which blocks are windowed is from Mesa. A range is that of the generation's
+ * Which blocks obey the stage filter is from Mesa. A range is that of the generation's
  * first chip: the event tables widen it for a chip that names more.
  */
 #ifndef GPMU_FAMILIES_H
@@ -36,7 +36,7 @@ extern const struct gpmu_family gpmu_gfx12;
 #define NO_HEADER	"Linux's headers do not define its counters on this chip"
 #define IN_TREE		"the data fabric is left to amdgpu's own PMU"
 
-#define STAGED		(GPMU_WINDOWED | GPMU_STAGES)
+#define STAGED		(GPMU_FILTERED | GPMU_STAGES)
 
 /* In these, @G is the prefix of a family's generated names. */
 

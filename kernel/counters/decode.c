@@ -42,7 +42,7 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 		return -EINVAL;
 
 	/* To name all the stages that there are is to name none. */
-	if (gpmu_block_windowed(chip, id) && (!stages || stages == hw->controls->stages))
+	if (gpmu_block_filtered(chip, id) && (!stages || stages == hw->controls->stages))
 		stages = GPMU_ALL_STAGES;
 	*spec = (struct gpmu_spec){
 		.claim		= { id, hw->blocks[id]->counters, source_of(chip, id, selector), stages,

@@ -113,7 +113,7 @@ static void enlist_all(struct gpmu_counters *c, unsigned int id, enum gpmu_role 
 /* A stage filter that leaves out compute lets only the waves of draws through. */
 static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 {
-	if (gpmu_block_windowed(c->hw.chip, id) && !(c->programmed.stages & STAGE_CS))
+	if (gpmu_block_filtered(c->hw.chip, id) && !(c->programmed.stages & STAGE_CS))
 		return GPMU_BUSY_DRAWS;
 	return gpmu_block_busy_role(id);
 }

@@ -36,7 +36,7 @@ static const struct decode_case {
 	{ "an array of an engine's block",	0x060004 | SH(1) },
 	{ "an instance of a single block",	0x060004, 1 },
 	{ "a stage of the L2",			0x0b0014 | BIT_ULL(62) },
-	{ "a stage of a windowed block",	0x0a0001 | BIT_ULL(62) },
+	{ "a stage of a filtered block",	0x0a0001 | BIT_ULL(62) },
 	{ "a harvested engine among others",	0x060004 | SE(3) },
 	{ "an engine past the last",		0x060004 | SE(0x10) },
 	{ "an array past the last",		0x0a0001 | SH(2) },

@@ -116,7 +116,7 @@ int aperf_check(const struct amdgpu_perf_gpu *gpu, const char *name,
 /* The stage filter that an event needs; 0 if any will do. */
 static unsigned int filter(const struct gpmu_chip *chip, const struct aperf_spec *spec)
 {
-	if (!gpmu_block_windowed(chip, spec->block))
+	if (!gpmu_block_filtered(chip, spec->block))
 		return 0;
 	/* To name all the stages that there are is to name none. */
 	if (!spec->stages || spec->stages == gpmu_block_stages(chip, spec->block))
