@@ -150,6 +150,17 @@ def test_what_one_run_settles(guest):
     assert settled["hold_reaches_graphics"] is None
 
 
+@pytest.mark.parametrize("alternative, missed", [
+    ("open", []), ("closed", ["ROCm"]),
+    ("closed by state 0 too", ["ROCm", "Mesa"])])
+def test_doctor_says_whose_work_a_hold_misses(guest, alternative, missed):
+    """Debian's amdgpu has no profiler lock, and the last GPU is of CDNA."""
+    _, report, gpu = doctor(guest, WINDOWS[alternative][0])
+    assert gpu["exercise"]["hold_misses"] == missed
+    assert re.findall(r"a hold cannot reach (\w+)'s [^\"]*: spi sq",
+                      json.dumps(report["checks"])) == missed
+
+
 def test_the_report(guest):
     _, report, gpu = doctor(guest, GPUS[CLOSED])
     assert re.fullmatch(r"3\.\d+\.\d+", gpu["drm"])

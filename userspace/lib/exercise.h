@@ -6,6 +6,7 @@
 #ifndef APERF_EXERCISE_H
 #define APERF_EXERCISE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -103,5 +104,9 @@ const struct aperf_load_totals *aperf_load_totals(const struct aperf_load *load)
  */
 int aperf_load_run(struct aperf_load *load, enum aperf_window window);
 void aperf_load_close(struct aperf_load *load);
+
+/* Whether a hold that reaches these loads also reaches the compute work of ROCm, and of Mesa. */
+bool aperf_hold_reaches_rocm(const struct amdgpu_perf_gpu *gpu);
+bool aperf_hold_reaches_mesa(const struct amdgpu_perf_gpu *gpu);
 
 #endif

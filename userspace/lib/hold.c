@@ -199,3 +199,17 @@ void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold)
 			close(hold->fds[i]);
 	free(hold);
 }
+
+bool aperf_hold_reaches_rocm(const struct amdgpu_perf_gpu *gpu)
+{
+	return aperf_kfd_is_safe(gpu);
+}
+
+/* Mesa's compute preambles for CDNA and for gfx12 clear the enable: see its ac_cmdbuf.c. */
+bool aperf_hold_reaches_mesa(const struct amdgpu_perf_gpu *gpu)
+{
+	uint32_t version = gpu->chip->gc_versions[0];
+
+	return version < GPMU_GC_VERSION(9, 4, 1) ||
+	       (version >= GPMU_GC_VERSION(10, 0, 0) && version < GPMU_GC_VERSION(12, 0, 0));
+}

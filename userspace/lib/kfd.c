@@ -48,7 +48,7 @@ struct profiler_args {
 static LIST_HEAD(, aperf_kfd) owners = LIST_HEAD_INITIALIZER(owners);
 static pthread_mutex_t owners_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool is_safe(const struct amdgpu_perf_gpu *gpu)
+bool aperf_kfd_is_safe(const struct amdgpu_perf_gpu *gpu)
 {
 	char version[64];
 
@@ -156,7 +156,7 @@ static void unlock_partitions(struct aperf_kfd *kfd, bool leave_enabled)
 
 void aperf_kfd_lock(struct aperf_kfd *kfd)
 {
-	if (kfd->owner || !is_safe(kfd->gpu))
+	if (kfd->owner || !aperf_kfd_is_safe(kfd->gpu))
 		return;
 	pthread_mutex_lock(&owners_lock);
 	if (lock_partitions(kfd)) {

@@ -19,6 +19,8 @@ struct aperf_kfd {
 	LIST_ENTRY(aperf_kfd) node;
 };
 
+/* Whether this driver has a lock that does no harm on this GPU. */
+bool aperf_kfd_is_safe(const struct amdgpu_perf_gpu *gpu);
 /*
  * Takes the lock if that is safe and allowed, and nobody else has it. None of
  * those is an error: the module's witnesses tell if ROCm's work is missed.

@@ -266,6 +266,7 @@ void check_exercise(const struct amdgpu_perf_gpu *gpu, struct answers *answers)
 		excuse_spi(&exam.trial);
 		json_object_set_new(exam.json, "blocks", judge_blocks(list, &exam.held));
 		json_object_set_new(exam.json, "window", json_pack("s?", judge_window(list, gpu)));
+		json_object_set_new(exam.json, "hold_misses", judge_reach(list, gpu));
 		settle_counters(&exam);
 		settle_window(list, answers);
 		settle_witnesses(list, answers);

@@ -69,6 +69,32 @@ const char *window_of(const struct comparisons *list, unsigned int block)
 	return alternatives[alternative_of(list, block)].name;
 }
 
+/* Our loads go through libdrm and leave the enable alone. Not every program does both. */
+json_t *judge_reach(const struct comparisons *list, const struct amdgpu_perf_gpu *gpu)
+{
+	static const struct {
+		const char *name, *why_not;
+		bool (*is_reached)(const struct amdgpu_perf_gpu *gpu);
+	} stacks[] = {
+		{ "ROCm", "KFD has no safe profiler lock here", aperf_hold_reaches_rocm },
+		{ "Mesa", "it clears the compute enable on this chip", aperf_hold_reaches_mesa },
+	};
+	char names[BLOCK_LIST_SIZE] = "";
+	json_t *missed = json_array();
+
+	for (unsigned int block = 0; block < NR_BLOCK_IDS; block++)
+		if (needs_hold(list, block))
+			list_block(names, block);
+	for (size_t i = 0; *names && i < ARRAY_SIZE(stacks); i++) {
+		if (stacks[i].is_reached(gpu))
+			continue;
+		note(gpu, "a hold cannot reach %s's compute work, as %s, so these may miss it:%s",
+		     stacks[i].name, stacks[i].why_not, names);
+		json_array_append_new(missed, json_string(stacks[i].name));
+	}
+	return missed;
+}
+
 const char *judge_window(const struct comparisons *list, const struct amdgpu_perf_gpu *gpu)
 {
 	char names[NR_ALTERNATIVES][BLOCK_LIST_SIZE] = {};
