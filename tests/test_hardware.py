@@ -19,11 +19,14 @@ GPUS = [NAVI31, KEPT, NAVI21, BLANK + "zero", BLANK + "neighbour", SKIPPED]
 
 WAVES, REQUESTS, TCC_REQUESTS, WAVEFRONTS = 0x060004, 0x260003, 0x0b0003, \
     0x080020
+CYCLES = 0x110000
 
 
 @pytest.fixture(scope="module")
 def machine():
-    guest = Guest("6.12", GPUS, "--driver=standin")
+    """GFXOFF, soon after the last close, must not erase what is compared."""
+    guest = Guest("6.12", [f"{gpu},gfxoff_state=kept" for gpu in GPUS],
+                  "--driver=standin")
     yield guest
     guest.close()
 
@@ -54,6 +57,18 @@ def test_a_reset_does_not_change_what_was_found(guest, spec):
     reset = "cat /sys/kernel/debug/dri/{gpu}/amdgpu_gpu_recover >/dev/null"
     counting, closed = changes(guest, spec, reset, "sleep 0.2", "compare")
     assert counting > 0 and closed == 0
+
+
+def test_a_stray_write_to_the_index_does_not_spoil_what_is_put_back(guest):
+    """It moves to engine 1, at one access of the last close after another."""
+    gpu, accesses = GPUS.index(NAVI31), range(60)
+    sim = f"sim -g {gpu}"
+    lines = guest.events(f"{sim} settings save", *(
+        step for n in accesses for step in (
+            f"open amdgpu{gpu} {CYCLES}", f"{sim} after {n + 1} move 0x10000",
+            f"close {n}", f"{sim} after off + after 0 move + after off",
+            f"{sim} settings compare")))
+    assert lines == ["changed 0"] * len(accesses)
 
 
 def test_the_stop_state_is_not_put_back(guest):

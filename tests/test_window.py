@@ -10,7 +10,7 @@ import shlex
 
 import pytest
 
-from harness import PMUS, Guest
+from harness import PMUS, SQ_WAVES, TCC_HIT, Guest
 
 pytestmark = pytest.mark.xdist_group("window")
 
@@ -166,6 +166,51 @@ def test_events_that_have_been_closed_give_way_to_witnesses(vm):
             later(f"gpusim -g {OPEN} run reuse >/dev/null")])))
     assert [(row["value"], row["exact"]) for row in
             map(json.loads, output.splitlines())] == [(0, True)] * 2
+
+
+def test_a_count_gets_its_witness_back_when_the_others_are_closed(vm):
+    """GRBM's selectors 0 and 3 and GRBMSE's 0 witness nothing."""
+    others = [f"open amdgpu{OPEN} {config}"
+              for config in (0x110000, 0x110003, 0x120000)]
+    file = f"sh cat {PMUS}/amdgpu{OPEN}/closed_windows/tcc"
+    start, _, crowded, freed, _, end = vm.events(
+        f"open amdgpu{OPEN} {TCC_HIT}", file, *others, "read 0", file,
+        "close 1", "close 2", "close 3", file, "read 0", file)
+    assert start < crowded and freed == end
+
+
+def test_closed_events_do_not_keep_their_busy_witnesses(vm):
+    """Or a draw's block would have the witness of the shaders."""
+    stat_here = f"amdgpu-perf stat --json --gpu {OPEN} -e"
+    output = vm.run(
+        f"perf stat -a -o /dev/null -e amdgpu{OPEN}/block=0,selector=1/ -- "
+        "sh -ec " + shlex.quote(
+            f"{stat_here} sq_waves,tcc_hit -- true >/dev/null; "
+            f"{stat_here} cb_drawn_pixel,grbm_count -- "
+            f"sh -c 'gpusim -g {OPEN} run reuse >/dev/null'"))
+    assert verdicts(list(map(json.loads, output.splitlines())))[
+        "cb_drawn_pixel"] == (0, [])
+
+
+def test_a_little_work_neither_excuses_later_work_nor_adds_up(vm):
+    """Selector 3 of the L2 is its witness, 20 hits; GRBM's 13 is TA busy."""
+    def doubts(*works):
+        steps = [step for work in works
+                 for step in (f"sh gpusim -g {OPEN} {work}", "read 0")]
+        lines = vm.run(shlex.join(
+            ["library", f"open {OPEN} tcc_hit", "start 0", *steps]))
+        return lines.count("ESTALE")
+
+    assert doubts("add TCC 3 9 + add TCC 20 9", "add GRBM 13 5000") == 1
+    assert doubts(*["add GRBM 13 100"] * 5) == 0
+
+
+def test_work_from_before_a_count_is_not_held_against_it(vm):
+    before = closures(vm, CLOSED)
+    vm.events(f"open amdgpu{CLOSED} {SQ_WAVES}", "disable 0",
+              f"sh gpusim -g {CLOSED} run reuse >/dev/null", "enable 0",
+              "read 0")
+    assert closures(vm, CLOSED) == before
 
 
 def test_an_interval_just_after_counted_ones_is_judged_by_itself(vm):

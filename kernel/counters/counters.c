@@ -11,6 +11,8 @@
 
 #include "counters/internal.h"
 
+#define RESTORE_TRIES	3
+
 /* Set from before a GPU's lock is taken until after it is dropped: locks have tracepoints. */
 static DEFINE_PER_CPU(bool, inside);
 
@@ -186,7 +188,8 @@ static bool needs_programming(const struct gpmu_counters *c)
 		return true;
 	if (!c->wanted.all_users)
 		return c->running && c->half_full;
-	return !c->running || c->half_full || wanted_stages(c) != c->programmed.stages ||
+	return !c->running || c->half_full || c->room_made ||
+	       wanted_stages(c) != c->programmed.stages ||
 	       !gpmu_slots_served(&c->wanted, &c->programmed);
 }
 
@@ -250,13 +253,16 @@ int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resi
 void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
 {
 	unsigned long flags = gpmu_counters_enter(c);
+	bool resident = !list_empty(&count->resident);
 
 	list_del(&count->open);
-	if (!list_empty(&count->resident)) {
+	if (resident) {
 		list_del(&count->resident);
 		await_residents(c);
-		gpmu_counters_catch_up(c);
 	}
+	c->room_made |= gpmu_windows_make_room(c);
+	if (resident || c->room_made)
+		gpmu_counters_catch_up(c);
 	gpmu_counters_leave(c, flags);
 }
 
@@ -291,16 +297,27 @@ static void lease_tick(void *data)
 		c->restarted(c);
 }
 
+/* If somebody moves the index meanwhile, the writes reach one unit only, and are made again. */
+static void restore(struct gpmu_counters *c)
+{
+	int tries = RESTORE_TRIES;
+
+	while (c->hw.has_saved && tries-- && !gpmu_hw_begin(&c->hw)) {
+		gpmu_hw_stop(&c->hw);
+		if (gpmu_hw_end(&c->hw) != -EAGAIN)
+			return;
+		gpmu_fault_report(c, -EAGAIN);
+	}
+}
+
 static void lease_end(void *data, bool last)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
 	gpmu_poll(c, true);
-	if (last && c->hw.has_saved && !gpmu_hw_begin(&c->hw)) {
-		gpmu_hw_stop(&c->hw);
-		gpmu_hw_end(&c->hw);
-	}
+	if (last)
+		restore(c);
 	c->leased = false;
 	gpmu_counters_leave(c, flags);
 }

@@ -67,10 +67,11 @@ struct gpmu_window {
 	u8 busy_block;
 	bool precise;		/* all the work that it sees should advance the others */
 	u64 swept_ns;		/* when the busy witness was last read for it */
-	struct gpmu_window_check {
-		u64 busy, windowed;	/* their sums */
+	struct gpmu_window_sums {
+		u64 busy, windowed;	/* the witnesses' */
 		u64 events;		/* that of the block's windowed events */
-	} dies[GPMU_MAX_XCCS];
+		bool full;		/* a windowed witness has all its 32 bits set */
+	} dies[GPMU_MAX_XCCS];	/* at the last look */
 };
 
 struct gpmu_counters {
@@ -104,6 +105,7 @@ struct gpmu_counters {
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
 	DECLARE_BITMAP(crowded, GPMU_NR_BLOCKS);	/* those with no counter left for a witness */
+	bool room_made;		/* a slot has left since, so that a witness may fit now */
 	u64 windows_polled_ns;
 
 	struct gpmu_faults faults;

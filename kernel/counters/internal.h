@@ -70,6 +70,7 @@ bool gpmu_poll_if_due(struct gpmu_counters *c);
 
 /* window.c */
 void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages);
+bool gpmu_windows_make_room(struct gpmu_counters *c);
 void gpmu_windows_poll_if_due(struct gpmu_counters *c);
 void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
 bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);

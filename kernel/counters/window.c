@@ -48,12 +48,8 @@ static int enlist(struct gpmu_counters *c, const struct gpmu_role_event *event)
 	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
 		if (program->selectors[id][counter] == event->selector)
 			return counter;
-	if (!c->hw.units[id].count)
+	if (!spare || !c->hw.units[id].count)
 		return -ENOSPC;
-	if (!spare) {
-		__set_bit(id, c->crowded);
-		return -ENOSPC;
-	}
 	counter = __ffs(spare);
 	program->used[id] |= BIT(counter);
 	program->witnesses[id] |= BIT(counter);
@@ -79,6 +75,7 @@ static u16 enlist_windowed(struct gpmu_counters *c, unsigned int id)
 		else
 			counters |= BIT(counter);
 	}
+	__assign_bit(id, c->crowded, !complete);
 	return counters && complete ? counters : counters | windowed_counters(c, id);
 }
 
@@ -95,6 +92,8 @@ static bool enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enu
 			return true;
 		}
 	}
+	for_each_role_event(event, c->hw.chip, role)
+		__set_bit(event->block, c->crowded);
 	return false;
 }
 
@@ -147,13 +146,23 @@ static bool is_abandoned(struct gpmu_counters *c, unsigned int id, const struct 
 	return true;
 }
 
+/* Whether the block's slots, or the busy witness that they need, may keep another witness out. */
+static bool is_in_the_way(const struct gpmu_counters *c, unsigned int id)
+{
+	const struct gpmu_window *window = &c->windows[id];
+
+	return test_bit(id, c->crowded) || (window->busy && test_bit(window->busy_block, c->crowded));
+}
+
 /* A slot outlasts its events, but gives way to a witness. Returns whether any did. */
-static bool make_room(struct gpmu_counters *c)
+bool gpmu_windows_make_room(struct gpmu_counters *c)
 {
 	unsigned int id, i;
 	bool any = false;
 
-	for_each_set_bit(id, c->crowded, GPMU_NR_BLOCKS) {
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		if (!is_in_the_way(c, id))
+			continue;
 		for (i = c->wanted.blocks[id].count; i--;) {
 			struct gpmu_slot *slot = &c->wanted.blocks[id].slot[i];
 
@@ -171,7 +180,8 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 {
 	do {
 		lay_out(c, stages);
-	} while (make_room(c));
+	} while (gpmu_windows_make_room(c));
+	c->room_made = false;
 }
 
 /* Only with precise witnesses: others would cast doubt on most long counts. */
@@ -214,22 +224,33 @@ void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 				     sweep->plan.xccs);
 }
 
-static u64 busy_cycles(struct gpmu_counters *c, const struct gpmu_window *window, unsigned int xcc)
+/* The newest readings, which are those of the current sweep as far as it has got. */
+static struct gpmu_window_sums sums_of(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
-	return gpmu_readings_of_die(c, window->busy_block, window->busy, xcc).sum;
-}
+	const struct gpmu_window *window = &c->windows[id];
+	struct gpmu_die_readings windowed = gpmu_readings_of_die(c, id, window->windowed, xcc);
 
-/* With no counter left for a busy witness, a silent block cannot be told from a closed one. */
-static bool was_busy(struct gpmu_counters *c, const struct gpmu_window *window, unsigned int xcc)
-{
-	return !window->busy ||
-	       busy_cycles(c, window, xcc) - window->dies[xcc].busy >= MIN_BUSY_CYCLES;
+	return (struct gpmu_window_sums){
+		.busy		= gpmu_readings_of_die(c, window->busy_block, window->busy, xcc).sum,
+		.windowed	= windowed.sum,
+		.events		= gpmu_readings_of_die(c, id, windowed_counters(c, id), xcc).sum,
+		.full		= windowed.full,
+	};
 }
 
 /*
- * After the busy witnesses have been read. Windowed witnesses take a read for each
- * unit, so marks them only on the dies that were busy. Returns whether there is any.
+ * Windowed witnesses take a read for each unit, so they are left alone on a die that shows
+ * no sign of work. Any sign will do, or what they gained by it would excuse later work.
  */
+static bool needs_a_look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
+{
+	struct gpmu_window_sums last = c->windows[id].dies[xcc], now = sums_of(c, id, xcc);
+
+	return !c->windows[id].busy || now.busy != last.busy || now.windowed != last.windowed ||
+	       now.events != last.events;
+}
+
+/* After the busy witnesses have been read. Returns whether it has marked any. */
 bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	unsigned int id, xcc;
@@ -237,7 +258,7 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
 		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS)
-			if (was_busy(c, &c->windows[id], xcc))
+			if (needs_a_look(c, id, xcc))
 				sweep->witnessed[id] |= BIT(xcc);
 		gpmu_sweep_witnesses(c, id, c->windows[id].windowed, sweep->witnessed[id]);
 		any |= sweep->witnessed[id];
@@ -245,20 +266,29 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 	return any;
 }
 
-/* Returns whether the die's windowed witnesses have stood still since the last check. */
-static bool check(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
+/* Returns whether the die's window has been closed since the last look. */
+static bool look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window *window = &c->windows[id];
-	struct gpmu_die_readings seen = gpmu_readings_of_die(c, id, window->windowed, xcc);
-	struct gpmu_window_check last = window->dies[xcc], now = {
-		.busy		= busy_cycles(c, window, xcc),
-		.windowed	= seen.sum,
-		.events		= gpmu_readings_of_die(c, id, windowed_counters(c, id), xcc).sum,
-	};
+	struct gpmu_window_sums last = window->dies[xcc], now = sums_of(c, id, xcc);
 
 	window->dies[xcc] = now;
+	/* With no counter left for a busy witness, an idle block cannot be told from a closed one. */
+	if (window->busy && now.busy - last.busy < MIN_BUSY_CYCLES)
+		return false;
 	/* Nobody clears a witness that fills. If it sticks, the block's events testify instead. */
-	return now.windowed == last.windowed && (!seen.full || now.events == last.events);
+	return now.windowed == last.windowed && (!now.full || now.events == last.events);
+}
+
+/* A count is on this list at the sweep that stops it, but not at the one that starts it. */
+static bool is_counted(const struct gpmu_counters *c, unsigned int id)
+{
+	const struct gpmu_count *count;
+
+	list_for_each_entry(count, &c->counting, counting)
+		if (count->spec.claim.block == id && count->spec.claim.windowed)
+			return true;
+	return false;
 }
 
 /* The sweep has succeeded. */
@@ -272,8 +302,8 @@ void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 
 		c->windows[id].swept_ns = sweep->latched_ns;
 		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
-			closed |= check(c, id, xcc);
-		if (!closed)
+			closed |= look(c, id, xcc);
+		if (!closed || !is_counted(c, id))
 			continue;
 		atomic64_inc(&c->closed_windows[id]);
 		/* Whoever sees health move looks at the blocks next. */

@@ -77,7 +77,8 @@ static void a_batch_reads_a_unit_once(struct kunit *test)
 	struct fixture *f = start(test);
 	unsigned int alone;
 
-	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
+	show(f, 150);
+	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 150);
 	alone = f->link->nr_accesses;
 	claim(test, f, &f->others[0], 20);
 	show(f, 200);
@@ -87,7 +88,7 @@ static void a_batch_reads_a_unit_once(struct kunit *test)
 	gpmu_batch_commit(f->c, &f->batch);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, alone);
 	KUNIT_EXPECT_EQ(test, local64_read(&f->hits.value), 200);
-	KUNIT_EXPECT_EQ(test, local64_read(&f->others[0].value), 100);
+	KUNIT_EXPECT_EQ(test, local64_read(&f->others[0].value), 50);
 }
 
 static void reprogramming_banks_what_was_counted(struct kunit *test)
@@ -407,7 +408,10 @@ static void tune(struct kunit *test, unsigned int wrap_us)
 	gpu->tuning.wrap_us = wrap_us;
 }
 
-/* Two LOs and a witness's; the index, the state, the latch's two writes; two moves, and one back. */
+/*
+ * Two LOs and the busy witness's; the index, the state, the latch's two writes; two moves,
+ * and one back. The event has moved, so a move and a LO of each channel's witness too.
+ */
 static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 {
 	struct fixture *f = start(test);
@@ -415,7 +419,7 @@ static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 	tune(test, UINT_MAX);
 	show(f, U32_MAX - 1);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 4 + 3);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 4 + 3 + 2 * 16);
 	show(f, BIT_ULL(32) + 5);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
 	show(f, BIT_ULL(32) + 6);
