@@ -11,8 +11,9 @@ from harness import PMUS, Guest
 pytestmark = pytest.mark.xdist_group("hold")
 
 GPUS = ["bonaire,window=closed", "vega10,window=closed", "mi200,window=closed",
-        "navi21,window=closed,window_state0=closes", "vega10"]
-BONAIRE, VEGA10, MI200, FORGETFUL, OPEN = range(len(GPUS))
+        "navi21,window=closed,window_state0=closes", "vega10",
+        "mi300x,window=closed"]
+BONAIRE, VEGA10, MI200, FORGETFUL, OPEN, MI300X = range(len(GPUS))
 NODE = "/dev/dri/renderD{}".format
 WAVES = 16384       # of "reuse": four passes over 1 MiB, 256 bytes a wave
 
@@ -60,6 +61,21 @@ def test_stat_holds_by_default_and_lets_go(vm, gpu):
         [(2 * WAVES, []), (2 * WAVES, [])]
     state = window(vm, gpu)
     assert state["gfx_enabled"] == state["compute_enabled"] == 0
+
+
+def test_a_hold_reaches_every_ring(vm):
+    """Each die has one, and amdgpu's scheduler chooses among all eight."""
+    assert "compute_enabled 8\n" in vm.run(
+        f"amdgpu-perf hold --gpu {MI300X} -- gpusim -g {MI300X} window")
+    assert window(vm, MI300X)["compute_enabled"] == 0
+
+
+@pytest.mark.parametrize("signal", ["INT", "QUIT", "TERM", "HUP"])
+def test_a_signal_ends_the_hold(vm, signal):
+    vm.run("timeout 100 sh -ec " + shlex.quote(
+        f"amdgpu-perf hold --gpu {VEGA10} & {until_enabled(VEGA10)}; "
+        f"kill -{signal} $!; wait $!"))
+    assert window(vm, VEGA10)["compute_enabled"] == 0
 
 
 def test_nothing_is_sent_for_events_that_have_no_window(vm):
@@ -140,6 +156,32 @@ def test_stat_resends_after_a_closure_and_lets_go_at_a_failure(vm):
     assert vm.attempt(
         f"amdgpu-perf stat --gpu {MI200} -e sq_waves -- absent")[0] == 127
     assert window(vm, MI200)["compute_enabled"] == 0
+
+
+def test_the_interval_in_which_the_window_opens_again_is_in_doubt(vm):
+    """Hidden work might have come first in it, and the rest would hide that.
+
+    The hold sends again only a second after it last did.
+    """
+    work = f"sh {reuse(MI200)}"
+    lines = vm.run(shlex.join([
+        "library", f"open {MI200} sq_waves", "start 0",
+        f"sh gpusim -g {MI200} window disable; sleep 2", work, "read 0",
+        work, "read 0", work, "read 0"])).splitlines()
+    assert [line.split()[0] for line in lines] == [
+        "ESTALE", "0", "ESTALE", str(WAVES), str(WAVES)]
+
+    lines = "$(wc -l </tmp/rows)"
+    next_row = (f"n={lines}; while [ {lines} = $n ]; do sleep 0.02; done")
+    vm.run(f"amdgpu-perf stat --json -o /tmp/rows -I 100 --gpu {MI200} -e "
+           "sq_waves -- timeout 100 sh -ec " + shlex.quote(
+               f"gpusim -g {MI200} window disable; {reuse(MI200)}; "
+               f"{until_enabled(MI200)}; " +
+               "; ".join([next_row] * 3 + [reuse(MI200)])))
+    rows = map(json.loads, vm.run("cat /tmp/rows").splitlines())
+    assert [(row["value"], row["doubts"]) for row in rows
+            if row["value"] or row["doubts"]][-3:] == [
+        (0, ["closed_window"]), (0, ["closed_window"]), (WAVES, [])]
 
 
 def test_only_the_last_holder_lets_go(vm):

@@ -148,8 +148,10 @@ int amdgpu_perf_block_closures(const struct amdgpu_perf_gpu *gpu, unsigned int b
 int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_hold **hold);
 /*
  * Opens the window, unless nothing has happened that could have closed it. Call it
- * after enabling events. Fails with -ENOENT or -EACCES for a missing or forbidden
- * render node, and with -EOPNOTSUPP if amdgpu has no ring to send packets to.
+ * after enabling events. Returns 1 if it did so after a window was found closed, so
+ * that a count which spans the call may lack the work that came first; else 0. Fails
+ * with -ENOENT or -EACCES for a missing or forbidden render node, and with
+ * -EOPNOTSUPP if amdgpu has no ring to send packets to.
  */
 int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold);
 /* Renew the hold when this polls POLLPRI, and about once a second. */

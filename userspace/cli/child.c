@@ -36,6 +36,7 @@ int signals_open(void)
 		return fd;
 	sigemptyset(&set);
 	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGQUIT);
 	sigaddset(&set, SIGTERM);
 	sigaddset(&set, SIGCHLD);
 	/* A blocked signal would arrive in spite of nohup. */
@@ -116,13 +117,16 @@ bool child_ended(struct child *child, int signals)
 {
 	struct signalfd_siginfo info;
 	int status;
+	bool typed;
 
 	while (read(signals, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		child->interrupted = true;
-		/* The terminal's interrupt has reached the command too. */
-		if (running && (info.ssi_signo != SIGINT || info.ssi_code != SI_KERNEL))
+		/* What is typed at the terminal has reached the command too. */
+		typed = info.ssi_code == SI_KERNEL &&
+			(info.ssi_signo == SIGINT || info.ssi_signo == SIGQUIT);
+		if (running && !typed)
 			kill(running, (int)info.ssi_signo);
 	}
 	if (!child->name)

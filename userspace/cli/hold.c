@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "child.h"
@@ -53,7 +54,7 @@ static int keep_awake(const struct amdgpu_perf_gpu *gpu)
 
 static int renew(struct held *held)
 {
-	int error = amdgpu_perf_hold_renew(held->hold);
+	int error = MIN(amdgpu_perf_hold_renew(held->hold), 0);
 	bool failing = error && amdgpu_perf_gpu_is_bound(held->gpu);
 
 	if (failing && !held->failing)

@@ -171,6 +171,14 @@ int aperf_health_after(struct amdgpu_perf_health *health)
 	return error ?: moved;
 }
 
+bool aperf_health_found_closed(const struct amdgpu_perf_health *health)
+{
+	for (const struct file *f = health->files; f < health->files + health->count; f++)
+		if (f->of_block && movement(f))
+			return true;
+	return false;
+}
+
 void aperf_health_add_moved(const struct amdgpu_perf_health *health)
 {
 	for (const struct file *f = health->files; f < health->files + health->count; f++)

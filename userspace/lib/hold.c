@@ -56,16 +56,16 @@ static int send_to_rings(struct amdgpu_perf_hold *hold, struct aperf_queue *queu
 	struct aperf_stream stream;
 	int error = 0;
 
-	for (int kind = APERF_RING_GRAPHICS; kind < APERF_NR_RING_KINDS; kind++) {
+	for (int kind = APERF_RING_GRAPHICS; !error && kind < APERF_NR_RING_KINDS; kind++) {
+		if (!aperf_queue_has_ring(queue, kind))
+			continue;
 		aperf_stream_begin(&stream, kind);
 		if (open)
 			aperf_stream_open_window(&stream);
 		else
 			aperf_stream_enable_compute(&stream, false);
-		for (unsigned int ring = 0; !error && ring < aperf_queue_rings(queue, kind); ring++) {
-			error = aperf_queue_submit(queue, &stream, ring);
-			hold->submitted |= !error;
-		}
+		error = aperf_queue_submit_everywhere(queue, &stream);
+		hold->submitted = true;
 	}
 	return error ?: aperf_queue_wait(queue, WAIT_MS);
 }
@@ -110,7 +110,7 @@ int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
 {
 	uint64_t values[NR_FILES];
 	int error = read_files(hold, values);
-	bool restarted, in_vain;
+	bool restarted, closed, reopened = false;
 
 	if (error)
 		return error;
@@ -123,16 +123,17 @@ int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
 	restarted = !hold->attempted || values[RESTARTS] != hold->values[RESTARTS];
 	/* A ring that is taken by a long job would hold up the caller at every restart. */
 	restarted &= hold->error != -ETIMEDOUT;
-	in_vain = hold->error || values[CLOSED_WINDOW] != hold->values[CLOSED_WINDOW];
-	if (restarted || (in_vain && now() >= hold->retry_at)) {
+	closed = hold->attempted && values[CLOSED_WINDOW] != hold->values[CLOSED_WINDOW];
+	if (restarted || ((hold->error || closed) && now() >= hold->retry_at)) {
 		attempt(hold);
+		reopened = closed && hold->submitted;
 		memcpy(hold->values, values, sizeof(values));
 		hold->retry_after = restarted ? MIN_RETRY_S : MIN(2 * hold->retry_after, MAX_RETRY_S);
 		hold->retry_at = now() + hold->retry_after;
 	} else if (hold->kfd.contended) {
 		aperf_kfd_lock(&hold->kfd);
 	}
-	return hold->error ? aperf_fail(-hold->error, "%s", hold->message) : 0;
+	return hold->error ? aperf_fail(-hold->error, "%s", hold->message) : reopened;
 }
 
 int amdgpu_perf_hold_fd(const struct amdgpu_perf_hold *hold)

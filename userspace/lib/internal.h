@@ -100,6 +100,8 @@ int aperf_health_watch_window(struct amdgpu_perf_health *health, const struct am
 int aperf_health_before(struct amdgpu_perf_health *health);
 /* Returns how many files moved since before the previous reading, or an error. */
 int aperf_health_after(struct amdgpu_perf_health *health);
+/* Whether one of them is that of a watched window. */
+bool aperf_health_found_closed(const struct amdgpu_perf_health *health);
 void aperf_health_add_moved(const struct amdgpu_perf_health *health);
 
 #endif

@@ -21,7 +21,8 @@ struct amdgpu_perf_region {
 	bool blocks[GPMU_NR_BLOCKS];
 	struct amdgpu_perf_health *health;
 	struct amdgpu_perf_hold *hold;	/* NULL if it needs none, or is to have none */
-	bool lacks_hold;		/* since the last reading */
+	bool lacks_hold, reopened;	/* since the last reading */
+	bool left_closed;		/* a window of its blocks was found so, and not yet opened */
 	struct reading *previous, *latest;
 	size_t count;
 	struct member {
@@ -163,9 +164,11 @@ void amdgpu_perf_region_no_hold(struct amdgpu_perf_region *region)
 /* With no ring to send packets to, there is no work that they could help to count. */
 static void renew_hold(struct amdgpu_perf_region *region)
 {
-	int error = region->hold ? amdgpu_perf_hold_renew(region->hold) : 0;
+	int result = region->hold ? amdgpu_perf_hold_renew(region->hold) : 0;
 
-	region->lacks_hold = error && error != -EOPNOTSUPP;
+	region->lacks_hold = result < 0 && result != -EOPNOTSUPP;
+	region->reopened = result > 0 && region->left_closed;
+	region->left_closed &= result <= 0;
 }
 
 int amdgpu_perf_region_start(struct amdgpu_perf_region *region)
@@ -174,6 +177,8 @@ int amdgpu_perf_region_start(struct amdgpu_perf_region *region)
 
 	if (!result) {
 		renew_hold(region);
+		/* That was before the first reading. */
+		region->reopened = false;
 		result = take_reading(region);
 	}
 	region->previous->ns = region->latest->ns;
@@ -182,7 +187,7 @@ int amdgpu_perf_region_start(struct amdgpu_perf_region *region)
 
 int amdgpu_perf_region_read(struct amdgpu_perf_region *region, uint64_t *counts)
 {
-	bool lacked_hold = region->lacks_hold, partial = false;
+	bool lacked_hold = region->lacks_hold, reopened = region->reopened, partial = false;
 	char reason[256] = "";
 	int moved;
 
@@ -194,8 +199,9 @@ int amdgpu_perf_region_read(struct amdgpu_perf_region *region, uint64_t *counts)
 	/* The witnesses answer for a zero, but cannot tell if only some work was counted. */
 	for (size_t i = 0; i < region->count; i++) {
 		counts[i] = region->latest->totals[i] - region->previous->totals[i];
-		partial |= lacked_hold && region->members[i].windowed && counts[i];
+		partial |= (lacked_hold || reopened) && region->members[i].windowed && counts[i];
 	}
+	region->left_closed |= aperf_health_found_closed(region->health);
 	renew_hold(region);
 	if (!moved && !partial)
 		return 0;
@@ -207,6 +213,8 @@ int amdgpu_perf_region_read(struct amdgpu_perf_region *region, uint64_t *counts)
 		aperf_add(", since its health/ moved:");
 		aperf_health_add_moved(region->health);
 	}
+	if (reopened)
+		aperf_add("; closed_window, until the hold's packets arrived");
 	if (lacked_hold)
 		aperf_add("; no_hold%s", reason);
 	return -ESTALE;

@@ -8,7 +8,8 @@
 struct window {
 	struct amdgpu_perf_hold *hold;	/* NULL if it needs none, or is to have none */
 	uint64_t renewed_ns;
-	bool lacked_hold;		/* at some time in this interval */
+	bool lacked_hold, reopened;	/* at some time in this interval */
+	bool left_closed[NR_BLOCK_IDS];	/* found so earlier, and not yet opened again */
 	/* health/closed_window, and closed_windows/, after the last reading */
 	uint64_t all_closures, closures[NR_BLOCK_IDS];
 	uint64_t closures_at_turn, renew_turns_until_ns;

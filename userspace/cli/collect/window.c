@@ -59,12 +59,13 @@ void window_close(struct device *device)
 
 void window_renew(struct device *device)
 {
-	int error;
+	int result;
 
 	if (!device->window.hold)
 		return;
-	error = amdgpu_perf_hold_renew(device->window.hold);
-	note_failure(device, !error || amdgpu_perf_gpu_is_bound(device->source.gpu) ? error : 0);
+	result = amdgpu_perf_hold_renew(device->window.hold);
+	note_failure(device, result < 0 && amdgpu_perf_gpu_is_bound(device->source.gpu) ? result : 0);
+	device->window.reopened |= result > 0;
 	device->window.renewed_ns = monotonic_ns();
 }
 
@@ -126,6 +127,18 @@ static void read_blocks(struct device *device, bool closed[NR_BLOCK_IDS])
 	}
 }
 
+/* In the interval in which a window opens again, what is counted hides that it was closed. */
+static void add_reopened(struct window *window, bool closed[NR_BLOCK_IDS])
+{
+	for (unsigned int block = 0; block < NR_BLOCK_IDS; block++) {
+		bool was_closed = window->left_closed[block];
+
+		window->left_closed[block] = closed[block] || (was_closed && !window->reopened);
+		closed[block] |= was_closed && window->reopened;
+	}
+	window->reopened = false;
+}
+
 /*
  * The module judges a window as it reads the counters, for the time up to then. So
  * unlike other doubts, one that arises during a reading is the earlier interval's alone.
@@ -142,6 +155,7 @@ void window_judge(struct device *device, struct circumstances *circumstances)
 	if (closures != window->all_closures)
 		read_blocks(device, circumstances->closed);
 	window->all_closures = closures;
+	add_reopened(window, circumstances->closed);
 }
 
 void window_begin(struct device *device)
@@ -150,6 +164,8 @@ void window_begin(struct device *device)
 	bool closed[NR_BLOCK_IDS];
 
 	window->lacked_hold = device->source.hold_failure;
+	window->reopened = false;
+	memset(window->left_closed, 0, sizeof(window->left_closed));
 	window->all_closures = all_closures(device);
 	window->closures_at_turn = window->all_closures;
 	read_blocks(device, closed);

@@ -164,9 +164,9 @@ int aperf_load_check_options(const struct aperf_load_options *options)
 static int choose_ring(struct aperf_load *load, enum aperf_ring_kind kind)
 {
 	if (kind == APERF_RING_ANY)
-		kind = aperf_queue_rings(load->queue, APERF_RING_GRAPHICS) ? APERF_RING_GRAPHICS :
-									     APERF_RING_COMPUTE;
-	if (!aperf_queue_rings(load->queue, kind))
+		kind = aperf_queue_has_ring(load->queue, APERF_RING_GRAPHICS) ? APERF_RING_GRAPHICS :
+										APERF_RING_COMPUTE;
+	if (!aperf_queue_has_ring(load->queue, kind))
 		return aperf_fail(EOPNOTSUPP, "amdgpu offers no %s ring on GPU %u",
 				  aperf_ring_name(kind), load->gpu);
 	load->totals.ring = kind;
@@ -294,7 +294,7 @@ static int submit(struct aperf_load *load, struct submission *submission, enum a
 	}
 	if (window == APERF_WINDOW_OPENED)
 		aperf_stream_enable_compute(&stream, false);
-	return aperf_queue_submit(load->queue, &stream, 0);
+	return aperf_queue_submit(load->queue, &stream);
 }
 
 static int check(struct aperf_load *load, const struct aperf_dispatch *dispatch)

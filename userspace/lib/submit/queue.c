@@ -13,6 +13,14 @@
 #define FETCH_WORDS		8
 #define SDMA_COPY_LINEAR	1
 #define NS_PER_MS		1000000ULL
+/*
+ * amdgpu gives a submission to the hardware's ring that has the fewest jobs and clients.
+ * Each ring that a context names is a client until the context ends, so with enough of
+ * them the turn comes to every ring, even a busy one. An MI300 has 64 rings.
+ */
+#define NR_CONTEXTS		16
+/* A context may name four compute rings and one for graphics. */
+#define MAX_FENCES		(APERF_QUEUE_DEPTH + 5 * NR_CONTEXTS)
 
 struct mapping {
 	amdgpu_bo_handle bo;
@@ -25,14 +33,15 @@ struct aperf_queue {
 	unsigned int gpu, gfx_level;
 	bool is_apu;
 	amdgpu_device_handle device;
-	amdgpu_context_handle context;
+	/* All but the first only serve to reach every ring. The last has a high priority. */
+	amdgpu_context_handle contexts[NR_CONTEXTS + 1];
 	unsigned int rings[APERF_NR_RING_KINDS];
 	struct mapping mappings[MAX_BUFFERS];
 	unsigned int nr_mappings;
-	/* Each stream that may still be running has a fence, and a part of the buffer. */
+	/* Each stream that may still be running has a part of the buffer, and one or more fences. */
 	struct aperf_buffer streams;
-	struct amdgpu_cs_fence fences[APERF_QUEUE_DEPTH];
-	unsigned int nr_fences;
+	struct amdgpu_cs_fence fences[MAX_FENCES];
+	unsigned int nr_streams, nr_fences;
 };
 
 static const unsigned int ip_types[APERF_NR_RING_KINDS] = {
@@ -137,7 +146,7 @@ static int set_up(struct aperf_queue *queue)
 				  "amdgpu offers no graphics or compute ring on GPU %u: see its parameter num_kcq",
 				  queue->gpu);
 
-	error = amdgpu_cs_ctx_create(queue->device, &queue->context);
+	error = amdgpu_cs_ctx_create(queue->device, &queue->contexts[0]);
 	if (error)
 		return refused(queue, "a context", error);
 	return aperf_queue_allocate(queue, false, sizeof(uint32_t[APERF_QUEUE_DEPTH][APERF_STREAM_WORDS]),
@@ -161,7 +170,7 @@ int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 	return error;
 }
 
-unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_kind kind)
+bool aperf_queue_has_ring(const struct aperf_queue *queue, enum aperf_ring_kind kind)
 {
 	return queue->rings[kind];
 }
@@ -171,8 +180,8 @@ unsigned int aperf_queue_gfx_level(const struct aperf_queue *queue)
 	return queue->gfx_level;
 }
 
-static int submit_ib(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk_ib *ib,
-		     uint64_t *sequence)
+static int submit_ib(struct aperf_queue *queue, amdgpu_context_handle context,
+		     const struct drm_amdgpu_cs_chunk_ib *ib, uint64_t *sequence)
 {
 	struct drm_amdgpu_bo_list_entry entries[MAX_BUFFERS] = {};
 	struct drm_amdgpu_bo_list_in list = {
@@ -189,46 +198,94 @@ static int submit_ib(struct aperf_queue *queue, const struct drm_amdgpu_cs_chunk
 	for (unsigned int i = 0; !error && i < queue->nr_mappings; i++)
 		error = amdgpu_bo_export(queue->mappings[i].bo, amdgpu_bo_handle_type_kms,
 					 &entries[i].bo_handle);
-	return error ?: amdgpu_cs_submit_raw2(queue->device, queue->context, 0, ARRAY_SIZE(chunks),
-					      chunks, sequence);
+	return error ?: amdgpu_cs_submit_raw2(queue->device, context, 0, ARRAY_SIZE(chunks), chunks,
+					      sequence);
 }
 
-static int submit(struct aperf_queue *queue, unsigned int ip_type, unsigned int ring,
-		  const uint32_t *words, unsigned int length)
+/* Copies the words to where the GPU can fetch them, and describes that in @ib. */
+static int place(struct aperf_queue *queue, unsigned int ip_type, const uint32_t *words,
+		 unsigned int length, struct drm_amdgpu_cs_chunk_ib *ib)
 {
-	size_t first = (size_t)queue->nr_fences * APERF_STREAM_WORDS;
-	struct drm_amdgpu_cs_chunk_ib ib = {
+	size_t first = (size_t)queue->nr_streams * APERF_STREAM_WORDS;
+
+	*ib = (struct drm_amdgpu_cs_chunk_ib){
 		.flags = AMDGPU_IB_FLAG_EMIT_MEM_SYNC,
 		.va_start = queue->streams.address + first * sizeof(*words),
 		.ib_bytes = length * sizeof(*words),
 		.ip_type = ip_type,
-		.ring = ring,
 	};
+	if (length > APERF_STREAM_WORDS || queue->nr_streams == APERF_QUEUE_DEPTH)
+		return aperf_fail(ENOSPC, "the queue has no room for a stream of %u words", length);
+	memcpy(queue->streams.words + first, words, ib->ib_bytes);
+	queue->nr_streams++;
+	return 0;
+}
+
+static int place_stream(struct aperf_queue *queue, const struct aperf_stream *stream,
+			struct drm_amdgpu_cs_chunk_ib *ib)
+{
+	struct aperf_stream padded = *stream;
+
+	aperf_stream_pad(&padded, FETCH_WORDS);
+	return place(queue, ip_types[stream->ring], padded.words, padded.length, ib);
+}
+
+static int submit(struct aperf_queue *queue, amdgpu_context_handle context,
+		  const struct drm_amdgpu_cs_chunk_ib *ib)
+{
 	uint64_t sequence;
 	int error;
 
-	if (length > APERF_STREAM_WORDS || queue->nr_fences == APERF_QUEUE_DEPTH)
-		return aperf_fail(ENOSPC, "the queue has no room for a stream of %u words", length);
-	memcpy(queue->streams.words + first, words, ib.ib_bytes);
-	error = submit_ib(queue, &ib, &sequence);
+	if (queue->nr_fences == MAX_FENCES)
+		return aperf_fail(ENOSPC, "the queue has no room for another submission");
+	error = submit_ib(queue, context, ib, &sequence);
 	if (error)
 		return error == -ECANCELED ? lost(queue) : refused(queue, "a submission", error);
 	queue->fences[queue->nr_fences++] = (struct amdgpu_cs_fence){
-		.context = queue->context, .ip_type = ip_type, .ring = ring, .fence = sequence,
+		.context = context, .ip_type = ib->ip_type, .ring = ib->ring, .fence = sequence,
 	};
 	return 0;
 }
 
-int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
-		       unsigned int index)
+int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream)
 {
-	struct aperf_stream padded = *stream;
+	struct drm_amdgpu_cs_chunk_ib ib;
 
-	if (index >= queue->rings[stream->ring])
-		return aperf_fail(EOPNOTSUPP, "amdgpu offers no %s ring %u on GPU %u",
-				  aperf_ring_name(stream->ring), index, queue->gpu);
-	aperf_stream_pad(&padded, FETCH_WORDS);
-	return submit(queue, ip_types[stream->ring], index, padded.words, padded.length);
+	return place_stream(queue, stream, &ib) ?: submit(queue, queue->contexts[0], &ib);
+}
+
+/* By each of the @rings that the context may name. */
+static int submit_by_context(struct aperf_queue *queue, unsigned int index,
+			     struct drm_amdgpu_cs_chunk_ib *ib, unsigned int rings)
+{
+	amdgpu_context_handle *context = &queue->contexts[index];
+	int priority = index < NR_CONTEXTS ? AMDGPU_CTX_PRIORITY_NORMAL : AMDGPU_CTX_PRIORITY_HIGH;
+	int error = *context ? 0 : amdgpu_cs_ctx_create2(queue->device, priority, context);
+
+	/* A high priority takes CAP_SYS_NICE. */
+	if (error)
+		return error == -EACCES ? 0 : refused(queue, "a context", error);
+	for (ib->ring = 0; !error && ib->ring < rings; ib->ring++)
+		error = submit(queue, *context, ib);
+	return error;
+}
+
+int aperf_queue_submit_everywhere(struct aperf_queue *queue, const struct aperf_stream *stream)
+{
+	/* There is only one graphics ring of normal priority. */
+	unsigned int contexts = stream->ring == APERF_RING_GRAPHICS ? 1 : NR_CONTEXTS;
+	struct drm_amdgpu_cs_chunk_ib ib;
+	int error = place_stream(queue, stream, &ib);
+
+	for (unsigned int i = 0; !error && i < contexts; i++)
+		error = submit_by_context(queue, i, &ib, queue->rings[stream->ring]);
+	/*
+	 * amdgpu may keep a ring of each kind for compositors and the like. CDNA runs no such
+	 * program, and most partitions of an MI300 would refuse the submission.
+	 */
+	if (!error && queue->rings[APERF_RING_GRAPHICS])
+		error = submit_by_context(queue, NR_CONTEXTS, &ib, 1);
+	return error;
 }
 
 int aperf_queue_copy(struct aperf_queue *queue, uint64_t to, uint64_t from, uint32_t size)
@@ -237,8 +294,10 @@ int aperf_queue_copy(struct aperf_queue *queue, uint64_t to, uint64_t from, uint
 	const uint32_t words[FETCH_WORDS] = {
 		SDMA_COPY_LINEAR, size - 1, 0, from, from >> 32, to, to >> 32
 	};
+	struct drm_amdgpu_cs_chunk_ib ib;
 
-	return submit(queue, AMDGPU_HW_IP_DMA, 0, words, FETCH_WORDS);
+	return place(queue, AMDGPU_HW_IP_DMA, words, FETCH_WORDS, &ib) ?:
+	       submit(queue, queue->contexts[0], &ib);
 }
 
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
@@ -264,8 +323,9 @@ int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
 					  "GPU %u did not finish within %u ms: it is busy, or it hangs and amdgpu will reset it",
 					  queue->gpu, timeout_ms);
 	}
+	queue->nr_streams = 0;
 	/* A reset may also complete a fence with no error. */
-	if (!amdgpu_cs_query_reset_state2(queue->context, &state) &&
+	if (!amdgpu_cs_query_reset_state2(queue->contexts[0], &state) &&
 	    (state & AMDGPU_CTX_QUERY2_FLAGS_RESET))
 		return lost(queue);
 	return 0;
@@ -275,8 +335,9 @@ void aperf_queue_close(struct aperf_queue *queue)
 {
 	if (!queue)
 		return;
-	if (queue->context)
-		amdgpu_cs_ctx_free(queue->context);
+	for (size_t i = 0; i < ARRAY_SIZE(queue->contexts); i++)
+		if (queue->contexts[i])
+			amdgpu_cs_ctx_free(queue->contexts[i]);
 	while (queue->nr_mappings)
 		unmap(&queue->mappings[--queue->nr_mappings]);
 	if (queue->device)

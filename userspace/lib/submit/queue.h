@@ -27,17 +27,17 @@ struct aperf_queue;
  */
 int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 		     struct aperf_queue **queue);
-/* How many graphics or compute rings it may name. amdgpu chooses the hardware's ring. */
-unsigned int aperf_queue_rings(const struct aperf_queue *queue, enum aperf_ring_kind kind);
+bool aperf_queue_has_ring(const struct aperf_queue *queue, enum aperf_ring_kind kind);
 /* 7 for gfx7, and so on. */
 unsigned int aperf_queue_gfx_level(const struct aperf_queue *queue);
 /*
- * Submits a copy to ring @index of the stream's kind, and does not wait. The caches are
- * emptied before it, and written back after. Fails with -EOPNOTSUPP if there is no such
- * ring, -ECANCELED if a reset has ended the queue, or amdgpu's reason for a refusal.
+ * Submits a copy to a ring of the stream's kind, which amdgpu chooses, and does not wait.
+ * The caches are emptied before it, and written back after. Fails with -ECANCELED if a
+ * reset has ended the queue, or with amdgpu's reason for a refusal.
  */
-int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream,
-		       unsigned int index);
+int aperf_queue_submit(struct aperf_queue *queue, const struct aperf_stream *stream);
+/* The same, so many times that each ring of that kind should get one or more. */
+int aperf_queue_submit_everywhere(struct aperf_queue *queue, const struct aperf_stream *stream);
 /* Waits for all that was submitted. Fails with -ETIMEDOUT, or -ECANCELED after any reset. */
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms);
 /* Needs no wait first, but amdgpu may drop a stream that has not begun within a second. */
