@@ -35,7 +35,8 @@ WINDOWS = {
     "never opens": ("raven,window=never", "never opens", {"silent": GFX9}),
 }
 FAULTY = "raven,sq_factor=3,td_window=never"
-GPUS = [*(spec for spec, _, _ in WINDOWS.values()), FAULTY]
+OTHER_PIPE = "mi200,spi_pipe=other,absent_ses=0xfc"
+GPUS = [*(spec for spec, _, _ in WINDOWS.values()), FAULTY, OTHER_PIPE]
 CLOSED = GPUS.index(WINDOWS["closed"][0])
 WAVES = 300
 
@@ -195,6 +196,24 @@ def test_a_wrong_and_a_silent_block_fail(guest):
         "spi", "ta", "tcp", "tcc"]
     assert re.findall(r"window: (.*?):.*: (.*)", output) == [
         ("never opens", "td"), ("open", "spi sq ta tcp tcc")]
+
+
+def test_a_load_on_a_pipe_that_spi_does_not_watch_is_no_failure(guest):
+    status, _, gpu = doctor(guest, OTHER_PIPE)
+    assert (status, verdicts(gpu), gpu["exercise"]["window"]) == (
+        0, {}, "open")
+    assert gpu["exercise"]["blocks"]["spi"]["verdict"] == "untested"
+
+
+def test_other_work_makes_no_block_wrong(guest):
+    """It keeps SPI busy, and adds waves at every register access."""
+    work = "gpusim rate GRBM 11 {0} + drip SQ 4 {0}".format
+    status, output = guest.attempt(
+        f"{work(1000)}; amdgpu-perf doctor --gpu 0 --exercise; status=$?; "
+        f"{work(0)}; exit $status")
+    assert (status, failures(output)) == (0, [])
+    assert "counts above their totals are not judged" in output
+    assert "tcc: right\n" in output
 
 
 def test_a_hold_that_does_not_last_is_no_cure(guest):

@@ -38,12 +38,19 @@ static struct place dies(const struct emitter *e)
 	return (struct place){ e->xcc, ANY, ANY, ANY };
 }
 
+/* By AMD's descriptions, these events are those of one compute pipe. */
+static bool is_of_another_pipe(const struct emitter *e, enum event what)
+{
+	return e->gpu->unknowns.spi_elsewhere && (what == SPI_CSN_WAVE || what == SPI_CS0_WAVE ||
+						  what == SPI_CSN_BUSY || what == SPI_CS0_BUSY);
+}
+
 /* @count events in each unit at @where. */
 static void emit(struct emitter *e, enum event what, struct place where, uint64_t count)
 {
 	struct work work = { NULL, e->ids[what].selector, where, e->stage, count, e->queue };
 
-	if (!emit_has(e, what) || !count)
+	if (!emit_has(e, what) || !count || is_of_another_pipe(e, what))
 		return;
 	work.bank = bank_with(e, what);
 	e->totals[what] += count * counters_add(e->gpu, &work);

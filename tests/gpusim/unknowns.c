@@ -42,6 +42,7 @@ static bool gpu_option(struct unknowns *its, const char *name, const char *text)
 		{ "overflow", "wraps|saturates", &its->saturates },
 		{ "reselect", "keeps|clears|ignored", &its->reselect },
 		{ "reset_state", "lost|kept", &its->reset_keeps },
+		{ "spi_pipe", "watched|other", &its->spi_elsewhere },
 		{ "sqc_banks", "unneeded|needed", &its->sqc_banks_needed },
 		{ "sqg_bits", "unneeded|needed", &its->sqg_bits_needed },
 		{ "state0", "clears|spares", &its->state0_spares },

@@ -25,7 +25,7 @@ struct unknowns {
 	/* Choices of two */
 	unsigned int graphics_need_event, torn, state0_spares, saturates, only_48_bits;
 	unsigned int compacted, reset_keeps, gfxoff_keeps, sqg_bits_needed, state0_closes;
-	unsigned int blank_l2_fuses, grbm_read_needed, sqc_banks_needed;
+	unsigned int blank_l2_fuses, grbm_read_needed, sqc_banks_needed, spi_elsewhere;
 };
 
 /* Those that may differ from block to block. */

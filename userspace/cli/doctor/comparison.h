@@ -30,7 +30,7 @@ struct comparison {
 	unsigned int runs;
 	bool flagged;			/* the module found the block's window closed */
 	bool doubted;			/* health/ showed some other fault in every run */
-	bool excused;			/* the event may be right not to see this load */
+	bool excused;			/* a healthy GPU may have counted this */
 };
 
 struct comparisons {

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "../child.h"
 #include "exercise.h"
 #include "facts.h"
 #include "life.h"
@@ -32,6 +33,8 @@ struct exam {
 	json_t *json;
 	struct probes closed, held;	/* the surveys' counts */
 	bool idle;			/* no other work was seen */
+	bool swollen;			/* some was, and a count was above its total */
+	bool spi_is_elsewhere;
 };
 
 /* Holders share a lock on this file. */
@@ -149,18 +152,37 @@ static bool any_falls_short(const struct comparisons *list, enum state state)
 	return false;
 }
 
-/* SPI's event watches one compute pipe, and amdgpu chooses the ring. */
-static void excuse_spi(const struct trial *trial)
+/* SPI's event watches one compute pipe, and amdgpu chooses the ring anew for each run. */
+static bool spi_looks_elsewhere(const struct comparisons *list)
 {
-	const struct comparisons *list = &trial->comparisons;
+	return fit_of(worst_of(list, BLOCK(SPI), HELD, APERF_RING_COMPUTE)) == SILENT &&
+	       (fit_of(worst_of(list, BLOCK(SPI), HELD, APERF_RING_GRAPHICS)) == RIGHT ||
+		fit_of(worst_of(list, BLOCK(SQ), HELD, APERF_RING_COMPUTE)) != SILENT);
+}
 
-	if (fit_of(worst_of(list, BLOCK(SPI), HELD, APERF_RING_GRAPHICS)) != RIGHT ||
-	    !(silent_rings(list, BLOCK(SPI)) & 1U << APERF_RING_COMPUTE))
-		return;
-	note(trial->gpu,
-	     "SPI saw nothing on the compute ring, which may be on a pipe that it does not watch");
-	for_each_comparison(c, list)
-		c->excused = c->total.block == BLOCK(SPI) && c->ring == APERF_RING_COMPUTE;
+/* Leaves out the comparisons that a healthy GPU may fail. */
+static void excuse(struct exam *exam)
+{
+	const struct comparisons *list = &exam->trial.comparisons;
+
+	exam->spi_is_elsewhere |= spi_looks_elsewhere(list);
+	for_each_comparison(c, list) {
+		bool swollen = !exam->idle && fit_of(c) == WRONG && factor_of(c) > 1;
+
+		exam->swollen |= swollen;
+		c->excused |= swollen || (exam->spi_is_elsewhere && c->total.block == BLOCK(SPI) &&
+					  c->ring == APERF_RING_COMPUTE);
+	}
+}
+
+static void tell_excuses(const struct exam *exam)
+{
+	if (exam->spi_is_elsewhere)
+		note(exam->trial.gpu,
+		     "SPI is not judged on compute rings: the load may have run on a pipe that it does not watch");
+	if (exam->swollen)
+		advise(exam->trial.gpu, "run this again while nothing else uses the GPU",
+		       "counts above their totals are not judged, as the other work may have added to them");
 }
 
 static void run_loads(struct exam *exam)
@@ -187,6 +209,7 @@ static void run_loads(struct exam *exam)
 	take_survey(exam, HELD, &exam->held);
 	try_stage_filter(exam);
 	compare_all(trial, HELD);
+	excuse(exam);
 	if (any_misses(&trial->comparisons, APERF_RING_ANY, CLOSED, HELD)) {
 		compare(trial, APERF_LOAD_READ, REPROGRAMMED);
 		compare(trial, APERF_LOAD_READ, RELEASED);
@@ -256,6 +279,8 @@ void check_exercise(const struct amdgpu_perf_gpu *gpu, struct answers *answers)
 	const struct comparisons *list = &exam.trial.comparisons;
 	struct probes awake = { gpu };
 
+	/* From here on a signal waits until the hold can be ended. */
+	signals_open();
 	/* With no event open, GFXOFF could close the window between two loads. */
 	probes_add_selector(&awake, BLOCK(CPC), 0);
 	if (trial_check(&exam.trial, probes_start(&awake), "count"))
@@ -263,7 +288,8 @@ void check_exercise(const struct amdgpu_perf_gpu *gpu, struct answers *answers)
 	trial_release(&exam.trial);
 
 	if (!exam.trial.failed) {
-		excuse_spi(&exam.trial);
+		excuse(&exam);
+		tell_excuses(&exam);
 		json_object_set_new(exam.json, "blocks", judge_blocks(list, &exam.held));
 		json_object_set_new(exam.json, "window", json_pack("s?", judge_window(list, gpu)));
 		json_object_set_new(exam.json, "hold_misses", judge_reach(list, gpu));

@@ -33,7 +33,7 @@ static const char *remedy_for(int error)
 
 bool trial_check(struct trial *trial, int error, const char *what)
 {
-	if (!trial->failed && error && error != -ESTALE) {
+	if (!trial->failed && error < 0 && error != -ESTALE) {
 		fail(trial->gpu, remedy_for(error), "cannot %s: %s", what, last_error(trial->gpu));
 		trial->failed = true;
 	}
@@ -109,7 +109,6 @@ bool trial_prepare(struct trial *trial, enum state state)
 	return !trial->failed;
 }
 
-/* Signals wait until here, so that the hold is always ended. */
 bool trial_run(struct trial *trial, enum state state)
 {
 	static const enum aperf_window windows[NR_STATES] = {

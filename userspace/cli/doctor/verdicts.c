@@ -29,10 +29,8 @@ static const char *remedy_for(const struct comparisons *list, const struct probe
 		return "health/ showed a fault in every run: end any other profiler, and run this again";
 	if (missed_rings(list, block, HELD, OPENED))
 		return "a hold does not open its window for all work, so " DISTRUST;
-	if (block == BLOCK(SPI) && silent_rings(list, block) == 1U << APERF_RING_COMPUTE)
-		return "it watches one compute pipe, and amdgpu may have chosen another: compare spi_csn_wave with sq_waves under your own program, and please report it";
 	if (factor_of(worst) > 1)
-		return "other work adds to the counts, so try on an idle GPU; if the factor stays, " DISTRUST;
+		return "make sure that nothing else uses the GPU, and run this again; if the factor stays, " DISTRUST;
 	if (clock_may_be_gated(survey->gpu) && !block_advanced(survey, block))
 		return UNGATE_CLOCK;
 	return DISTRUST;

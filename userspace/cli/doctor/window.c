@@ -24,7 +24,7 @@ static unsigned int is_open(const struct comparisons *list, unsigned int block)
 	unsigned int rings = 0;
 
 	for_each_comparison(c, list)
-		if (c->total.block == block && c->state == CLOSED)
+		if (c->total.block == block && c->state == CLOSED && !c->excused)
 			rings |= 1U << c->ring;
 	return rings;
 }
