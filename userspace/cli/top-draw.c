@@ -155,7 +155,8 @@ static void draw_gauge(struct pen *pen, const struct row *row, const double *pas
 
 	for (int i = 0; i < HISTORY && !is_percent(row); i++)
 		full = fmax(full, past[i]);
-	text(pen, WARM, "%*s", MAP_MARGIN, row->interval.doubts ? "? " : "");
+	text(pen, WARM, "%*s", MAP_MARGIN,
+	     row->interval.doubts && !isnan(row->interval.value) ? "? " : "");
 	text(pen, PLAIN, "%-*s", NAME_WIDTH, row->name);
 	put_value(pen, row, row->interval.value);
 	put_bar(pen, row->interval.value, full, BAR_WIDTH);
