@@ -105,7 +105,9 @@ MACHINES["node"] = ["mi300x"] * 8 + [
 class Machine(Guest):
     def __init__(self, name):
         self.parts = MACHINES[name]
-        super().__init__("6.12", self.parts, "--driver=standin")
+        # Or GFXOFF, soon after the last close, would erase what is compared.
+        super().__init__("6.12", [f"{part},gfxoff_state=kept"
+                                  for part in self.parts], "--driver=standin")
 
     @functools.cached_property
     def hits(self):

@@ -45,7 +45,8 @@ def test_every_file_is_in_the_abi_page(guest):
     documented = re.findall(r"^What:.*<N>/(\S+)", page.read_text(), re.M)
     files = guest.run(f"cd {PMUS}/amdgpu0 && find * -type f").split()
     perfs_own = r"type|uevent|perf_event_mux_interval_ms|power/.*"
-    assert {re.sub(r"^(counters|events|format|units)/.*", r"\1/<name>", name)
+    lists = r"^(closed_windows|counters|events|format|units)/.*"
+    assert {re.sub(lists, r"\1/<name>", name)
             for name in files if not re.fullmatch(perfs_own, name)} == \
         set(documented) - {"topology/partitions"}    # MI300's; test_binding.py
 

@@ -113,10 +113,12 @@ static void change_level(struct gpu *gpu)
 	put(gpu_file(gpu, LEVEL), ONE_OF(levels));
 }
 
+/* amdgpu does not keep the GPU awake for this, and a pause may let it fall asleep meanwhile. */
 static void repartition(struct gpu *unused)
 {
 	for_each_gpu(gpu) {
 		if (exists(gpu_file(gpu, PARTITION))) {
+			put(gpu_file(gpu, "power/control"), "on");
 			put(gpu_file(gpu, PARTITION), "CPX");
 			linger();
 			put(gpu_file(gpu, PARTITION), "SPX");
