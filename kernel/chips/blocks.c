@@ -117,7 +117,8 @@ unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned in
 	return 0;
 }
 
-#define BUSY_WITH(block, work)	[AMDGPU_PERF_BLOCK_##block] = GPMU_BUSY_##work
+#define BUSY_WITH(block, work) \
+	[AMDGPU_PERF_BLOCK_##block] = GPMU_BUSY_##work
 
 /* Nobody has listed the blocks that have a window, so these are all that a wave or a draw uses. */
 enum gpmu_role gpmu_block_busy_role(unsigned int id)

@@ -138,9 +138,9 @@ struct gpu {
 
 	/* Options */
 	uint32_t absent_xccs;
-	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
 	uint32_t gc_version;	/* what it claims, if not its chip's */
 	struct unknowns unknowns;
+	bool sq_sticks;		/* 32-bit SQ counters saturate, and do not wrap */
 	bool starts_closed;	/* no mask is open after a reset */
 	bool virtual_function;
 	bool bare;		/* no bring-up: other registers are faults */
@@ -167,14 +167,13 @@ struct gpu {
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
 	uint64_t window_starts, window_enable_writes;
-	bool scrambled;
 	uint32_t *saved_settings;
 	struct work drip;	/* happens at every register access */
 	struct collisions collisions;
 	struct rate rates[MAX_RATES];
 	unsigned int nr_rates;
 	FILE *trace;
-	bool trace_number;
+	bool trace_number, scrambled;
 };
 
 /* gpu.c: options, the register bus and the verdict */

@@ -69,7 +69,7 @@ static void srbm_write(struct processor *proc, const uint32_t *p)
 
 /* Later engines append more operands: amdgpu's zeros there pass for NOPs. */
 static const struct {
-	uint8_t operands;
+	size_t operands;
 	void (*run)(struct processor *proc, const uint32_t *p);
 	bool for_clients;
 } packets[256] = {

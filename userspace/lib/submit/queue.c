@@ -335,7 +335,7 @@ void aperf_queue_close(struct aperf_queue *queue)
 {
 	if (!queue)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(queue->contexts); i++)
+	for (size_t i = 0; i <= NR_CONTEXTS; i++)
 		if (queue->contexts[i])
 			amdgpu_cs_ctx_free(queue->contexts[i]);
 	while (queue->nr_mappings)
