@@ -121,10 +121,17 @@ struct gpmu_counters {
 /* What one perf_event_open() counts, for as long as any of its taps is on. */
 struct gpmu_count {
 	struct gpmu_spec spec;
-	struct list_head taps;		/* that are on; the first gets all that is counted */
+	struct list_head taps;		/* that are on; the first gets what is counted */
 	struct list_head open, counting, resident;
 	u64 base;			/* the sum of its readings, when last accounted for */
 	u64 earned;			/* by a reprogramming, and not yet handed to a tap */
+};
+
+/* On whose behalf a tap is read. */
+enum gpmu_reader {
+	GPMU_NO_READER,
+	GPMU_OWN_THREAD,
+	GPMU_OTHER_READER,
 };
 
 /*
@@ -138,7 +145,8 @@ struct gpmu_tap {
 	struct list_head queued;	/* in a batch */
 	struct gpmu_tenant tenant;
 	bool holds;			/* a share of a counter */
-	bool on, read, update;		/* what the batch is to do */
+	bool on, update;		/* what the batch is to do */
+	enum gpmu_reader reader;	/* for whom the batch is to read it */
 };
 
 /*
@@ -176,8 +184,9 @@ void gpmu_tap_init(struct gpmu_tap *tap, struct gpmu_count *count, local64_t *va
 int gpmu_tap_add(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
 		 struct gpmu_tenant tenant);
 void gpmu_tap_remove(struct gpmu_batch *batch, struct gpmu_tap *tap, bool update);
-void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap);
-void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap);
+void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
+			 enum gpmu_reader reader);
+void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap, enum gpmu_reader reader);
 void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch);
 
 #endif

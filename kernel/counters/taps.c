@@ -2,8 +2,8 @@
 /*
  * Turning counts on and off, and reading them, a batch at a time.
  *
- * The threads that inherit an event share its count, and each has a tap. Only
- * the tap that has been on longest gets what is counted, so each moment counts
+ * The threads that inherit an event share its count, and each has a tap. The
+ * tap that has been on longest gets what is counted, so each moment counts
  * once, and the other threads come and go without touching a register.
  */
 #include "counters/internal.h"
@@ -18,6 +18,15 @@ void gpmu_tap_init(struct gpmu_tap *tap, struct gpmu_count *count, local64_t *va
 static bool is_first(const struct gpmu_tap *tap)
 {
 	return list_is_first(&tap->node, &tap->count->taps);
+}
+
+/*
+ * A thread that reads for itself cannot rely on the first tap: the core skips an
+ * event that another CPU is switching out, and that tap's batch may still be open.
+ */
+static bool answers_read(const struct gpmu_tap *tap, enum gpmu_reader reader)
+{
+	return reader == GPMU_OWN_THREAD ? !list_empty(&tap->node) : is_first(tap);
 }
 
 static void queue(struct gpmu_batch *batch, struct gpmu_tap *tap)
@@ -82,7 +91,8 @@ void gpmu_tap_remove(struct gpmu_batch *batch, struct gpmu_tap *tap, bool update
 	queue(batch, tap);
 }
 
-void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap)
+void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
+			 enum gpmu_reader reader)
 {
 	unsigned long flags;
 
@@ -90,7 +100,7 @@ void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, stru
 		return;
 	/* The lock is not for the batch, but to keep a tracer's read out of it. */
 	flags = gpmu_counters_enter(c);
-	tap->read = true;
+	tap->reader = reader;
 	queue(batch, tap);
 	gpmu_counters_leave(c, flags);
 }
@@ -102,7 +112,8 @@ static bool starts_count(const struct gpmu_tap *tap)
 
 static bool collects(const struct gpmu_tap *tap)
 {
-	return is_first(tap) && (tap->read || (!tap->on && tap->update));
+	return (tap->reader && answers_read(tap, tap->reader)) ||
+	       (is_first(tap) && !tap->on && tap->update);
 }
 
 static void collect(struct gpmu_counters *c, struct gpmu_tap *tap)
@@ -135,7 +146,7 @@ static void settle(struct gpmu_counters *c, struct gpmu_tap *tap)
 		if (list_empty(&count->taps))
 			list_del(&count->counting);
 	}
-	tap->read = false;
+	tap->reader = GPMU_NO_READER;
 	list_del_init(&tap->queued);
 }
 
@@ -173,7 +184,7 @@ void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch)
 }
 
 /* Outside any batch: a tracer may want the value while one is open. */
-void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap)
+void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap, enum gpmu_reader reader)
 {
 	struct gpmu_sweep sweep = {};
 	unsigned long flags;
@@ -181,7 +192,7 @@ void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap)
 	if (!gpmu_counters_can_enter(c))
 		return;
 	flags = gpmu_counters_enter(c);
-	if (is_first(tap)) {
+	if (answers_read(tap, reader)) {
 		if (c->leased && !c->lost)
 			gpmu_sweep_spec(c, &sweep, &tap->count->spec);
 		else

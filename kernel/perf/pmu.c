@@ -50,11 +50,13 @@ static void gpmu_read(struct perf_event *event)
 {
 	struct gpmu_counters *counters = &to_gpmu(event->pmu)->counters;
 	struct gpmu_cpu *cpu = this_gpmu_cpu(event->pmu);
+	/* Any other reader gets to a running event by an interrupt. */
+	enum gpmu_reader reader = in_task() ? GPMU_OWN_THREAD : GPMU_OTHER_READER;
 
 	if (cpu->reading)
-		gpmu_tap_queue_read(counters, &cpu->batch, tap_of(event));
+		gpmu_tap_queue_read(counters, &cpu->batch, tap_of(event), reader);
 	else
-		gpmu_tap_read(counters, tap_of(event));
+		gpmu_tap_read(counters, tap_of(event), reader);
 }
 
 /*

@@ -73,7 +73,7 @@ void gpmu_soft_del(struct perf_event *event, int flags)
 	if (update && (follows || event == leader)) {
 		while ((member = next_member(member, PERF_EVENT_STATE_ACTIVE))) {
 			gpmu_tap_queue_read(&to_gpmu(event->pmu)->counters, &cpu->batch,
-					    tap_of(member));
+					    tap_of(member), GPMU_OTHER_READER);
 			member->hw.state = PERF_HES_UPTODATE;
 		}
 	}

@@ -37,7 +37,7 @@ static void claim(struct kunit *test, struct fixture *f, struct event *event, u1
 
 static u64 total(struct fixture *f, struct event *event)
 {
-	gpmu_tap_read(f->c, &event->tap);
+	gpmu_tap_read(f->c, &event->tap, GPMU_OTHER_READER);
 	return local64_read(&event->value);
 }
 
@@ -83,8 +83,8 @@ static void a_batch_reads_a_unit_once(struct kunit *test)
 	claim(test, f, &f->others[0], 20);
 	show(f, 200);
 	f->link->nr_accesses = 0;
-	gpmu_tap_queue_read(f->c, &f->batch, &f->hits.tap);
-	gpmu_tap_queue_read(f->c, &f->batch, &f->others[0].tap);
+	gpmu_tap_queue_read(f->c, &f->batch, &f->hits.tap, GPMU_OTHER_READER);
+	gpmu_tap_queue_read(f->c, &f->batch, &f->others[0].tap, GPMU_OTHER_READER);
 	gpmu_batch_commit(f->c, &f->batch);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, alone);
 	KUNIT_EXPECT_EQ(test, local64_read(&f->hits.value), 200);

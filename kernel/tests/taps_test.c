@@ -110,18 +110,27 @@ static void work(struct world *w)
 	}
 }
 
-static void check(struct world *w, struct family *f)
+static void read_thread(struct world *w, struct thread *t, enum gpmu_reader reader)
+{
+	if (roll(w, 2)) {
+		gpmu_tap_read(w->c, &t->tap, reader);
+	} else {
+		gpmu_tap_queue_read(w->c, &w->batches[t->cpu], &t->tap, reader);
+		commit(w, t->cpu);
+	}
+}
+
+/* With a @reader, the other threads are all skipped, as if each were being switched out. */
+static void check(struct world *w, struct family *f, struct thread *reader)
 {
 	struct thread *t;
 	u64 sum = 0;
 
 	for (t = f->threads; t < f->threads + THREADS; t++) {
-		if (t->on && roll(w, 2)) {
-			gpmu_tap_read(w->c, &t->tap);
-		} else if (t->on) {
-			gpmu_tap_queue_read(w->c, &w->batches[t->cpu], &t->tap);
-			commit(w, t->cpu);
-		}
+		if (t == reader)
+			read_thread(w, t, GPMU_OWN_THREAD);
+		else if (t->on && !reader)
+			read_thread(w, t, GPMU_OTHER_READER);
 		sum += local64_read(&t->value);
 	}
 	KUNIT_ASSERT_EQ_MSG(w->test, sum, f->expected, "step %u", w->step);
@@ -138,7 +147,7 @@ static void step(struct world *w)
 		break;
 	case 1:
 		commit_all(w);
-		check(w, f);
+		check(w, f, t->on && roll(w, 2) ? t : NULL);
 		break;
 	case 2 ... 3:
 		commit_all(w);
