@@ -142,15 +142,17 @@ def test_3_holds_for_the_real_amdgpu(guest):
 @pytest.mark.kernels("6.12")
 def test_4_the_index_is_restored_and_a_foreign_write_drops_the_sample(guest):
     """A write is forced after each access of a sweep of four channels."""
-    theirs, truth, rounds = 0xa0000009, 1 + 2 + 3 + 4, 32
+    theirs, truth = 0xa0000009, 1 + 2 + 3 + 4
     foreign = f"cat {HEALTH}/foreign_writes"
-    output = guest.events(*(step for n in range(rounds) for step in (
-        f"open amdgpu0 {TCC_HIT} config1=15", f"sim after 0 move {theirs}",
-        f"read {n}", f"{REGS2} {INDEX}", f"settle {n}", "sim ramp TCC 20 1",
-        foreign, f"sim after {n + 1} move", f"read {n}", "sim after off",
-        foreign, "sim after 0 move", f"close {n}")))
-    outcomes = [(index, count, after > before) for _, index, _, before, count,
-                after in zip(*[iter(output)] * 6)]
+    outcomes, pending = [], False
+    while not pending:
+        _, index, _, before, count, after, pending = guest.events(
+            f"open amdgpu0 {TCC_HIT} config1=15", f"sim after 0 move {theirs}",
+            "read 0", f"{REGS2} {INDEX}", "settle 0", "sim ramp TCC 20 1",
+            foreign, f"sim after {len(outcomes) + 1} move", "read 0", foreign,
+            "sh gpusim after | sed -n 's/^pending //p'", "sim after off",
+            "sim after 0 move")
+        outcomes.append((index, count, after > before))
     assert set(outcomes) == {(theirs, 0, True), (theirs, truth, False)}
     assert outcomes.count((theirs, 0, True)) >= 4 and outcomes[-1][1] == truth
 
