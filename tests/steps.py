@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Steps for tests/guest/events.c that several files use, all for GPU 0."""
 
+import itertools
+
 from harness import FIRST, PMUS, TCC_HIT, TIMES
 
 DRI = "/sys/kernel/debug/dri/0"
@@ -46,6 +48,21 @@ def suspend(seconds=0):
 def callbacks(event):
     """A read, a stop and a start. The read prints."""
     return [f"read {event}", f"disable {event}", f"enable {event}"]
+
+
+def at_every_access(guest, action, before, step, after, gpu=0):
+    """Force the model's action after each register access of a step in turn.
+
+    Yields each round's output. In the last round the step ends first.
+    """
+    sim = f"sim -g {gpu} after"
+    for access in itertools.count(1):
+        output = guest.events(*before, f"{sim} {access} {action}", step, sim,
+                              f"{sim} off", *after)
+        yield [line for line in output
+               if not str(line).startswith(("pending ", "fired "))]
+        if "pending 1" in output:
+            return
 
 
 def added(guest, before):

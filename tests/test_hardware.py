@@ -8,6 +8,7 @@ ways to leave, and the alternatives in which aqlprofile's habits matter.
 import pytest
 
 from harness import PMUS, Guest
+from steps import at_every_access
 
 pytestmark = pytest.mark.xdist_group("hardware")
 
@@ -61,14 +62,13 @@ def test_a_reset_does_not_change_what_was_found(guest, spec):
 
 def test_a_stray_write_to_the_index_does_not_spoil_what_is_put_back(guest):
     """It moves to engine 1, at one access of the last close after another."""
-    gpu, accesses = GPUS.index(NAVI31), range(60)
+    gpu = GPUS.index(NAVI31)
     sim = f"sim -g {gpu}"
-    lines = guest.events(f"{sim} settings save", *(
-        step for n in accesses for step in (
-            f"open amdgpu{gpu} {CYCLES}", f"{sim} after {n + 1} move 0x10000",
-            f"close {n}", f"{sim} after off + after 0 move + after off",
-            f"{sim} settings compare")))
-    assert lines == ["changed 0"] * len(accesses)
+    guest.events(f"{sim} settings save")
+    rounds = list(at_every_access(
+        guest, "move 0x10000", [f"open amdgpu{gpu} {CYCLES}"], "close 0",
+        [f"{sim} after 0 move + after off", f"{sim} settings compare"], gpu))
+    assert len(rounds) > 10 and rounds == [["changed 0"]] * len(rounds)
 
 
 def test_the_stop_state_is_not_put_back(guest):

@@ -13,7 +13,8 @@ from harness import (BUILD, GROUP, PMUS, RUN_VM, SAMPLE_READ, TCC_HIT, TOP,
                      Guest)
 from steps import (BIND, BROADCAST, DRI, END, GFXOFF_USAGE, HEALTH, INDEX,
                    OPEN, PAUSED, PM_USAGE, REGS2, SEQUENCE, TASK, THREADS,
-                   UNBIND, add, added, callbacks, causes, stall, suspend)
+                   UNBIND, add, added, at_every_access, callbacks, causes,
+                   stall, suspend)
 
 MISSED = f"cat {HEALTH}/missed_callbacks"
 LOCKS = ["grbm", "srbm", "reset"]
@@ -144,15 +145,13 @@ def test_4_the_index_is_restored_and_a_foreign_write_drops_the_sample(guest):
     """A write is forced after each access of a sweep of four channels."""
     theirs, truth = 0xa0000009, 1 + 2 + 3 + 4
     foreign = f"cat {HEALTH}/foreign_writes"
-    outcomes, pending = [], False
-    while not pending:
-        _, index, _, before, count, after, pending = guest.events(
-            f"open amdgpu0 {TCC_HIT} config1=15", f"sim after 0 move {theirs}",
-            "read 0", f"{REGS2} {INDEX}", "settle 0", "sim ramp TCC 20 1",
-            foreign, f"sim after {len(outcomes) + 1} move", "read 0", foreign,
-            "sh gpusim after | sed -n 's/^pending //p'", "sim after off",
-            "sim after 0 move")
-        outcomes.append((index, count, after > before))
+    rounds = at_every_access(
+        guest, "move",
+        [f"open amdgpu0 {TCC_HIT} config1=15", f"sim after 0 move {theirs}",
+         "read 0", f"{REGS2} {INDEX}", "settle 0", "sim ramp TCC 20 1",
+         foreign], "read 0", [foreign, "sim after 0 move"])
+    outcomes = [(index, count, after > before)
+                for _, index, _, before, count, after in rounds]
     assert set(outcomes) == {(theirs, 0, True), (theirs, truth, False)}
     assert outcomes.count((theirs, 0, True)) >= 4 and outcomes[-1][1] == truth
 

@@ -11,8 +11,8 @@ import pytest
 
 from harness import FIRST, PMUS, TCC_HIT, Guest, run_vm
 from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN, PAUSED,
-                   SEQUENCE, TASK, THREADS, UNBIND, add, callbacks, causes,
-                   count_through, stall, suspend)
+                   SEQUENCE, TASK, THREADS, UNBIND, add, at_every_access,
+                   callbacks, causes, count_through, stall, suspend)
 
 real = pytest.mark.kernels("6.1", "6.12")
 standin = pytest.mark.kernels("debug")
@@ -204,16 +204,14 @@ def test_a_resume_that_fails_leaves_the_pause_switch_as_it_was(sleepy):
 
 @standin
 def test_all_ones_is_never_counted_wherever_a_sweep_is_cut_short(guest):
-    """Two channels take fewer accesses than there are rounds."""
-    rounds = 20
     dead = f"cat {HEALTH}/dead_reads"
-    output = guest.events(*(step for n in range(rounds) for step in (
-        f"open amdgpu0 {TCC_HIT} config1=3", f"settle {n}", add(1),
-        f"read {n}", dead, add(10), f"sim after {n} vanish", f"read {n}",
-        "sim after off + after 0 vanish", f"read {n}", dead, f"close {n}",
-        "sim after 0 return")))
     cut_short = set()
-    for _, first, before, second, third, after in zip(*[iter(output)] * 6):
+    for _, first, before, second, third, after in at_every_access(
+            guest, "vanish",
+            [f"open amdgpu0 {TCC_HIT} config1=3", "settle 0", add(1), "read 0",
+             dead, add(10)], "read 0",
+            ["sim after 0 vanish", "read 0", dead, "close 0",
+             "sim after 0 return"]):
         assert first == 2 and third == second and after > before
         cut_short.add(second)
     assert cut_short == {2, 22}
