@@ -18,8 +18,8 @@ from . import (Failure, cache, driver, guest, kernels, machine, qemu, run,
 SUITE = "bookworm"
 FRESH = ["make", "sudo"]
 # What our packages depend on, installed here since the guest is slow at it.
-NEEDED = ["dkms", "linux-perf", "libbpf1", "libjansson4", "libmicrohttpd12",
-          "libncursesw6", "libc6-dev", "openssl", "sudo"]
+NEEDED = ["dkms", "linux-perf", "libbpf1", "libdrm-amdgpu1", "libjansson4",
+          "libmicrohttpd12", "libncursesw6", "libc6-dev", "openssl", "sudo"]
 # The guest's depmod would read these for minutes.
 UNUSED_MODULES = ["sound", "net", "drivers/net", "drivers/scsi", "drivers/usb",
                   "drivers/staging", "drivers/infiniband", "drivers/iio"]
