@@ -346,11 +346,17 @@ def test_faults(gpu, chip):
 
 
 @pytest.mark.parametrize("chip", ["navi21"])
-def test_amdgpu_ends_an_endless_loop(gpu, chip):
-    """Its fence ends with an error after 10 seconds, and the GPU goes on."""
+def test_amdgpu_ends_an_endless_loop(gpu, chip, kernel):
+    """It kills the wave after 10 seconds, and the GPU goes on.
+
+    amdgpu_ring_soft_recovery() gives the fence an error in 6.12, not in 6.1.
+    """
     job = Job(chip, GFX).dispatch("s_sleep 1; s_branch -2")
     status, output = gpu.guest.attempt(job.command(gpu.number))
-    assert status == 1 and "amdgpu_cs_query_fence_status" in output
+    if kernel == "6.1":
+        assert (status, output) == (0, "")
+    else:
+        assert status == 1 and "amdgpu_cs_query_fence_status" in output
     assert gpu.run(Job(chip, GFX).dispatch(store(5, 0) + END).show(1)) == [5]
 
 
