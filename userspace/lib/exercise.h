@@ -105,6 +105,11 @@ const struct aperf_load_totals *aperf_load_totals(const struct aperf_load *load)
 int aperf_load_run(struct aperf_load *load, enum aperf_window window);
 void aperf_load_close(struct aperf_load *load);
 
+/* Returns a descriptor of the partition's render node, or an error. */
+int aperf_render_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition);
+
+/* Whether any hold of the GPU is open, in this process or another. */
+bool aperf_hold_exists(const struct amdgpu_perf_gpu *gpu);
 /* Whether a hold that reaches these loads also reaches the compute work of ROCm, and of Mesa. */
 bool aperf_hold_reaches_rocm(const struct amdgpu_perf_gpu *gpu);
 bool aperf_hold_reaches_mesa(const struct amdgpu_perf_gpu *gpu);

@@ -201,6 +201,18 @@ void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold)
 	free(hold);
 }
 
+bool aperf_hold_exists(const struct amdgpu_perf_gpu *gpu)
+{
+	int fd = aperf_open_file(gpu, file_names[RESTARTS]);
+	bool held;
+
+	if (fd < 0)
+		return false;
+	held = flock(fd, LOCK_EX | LOCK_NB);
+	close(fd);
+	return held;
+}
+
 bool aperf_hold_reaches_rocm(const struct amdgpu_perf_gpu *gpu)
 {
 	return aperf_kfd_is_safe(gpu);

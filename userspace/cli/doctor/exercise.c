@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* No packet takes PERFCOUNTER_START back, so all that needs a closed window comes first. */
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "../child.h"
@@ -36,22 +33,6 @@ struct exam {
 	bool swollen;			/* some was, and a count was above its total */
 	bool spi_is_elsewhere;
 };
-
-/* Holders share a lock on this file. */
-static bool is_held_by_another(const struct amdgpu_perf_gpu *gpu)
-{
-	char path[PATH_MAX];
-	bool held;
-	int fd;
-
-	snprintf(path, sizeof(path), "%s/restarts", amdgpu_perf_gpu_path(gpu));
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	held = flock(fd, LOCK_EX | LOCK_NB);
-	close(fd);
-	return held;
-}
 
 /* SPI's busy cycles while no load runs: in a pause, or with @hold while a hold is sent. */
 static uint64_t count_no_load(struct exam *exam, bool hold)
@@ -188,7 +169,7 @@ static void tell_excuses(const struct exam *exam)
 static void run_loads(struct exam *exam)
 {
 	struct trial *trial = &exam->trial;
-	bool alone = !is_held_by_another(trial->gpu);
+	bool alone = !aperf_hold_exists(trial->gpu);
 	uint64_t cycles;
 
 	/* Without a render node or a ring, this fails before anything has changed. */

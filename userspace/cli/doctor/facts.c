@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <dirent.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <libdrm/drm.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -9,6 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "../../lib/exercise.h"
 #include "facts.h"
 #include "report.h"
 
@@ -75,17 +74,9 @@ json_t *versions(void)
 /* Of the interface that libdrm talks to. */
 static json_t *drm_version(const struct amdgpu_perf_gpu *gpu)
 {
+	int fd = aperf_render_node_open(gpu, 0), error;
 	struct drm_version version = {};
-	char path[PATH_MAX];
-	glob_t nodes;
-	int fd, error;
 
-	snprintf(path, sizeof(path), DEVICES "/%s/drm/renderD*", amdgpu_perf_gpu_pci_address(gpu));
-	if (glob(path, 0, NULL, &nodes))
-		return json_null();
-	snprintf(path, sizeof(path), "/dev/dri%s", strrchr(nodes.gl_pathv[0], '/'));
-	globfree(&nodes);
-	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return json_null();
 	error = ioctl(fd, DRM_IOCTL_VERSION, &version);

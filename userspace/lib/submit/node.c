@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "exercise.h"
 #include "internal.h"
 #include "submit/node.h"
 
@@ -58,7 +59,7 @@ static int find_node(const struct amdgpu_perf_gpu *gpu, unsigned int partition)
 	return node;
 }
 
-static int open_node(const struct amdgpu_perf_gpu *gpu, unsigned int partition)
+int aperf_render_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition)
 {
 	int node = find_node(gpu, partition);
 	char path[32];
@@ -131,7 +132,7 @@ static int initialize(const struct amdgpu_perf_gpu *gpu, int fd, struct amdgpu_d
 int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 		    struct amdgpu_device **device)
 {
-	int fd = open_node(gpu, partition);
+	int fd = aperf_render_node_open(gpu, partition);
 	int error;
 
 	if (fd < 0)
