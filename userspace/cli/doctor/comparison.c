@@ -78,12 +78,12 @@ bool is_bettered(const struct comparisons *list, const struct comparison *c, enu
 	return false;
 }
 
-bool misses(const struct comparisons *list, unsigned int block, enum aperf_ring_kind ring,
-	    enum state state, enum state better)
+bool any_misses(const struct comparisons *list, enum aperf_ring_kind ring, enum state state,
+		enum state better)
 {
 	for_each_comparison(c, list)
-		if (c->total.block == block && c->state == state &&
-		    (ring == APERF_RING_ANY || c->ring == ring) && is_bettered(list, c, better))
+		if (c->state == state && (ring == APERF_RING_ANY || c->ring == ring) &&
+		    is_bettered(list, c, better))
 			return true;
 	return false;
 }
@@ -93,8 +93,9 @@ unsigned int missed_rings(const struct comparisons *list, unsigned int block,
 {
 	unsigned int rings = 0;
 
-	for (int ring = APERF_RING_GRAPHICS; ring < APERF_NR_RING_KINDS; ring++)
-		rings |= (unsigned int)misses(list, block, ring, state, better) << ring;
+	for_each_comparison(c, list)
+		if (c->total.block == block && c->state == state && is_bettered(list, c, better))
+			rings |= 1U << c->ring;
 	return rings;
 }
 

@@ -51,9 +51,9 @@ const struct comparison *worst_of(const struct comparisons *list, unsigned int b
 				  enum state state, enum aperf_ring_kind ring);
 /* Whether the event missed work that it counts in the state @better. */
 bool is_bettered(const struct comparisons *list, const struct comparison *c, enum state better);
-/* The same for any event of a block. */
-bool misses(const struct comparisons *list, unsigned int block, enum aperf_ring_kind ring,
-	    enum state state, enum state better);
+/* The same for any event that was counted in @state. */
+bool any_misses(const struct comparisons *list, enum aperf_ring_kind ring, enum state state,
+		enum state better);
 
 /* Masks of kinds of ring: where a block misses work, and where it was silent in every state. */
 unsigned int missed_rings(const struct comparisons *list, unsigned int block,

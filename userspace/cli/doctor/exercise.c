@@ -116,15 +116,6 @@ static void compare_all(struct trial *trial, enum state state)
 		compare(trial, kind, state);
 }
 
-static bool any_misses(const struct comparisons *list, enum aperf_ring_kind ring, enum state state,
-		       enum state better)
-{
-	for (unsigned int block = 0; block < NR_BLOCK_IDS; block++)
-		if (misses(list, block, ring, state, better))
-			return true;
-	return false;
-}
-
 static bool any_falls_short(const struct comparisons *list, enum state state)
 {
 	for_each_comparison(c, list)
