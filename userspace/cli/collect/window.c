@@ -89,12 +89,15 @@ uint64_t window_due_ns(const struct device *device)
 
 void window_turned(struct device *device)
 {
-	uint64_t closures = device->window.hold ? all_closures(device) : 0;
 	struct window *window = &device->window;
 	struct reading reading;
 	struct group *group;
+	uint64_t closures;
 
-	if (window->hold && closures != window->closures_at_turn)
+	if (!window->hold)
+		return;
+	closures = all_closures(device);
+	if (closures != window->closures_at_turn)
 		window->renew_turns_until_ns = monotonic_ns() + AFTER_CLOSURE_NS;
 	window->closures_at_turn = closures;
 	if (monotonic_ns() >= window->renew_turns_until_ns)
