@@ -42,16 +42,11 @@ WAVES = 300
 
 
 @pytest.fixture(scope="module")
-def machine():
-    guest = Guest("6.12", GPUS, "--driver=amdgpu")
-    yield guest
-    guest.close()
-
-
-@pytest.fixture
-def guest(machine):
+def guest():
     """amdgpu's own accesses stay in the statistics, and run-vm judges them."""
-    return machine
+    booted = Guest("6.12", GPUS, "--driver=amdgpu")
+    yield booted
+    booted.close()
 
 
 def enables(guest, number):
