@@ -212,13 +212,12 @@ def test_other_work_makes_no_block_wrong(guest):
 
 
 def test_a_hold_that_does_not_last_is_no_cure(guest):
-    """Somebody keeps clearing the compute ring's enable, as a switch might."""
+    """A compute ring loses its enable after each job, as at a switch."""
     number = GPUS.index(WINDOWS["closed for the L2 alone"][0])
     status, output = guest.attempt(
-        f"touch /tmp/on; while [ -e /tmp/on ]; do gpusim -g {number} window "
-        "disable --queue compute >/dev/null; sleep 0.02; done & "
+        f"gpusim -g {number} fault forget; "
         f"amdgpu-perf doctor --gpu {number} --exercise; status=$?; "
-        "rm /tmp/on; wait; exit $status")
+        f"gpusim -g {number} fault off; exit $status")
     assert status == 1
     assert [line[:11] for line in failures(output)] == ["tcc: silent"]
     assert re.search("window: out of a hold's reach: on compute .*: tcc\n",

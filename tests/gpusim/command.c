@@ -22,7 +22,7 @@ static const char usage[] =
 	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
 	"                           [--stride N] [--queue gfx|compute|kfd]\n"
 	"       gpusim [-g GPU] window [start|stop|enable|disable [--queue gfx|compute|kfd]]\n"
-	"       gpusim [-g GPU] fault hang|corrupt|off\n"
+	"       gpusim [-g GPU] fault hang|corrupt|forget|off\n"
 	"       gpusim [-g GPU] settings save|compare|scramble\n"
 	"       gpusim [-g GPU] stats [--reset]\n"
 	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"

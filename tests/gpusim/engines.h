@@ -14,7 +14,7 @@ struct platform;
 enum progress { IDLE, WAITING, BUSY };
 
 /* What is made to go wrong with dispatches. */
-enum fault { NO_FAULT, HANG, CORRUPT, NR_FAULTS };
+enum fault { NO_FAULT, HANG, CORRUPT, FORGET, NR_FAULTS };
 
 struct engines {
 	const struct platform *platform;

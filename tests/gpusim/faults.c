@@ -5,11 +5,11 @@
 
 #include "command.h"
 
-static const char usage[] = "fault takes hang, corrupt or off";
+static const char usage[] = "fault takes hang, corrupt, forget or off";
 
 static bool set(struct gpu *gpu, const char *text)
 {
-	static const char *const names[NR_FAULTS] = { "off", "hang", "corrupt" };
+	static const char *const names[NR_FAULTS] = { "off", "hang", "corrupt", "forget" };
 
 	for (enum fault fault = 0; text && fault < NR_FAULTS; fault++) {
 		if (!strcasecmp(text, names[fault])) {

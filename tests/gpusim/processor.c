@@ -181,6 +181,12 @@ static void step(struct processor *proc)
 		*stream = before;
 }
 
+static void leave_buffer(struct processor *proc)
+{
+	if (!--proc->depth && proc->gpu->engines.fault == FORGET && proc->ring->engine == COMPUTE)
+		window_enable(proc->gpu, proc->xcc, proc_queue(proc), false);
+}
+
 /* Work for a fraction of a millisecond, so that the registers answer meanwhile. */
 enum progress proc_run(struct processor *proc)
 {
@@ -196,7 +202,7 @@ enum progress proc_run(struct processor *proc)
 			proc->depth = 0;
 		proc->refused = false;
 		while (proc->depth && !proc->streams[proc->depth].left)
-			proc->depth--;
+			leave_buffer(proc);
 		if (!proc->streams[proc->depth].left)
 			return IDLE;
 		step(proc);
