@@ -198,7 +198,7 @@ bool gpmu_counters_catch_up(struct gpmu_counters *c)
 {
 	if (!needs_programming(c))
 		return false;
-	if (c->leased && (!c->lost || gpmu_faults_may_retry(&c->faults)))
+	if (gpmu_counters_may_access(c) && (!c->lost || gpmu_faults_may_retry(&c->faults)))
 		reprogram(c);
 	return true;
 }
@@ -206,7 +206,8 @@ bool gpmu_counters_catch_up(struct gpmu_counters *c)
 static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
 {
 	/* Another profiler may have spoilt the roll call. */
-	if (c->proven && c->leased && !c->lost && !gpmu_hw_reaches(&c->hw, block)) {
+	if (c->proven && gpmu_counters_may_access(c) && !c->lost &&
+	    !gpmu_hw_reaches(&c->hw, block)) {
 		c->proven = false;
 		reprogram(c);
 	}

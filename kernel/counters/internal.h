@@ -88,6 +88,12 @@ void gpmu_faults_back_off(struct gpmu_faults *faults);
 bool gpmu_faults_may_retry(const struct gpmu_faults *faults);
 void gpmu_faults_forgive(struct gpmu_faults *faults);
 
+/* Whether a sequence may begin. */
+static inline bool gpmu_counters_may_access(const struct gpmu_counters *c)
+{
+	return c->leased && !gpmu_link_is_recovering(c->hw.link);
+}
+
 /* counters.c */
 unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);
 void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);

@@ -94,6 +94,8 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 	struct gpmu_sweep sweep = { .plan.care = wide ? GPMU_WARY : GPMU_QUICK };
 	unsigned int id, counter;
 
+	if (!gpmu_counters_may_access(c))
+		return;
 	if (wide)
 		c->polled_ns = ktime_get_mono_fast_ns();
 	if (!c->running)

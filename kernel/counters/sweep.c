@@ -220,7 +220,7 @@ static int latch_and_read(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	err = gpmu_hw_latch(&c->hw);
 	now = ktime_get_mono_fast_ns();
 	/* What was counted before it stopped is still good. */
-	if (!err && !gpmu_link_clock_runs(c->hw.link, sweep->plan.care == GPMU_WARY))
+	if (!err && !gpmu_link_clock_runs(c->hw.link))
 		atomic64_inc(&c->health.clock_losses);
 	err = err ?: read_marked(c, sweep, now);
 	if (!err && gpmu_windows_mark_windowed(c, sweep))

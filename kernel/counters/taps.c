@@ -168,10 +168,10 @@ void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch)
 		if (!starts_count(tap) && !collects(tap))
 			continue;
 		needed = true;
-		if (c->leased && !behind)
+		if (gpmu_counters_may_access(c) && !behind)
 			gpmu_sweep_spec(c, &sweep, &tap->count->spec);
 	}
-	if (needed && (!c->leased || c->lost))
+	if (needed && (!gpmu_counters_may_access(c) || c->lost))
 		atomic64_inc(&c->health.missed_callbacks);
 	gpmu_sweep_end(c, &sweep);
 
@@ -193,7 +193,7 @@ void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap, enum gpmu_read
 		return;
 	flags = gpmu_counters_enter(c);
 	if (answers_read(tap, reader)) {
-		if (c->leased && !c->lost)
+		if (gpmu_counters_may_access(c) && !c->lost)
 			gpmu_sweep_spec(c, &sweep, &tap->count->spec);
 		else
 			atomic64_inc(&c->health.missed_callbacks);

@@ -208,7 +208,8 @@ void gpmu_windows_poll_if_due(struct gpmu_counters *c)
 {
 	u64 now = ktime_get_mono_fast_ns();
 
-	if (!c->running || now - max(c->windows_polled_ns, c->programmed_ns) < POLL_NS)
+	if (!c->running || !gpmu_counters_may_access(c) ||
+	    now - max(c->windows_polled_ns, c->programmed_ns) < POLL_NS)
 		return;
 	c->windows_polled_ns = now;
 	poll_windows(c, now);

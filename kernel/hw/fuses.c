@@ -18,7 +18,7 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 	unsigned int i;
 	u32 absent = 0;
 
-	if (!fuses[0].fuse || test_bit(xcc, &hw->fuses_read))
+	if (!fuses[0].fuse || test_bit(xcc, &hw->fuses.read))
 		return 0;
 	bank = gpmu_hw_visit(hw, gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_GRBM, xcc));
 	for (i = 0; i < GPMU_L2_FUSES && fuses[i].fuse; i++) {
@@ -32,8 +32,8 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 
 	/* No GPU works without an L2, so fuses that leave it none tell nothing. */
 	if (hw->tcc_mask & ~absent)
-		hw->absent_channels[xcc] = hw->tcc_mask & absent;
-	__set_bit(xcc, &hw->fuses_read);
+		hw->fuses.absent_channels[xcc] = hw->tcc_mask & absent;
+	__set_bit(xcc, &hw->fuses.read);
 	return 0;
 }
 
@@ -41,5 +41,5 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 bool gpmu_hw_is_absent(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	return hw->blocks[unit->block]->instances == GPMU_TCCS &&
-	       (hw->absent_channels[unit->xcc] & BIT(unit->instance));
+	       (hw->fuses.absent_channels[unit->xcc] & BIT(unit->instance));
 }

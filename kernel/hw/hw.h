@@ -8,6 +8,7 @@
 #include <linux/limits.h>
 
 #include "chips/chips.h"
+#include "hw/fuses.h"
 #include "link/link.h"
 
 /* GRBM_GFX_INDEX */
@@ -103,8 +104,7 @@ struct gpmu_hw {
 	bool disturbed;		/* an index was not found broadcast: somebody else uses it */
 	int index_err;
 	u32 stage_cntl;		/* as last written */
-	unsigned long fuses_read;		/* a bit for each die */
-	u32 absent_channels[GPMU_MAX_XCCS];	/* of tcc_mask, by those fuses */
+	struct gpmu_fuses fuses;
 	bool has_saved;			/* we may have changed registers, and not yet stopped */
 	u16 touched[GPMU_NR_BLOCKS];	/* the counters whose registers are saved */
 	struct gpmu_saved saved[GPMU_MAX_XCCS];

@@ -63,10 +63,6 @@ int gpmu_hw_save(struct gpmu_hw *hw, const u16 *used);
 void gpmu_hw_restore(struct gpmu_hw *hw);
 void gpmu_saved_forget(struct gpmu_hw *hw);
 
-/* fuses.c */
-int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc);
-bool gpmu_hw_is_absent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
-
 /* units.c */
 bool gpmu_block_is_in_cus(const struct gpmu_block *block);
 const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int block,

@@ -147,7 +147,7 @@ int gpmu_hw_self_test(struct gpmu_hw *hw)
 	gpmu_hw_reset(hw);
 	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
 	if (err)
-		gpmu_link_clock_runs(hw->link, true);
+		gpmu_link_clock_runs(hw->link);
 
 	/* A profiler may have spoilt a roll call, so only a good answer is final. */
 	if (!err && !traits->all_found) {

@@ -68,10 +68,9 @@ bool gpmu_clock_is_stale(const struct gpmu_link *link)
 		clock->power_level != READ_ONCE(*link->amdgpu.power_level));
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary)
+bool gpmu_link_clock_runs(struct gpmu_link *link)
 {
 	if (!link->shape.clock_reg ||
-	    !(wary || mutex_is_locked(link->amdgpu.level_mutex) || gpmu_clock_is_stale(link)) ||
 	    (gpmu_link_read(link, link->shape.clock_reg) & link->shape.clock_bit))
 		return true;
 	WRITE_ONCE(link->clock.doubted, true);

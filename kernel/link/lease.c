@@ -33,6 +33,11 @@ static bool wanted(const struct gpmu_amdgpu *amdgpu)
 	       mutex_has_waiters(amdgpu->srbm_mutex) || mutex_has_waiters(amdgpu->grbm_mutex);
 }
 
+bool gpmu_link_is_recovering(const struct gpmu_link *link)
+{
+	return gpmu_job_hangs(&link->amdgpu);
+}
+
 /* Only try-locks are safe: amdgpu takes the two mutexes in both orders. */
 static bool try_lock_all(const struct gpmu_amdgpu *amdgpu)
 {

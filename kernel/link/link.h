@@ -110,13 +110,19 @@ struct gpmu_partition {
 int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitions);
 
 /*
- * If not, the link starts it again within a tick. Under the lease, with the index
- * broadcast. Unless @wary, it reads a register only if amdgpu may have stopped it.
+ * Under the lease. amdgpu is recovering from a hung job, and relies on the index
+ * with no lock. So no sequence may begin, though the lease has yet to end.
  */
-bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary);
+bool gpmu_link_is_recovering(const struct gpmu_link *link);
 
-/* Only under the lease. @reg is a byte address. */
+/* If not, the link starts it again within a tick. Under the lease, with the index broadcast. */
+bool gpmu_link_clock_runs(struct gpmu_link *link);
+
+/*
+ * Only under the lease. @reg is a byte address. What cannot be read is all ones,
+ * as from a dead GPU, and a write returns whether it could be sent.
+ */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg);
-void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value);
+bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value);
 
 #endif

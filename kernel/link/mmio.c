@@ -16,25 +16,24 @@
  * amdgpu holds the pair's lock for a few accesses, with interrupts off. We can
  * only try it: ours is a raw lock, and a tracer may have interrupted the holder.
  */
-static u32 through_window(struct gpmu_link *link, u32 reg, const u32 *to_write)
+static bool through_window(struct gpmu_link *link, u32 reg, u32 *value, bool write)
 {
 	unsigned int waited_us = 0;
-	u32 value;
 
 	lockdep_assert_irqs_disabled();
 	while (!spin_trylock(link->amdgpu.window_lock)) {
 		if (waited_us++ == WINDOW_TIMEOUT_US)
-			return U32_MAX;
+			return false;
 		udelay(1);
 	}
 	/* Each read also flushes the write before it. */
 	writel(reg, link->mmio + PCIE_INDEX2);
 	readl(link->mmio + PCIE_INDEX2);
-	if (to_write)
-		writel(*to_write, link->mmio + PCIE_DATA2);
-	value = readl(link->mmio + PCIE_DATA2);
+	if (write)
+		writel(*value, link->mmio + PCIE_DATA2);
+	*value = readl(link->mmio + PCIE_DATA2);
 	spin_unlock(link->amdgpu.window_lock);
-	return value;
+	return true;
 }
 
 static bool in_bar(const struct gpmu_link *link, u32 reg)
@@ -48,20 +47,23 @@ static bool reachable(const struct gpmu_link *link)
 	return !WARN_ON_ONCE(!link->leased) && !pci_channel_offline(link->pdev);
 }
 
-/* What cannot be read is all ones, as from a dead GPU. */
 u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
 {
+	u32 value;
+
 	if (!reachable(link))
 		return U32_MAX;
-	return in_bar(link, reg) ? readl(link->mmio + reg) : through_window(link, reg, NULL);
+	if (in_bar(link, reg))
+		return readl(link->mmio + reg);
+	return through_window(link, reg, &value, false) ? value : U32_MAX;
 }
 
-void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
+bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 {
 	if (!reachable(link))
-		return;
-	if (in_bar(link, reg))
-		writel(value, link->mmio + reg);
-	else
-		through_window(link, reg, &value);
+		return false;
+	if (!in_bar(link, reg))
+		return through_window(link, reg, &value, true);
+	writel(value, link->mmio + reg);
+	return true;
 }

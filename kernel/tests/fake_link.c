@@ -44,7 +44,7 @@ u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
 	return link->dead ? U32_MAX : value;
 }
 
-void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
+bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 {
 	u32 *at = cell(link, link->index, reg);
 
@@ -53,9 +53,15 @@ void gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 		*at = value;
 	if (reg == PERFMON_CNTL && !value)
 		link->nr_results = 0;
+	return true;
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link, bool wary)
+bool gpmu_link_is_recovering(const struct gpmu_link *link)
+{
+	return link->recovering;
+}
+
+bool gpmu_link_clock_runs(struct gpmu_link *link)
 {
 	return true;
 }

@@ -39,6 +39,7 @@ struct gpmu_link {
 	unsigned int nr_results;
 
 	bool dead;		/* reads give all ones */
+	bool recovering;
 	u32 hijack_at;		/* the next read of this register moves the index */
 
 	struct fake_access log[128];
