@@ -9,6 +9,7 @@
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
 #include <linux/spinlock.h>
+#include <linux/wait.h>
 #include <linux/workqueue.h>
 
 #include "link/link.h"
@@ -43,6 +44,9 @@ struct gpmu_clock {
 	u32 power_level;
 };
 
+/* How far the start of a thread has come. */
+enum gpmu_stage { GPMU_SETTLED, GPMU_WAKING, GPMU_FORKING };
+
 struct gpmu_link {
 	struct list_head node;
 	u64 address;
@@ -50,18 +54,27 @@ struct gpmu_link {
 	const struct gpmu_lease_ops *ops;
 	void *data;
 
-	/* Guards all below. The thread never takes it: what it uses outlasts it. */
-	struct mutex lock;
-	unsigned int users;
-	bool suspended;
-	bool paused;			/* may be read without the lock */
+	/*
+	 * Guards the binding, which outlasts the thread and its start. Its holder
+	 * may wait for anything, so opening and closing never take it.
+	 */
+	struct mutex admin_lock;
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
 	struct gpmu_shape shape;
 	void __iomem *mmio;
 	resource_size_t mmio_size;
+
+	/* Guards all below. Its holder never waits for kthreadd, and the thread never takes it. */
+	struct mutex lock;
+	unsigned int users;
+	bool bound, suspended;
+	bool paused;			/* may be read without the lock */
 	struct task_struct *thread;	/* with a reference */
-	struct delayed_work retry;	/* of a start that failed */
+	struct delayed_work work;	/* starts the thread */
+	enum gpmu_stage stage;		/* may be read without the lock */
+	wait_queue_head_t progress;
+	int start_err;
 	unsigned long retry_delay;
 	bool stopping;			/* the thread reads it without the lock */
 
@@ -93,8 +106,14 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 			 const struct gpmu_model *model, const struct gpmu_shape *shape,
 			 struct gpmu_topology *topology);
 
-/* lease.c: power and the thread. Both need link->lock. */
-int gpmu_lease_start(struct gpmu_link *link);
+/*
+ * lease.c: power and the thread. A GPU that has been woken is let go when the fork
+ * fails, or when the thread is discarded or stopped. Only the last two need link->lock.
+ */
+int gpmu_lease_wake_gpu(struct gpmu_link *link);
+struct task_struct *gpmu_lease_fork(struct gpmu_link *link);
+void gpmu_lease_discard(struct gpmu_link *link, struct task_struct *thread);
+void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread);
 void gpmu_lease_stop(struct gpmu_link *link);
 
 #endif

@@ -176,7 +176,7 @@ static int lease_thread(void *data)
 }
 
 /* Keep the GPU out of runtime suspend. */
-static int power_get(struct gpmu_link *link)
+int gpmu_lease_wake_gpu(struct gpmu_link *link)
 {
 	int err = pm_runtime_resume_and_get(&link->pdev->dev);
 
@@ -197,32 +197,40 @@ static void power_put(struct gpmu_link *link)
 	pm_runtime_put_autosuspend(&link->pdev->dev);
 }
 
-int gpmu_lease_start(struct gpmu_link *link)
+struct task_struct *gpmu_lease_fork(struct gpmu_link *link)
 {
-	struct task_struct *thread;
-	int err;
+	struct task_struct *thread = kthread_create(lease_thread, link, KBUILD_MODNAME "/%s",
+						    link->name);
 
+	if (IS_ERR(thread)) {
+		pr_warn_ratelimited("%s: no thread could be started (%pe)\n", link->name, thread);
+		power_put(link);
+	}
+	return thread;
+}
+
+/* @thread has never run. */
+void gpmu_lease_discard(struct gpmu_link *link, struct task_struct *thread)
+{
+	kthread_stop(thread);
+	power_put(link);
+}
+
+void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread)
+{
 	lockdep_assert_held(&link->lock);
 
-	err = power_get(link);
-	if (err)
-		return err;
 	link->resets_seen = atomic_read(link->amdgpu.resets);
 	link->clock = (struct gpmu_clock){};
 	link->stopping = false;
 	init_completion(&link->first_lease);
 	init_completion(&link->finished);
 	hrtimer_setup(&link->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	thread = kthread_run(lease_thread, link, KBUILD_MODNAME "/%s", pci_name(link->pdev));
-	if (IS_ERR(thread)) {
-		power_put(link);
-		return PTR_ERR(thread);
-	}
 	link->thread = get_task_struct(thread);
+	wake_up_process(thread);
 
 	/* So that the first event starts on time. If not, its callbacks report it. */
-	wait_for_completion_killable_timeout(&link->first_lease, PATIENCE);
-	return 0;
+	wait_for_completion_timeout(&link->first_lease, PATIENCE);
 }
 
 void gpmu_lease_stop(struct gpmu_link *link)

@@ -3,7 +3,12 @@
  * Follows the GPUs that amdgpu drives through bind, unbind, suspend and
  * shutdown, and runs a GPU's lease exactly while it is in use and able.
  *
- * Lock order: the device's lock, links_lock, link->lock.
+ * An opener may hold the mutex of kthreadd's perf context, without which kthreadd
+ * cannot fork. Starting a thread needs kthreadd, and so may waking the GPU, for a
+ * worker. So a work item does both without link->lock, and openers wait for it
+ * only for a while.
+ *
+ * Lock order: the device's lock, links_lock, link->admin_lock, link->lock.
  */
 #include "log.h"
 
@@ -15,6 +20,8 @@
 
 #include "link/internal.h"
 
+#define WAKE_PATIENCE	(10 * HZ)
+#define FORK_PATIENCE	(2 * HZ)
 #define MAX_RETRY_DELAY	(60 * HZ)
 
 static const struct gpmu_link_ops *link_ops;
@@ -25,41 +32,112 @@ static DEFINE_MUTEX(links_lock);
 static LIST_HEAD(links);
 static bool system_down, leaving;
 
-static int reconcile(struct gpmu_link *link)
+static bool should_count(const struct gpmu_link *link)
 {
-	bool run = link->users && link->pdev && !link->suspended && !link->paused;
+	return link->users && link->bound && !link->suspended && !link->paused;
+}
 
-	if (run && !link->thread)
-		return gpmu_lease_start(link);
-	if (!run && link->thread)
-		gpmu_lease_stop(link);
+static bool lacks_thread(const struct gpmu_link *link)
+{
+	return !link->thread && should_count(link);
+}
+
+static void set_stage(struct gpmu_link *link, enum gpmu_stage stage)
+{
+	WRITE_ONCE(link->stage, stage);
+	wake_up_all(&link->progress);
+}
+
+/* Drops the lock, so the thread may no longer be wanted by the time that it exists. */
+static int start_lease(struct gpmu_link *link)
+{
+	struct task_struct *thread = NULL;
+	int err;
+
+	set_stage(link, GPMU_WAKING);
+	mutex_unlock(&link->lock);
+	err = gpmu_lease_wake_gpu(link);
+	if (!err) {
+		set_stage(link, GPMU_FORKING);
+		thread = gpmu_lease_fork(link);
+		err = PTR_ERR_OR_ZERO(thread);
+	}
+	mutex_lock(&link->lock);
+	if (err)
+		return err;
+
+	if (lacks_thread(link)) {
+		gpmu_lease_start(link, thread);
+	} else {
+		mutex_unlock(&link->lock);
+		gpmu_lease_discard(link, thread);
+		mutex_lock(&link->lock);
+	}
 	return 0;
 }
 
-/*
- * For changes that no caller of ours asked for, and so none can be told of. It is
- * enough for a failure that the task which suspended the system has been killed.
- */
-static void reconcile_or_retry(struct gpmu_link *link)
+static void tend(struct work_struct *work)
 {
-	int err = reconcile(link);
-
-	if (!err) {
-		link->retry_delay = 0;
-		return;
-	}
-	pr_warn_ratelimited("%s: counting cannot resume yet (%pe)\n", link->name, ERR_PTR(err));
-	link->retry_delay = clamp_val(2 * link->retry_delay, HZ, MAX_RETRY_DELAY);
-	mod_delayed_work(system_long_wq, &link->retry, link->retry_delay);
-}
-
-static void retry(struct work_struct *work)
-{
-	struct gpmu_link *link = container_of(work, struct gpmu_link, retry.work);
+	struct gpmu_link *link = container_of(work, struct gpmu_link, work.work);
+	int err = 0;
 
 	mutex_lock(&link->lock);
-	reconcile_or_retry(link);
+	while (!err && lacks_thread(link))
+		err = start_lease(link);
+	link->start_err = err;
+	link->retry_delay = err ? clamp_val(2 * link->retry_delay, HZ, MAX_RETRY_DELAY) : 0;
+	if (err)
+		queue_delayed_work(system_long_wq, &link->work, link->retry_delay);
+	set_stage(link, GPMU_SETTLED);
 	mutex_unlock(&link->lock);
+}
+
+/* After any change to what should_count() looks at. It only asks for a start. */
+static void reconcile(struct gpmu_link *link)
+{
+	if (link->thread && !should_count(link))
+		gpmu_lease_stop(link);
+	if (lacks_thread(link) && link->stage == GPMU_SETTLED) {
+		link->start_err = 0;
+		set_stage(link, GPMU_WAKING);
+		mod_delayed_work(system_long_wq, &link->work, 0);
+	}
+}
+
+/*
+ * Drops the lock while it waits for a start. One that is late is no error: until
+ * it comes, the callbacks report what they miss. One that fails is tried again.
+ */
+static int reconcile_and_wait(struct gpmu_link *link)
+{
+	reconcile(link);
+	if (!lacks_thread(link))
+		return 0;
+
+	mutex_unlock(&link->lock);
+	wait_event_killable_timeout(link->progress, READ_ONCE(link->stage) != GPMU_WAKING,
+				    WAKE_PATIENCE);
+	wait_event_killable_timeout(link->progress, READ_ONCE(link->stage) == GPMU_SETTLED,
+				    FORK_PATIENCE);
+	mutex_lock(&link->lock);
+	return lacks_thread(link) ? link->start_err : 0;
+}
+
+/*
+ * Sets a flag that should_count() looks at, under admin_lock. If that forbids
+ * counting, we hold nothing of the GPU afterwards, not even for a start in flight.
+ */
+static void set_and_settle(struct gpmu_link *link, bool *flag, bool value)
+{
+	bool able;
+
+	mutex_lock(&link->lock);
+	*flag = value;
+	reconcile_and_wait(link);
+	able = link->bound && !link->suspended;
+	mutex_unlock(&link->lock);
+	if (!able)
+		flush_delayed_work(&link->work);
 }
 
 void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data)
@@ -68,16 +146,28 @@ void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *o
 	link->data = data;
 }
 
+static void drop_user(struct gpmu_link *link)
+{
+	if (!--link->users) {
+		reconcile(link);
+		link->ops->stopped(link->data, GPMU_UNUSED);
+	}
+}
+
 int gpmu_link_get(struct gpmu_link *link)
 {
 	int err = mutex_lock_killable(&link->lock);
 
 	if (err)
 		return err;
-	link->users++;
-	err = link->pdev ? reconcile(link) : -ENODEV;
-	if (err)
-		link->users--;
+	if (link->bound) {
+		link->users++;
+		err = reconcile_and_wait(link);
+		if (err)
+			drop_user(link);
+	} else {
+		err = -ENODEV;
+	}
 	mutex_unlock(&link->lock);
 	return err;
 }
@@ -85,26 +175,27 @@ int gpmu_link_get(struct gpmu_link *link)
 void gpmu_link_put(struct gpmu_link *link)
 {
 	mutex_lock(&link->lock);
-	if (!--link->users) {
-		reconcile(link);
-		link->ops->stopped(link->data, GPMU_UNUSED);
-	}
+	drop_user(link);
 	mutex_unlock(&link->lock);
 }
 
 int gpmu_link_pause(struct gpmu_link *link, bool paused)
 {
-	int err = mutex_lock_killable(&link->lock);
+	int err = mutex_lock_killable(&link->admin_lock);
 	bool was_paused;
 
 	if (err)
 		return err;
+	mutex_lock(&link->lock);
 	was_paused = link->paused;
 	WRITE_ONCE(link->paused, paused);
-	err = reconcile(link);
+	err = reconcile_and_wait(link);
 	if (err)
 		WRITE_ONCE(link->paused, was_paused);
 	mutex_unlock(&link->lock);
+	if (paused)
+		flush_delayed_work(&link->work);
+	mutex_unlock(&link->admin_lock);
 	return err;
 }
 
@@ -141,8 +232,10 @@ static struct gpmu_link *new_link(struct pci_dev *pdev)
 		link->address = address_of(pdev);
 		strscpy(link->name, pci_name(pdev), sizeof(link->name));
 		link->suspended = system_down;
+		mutex_init(&link->admin_lock);
 		mutex_init(&link->lock);
-		INIT_DELAYED_WORK(&link->retry, retry);
+		init_waitqueue_head(&link->progress);
+		INIT_DELAYED_WORK(&link->work, tend);
 		list_add_tail(&link->node, &links);
 	}
 	return link;
@@ -186,14 +279,14 @@ static int attach(struct pci_dev *pdev)
 		return err;
 	}
 
-	mutex_lock(&link->lock);
+	mutex_lock(&link->admin_lock);
 	link->pdev = pdev;
 	link->amdgpu = amdgpu;
 	link->shape = shape;
 	link->mmio = mmio;
 	link->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
-	reconcile_or_retry(link);
-	mutex_unlock(&link->lock);
+	set_and_settle(link, &link->bound, true);
+	mutex_unlock(&link->admin_lock);
 	return 0;
 }
 
@@ -202,12 +295,11 @@ static void detach(struct gpmu_link *link)
 	if (!link || !link->pdev)
 		return;
 
-	mutex_lock(&link->lock);
-	if (link->thread)
-		gpmu_lease_stop(link);
+	mutex_lock(&link->admin_lock);
+	set_and_settle(link, &link->bound, false);
 	pci_iounmap(link->pdev, link->mmio);
 	link->pdev = NULL;
-	mutex_unlock(&link->lock);
+	mutex_unlock(&link->admin_lock);
 	link_ops->unbound(link);
 }
 
@@ -236,10 +328,9 @@ static int set_system_down(bool down)
 	mutex_lock(&links_lock);
 	system_down = down;
 	list_for_each_entry(link, &links, node) {
-		mutex_lock(&link->lock);
-		link->suspended = down;
-		reconcile_or_retry(link);
-		mutex_unlock(&link->lock);
+		mutex_lock(&link->admin_lock);
+		set_and_settle(link, &link->suspended, down);
+		mutex_unlock(&link->admin_lock);
 	}
 	mutex_unlock(&links_lock);
 	return NOTIFY_OK;
@@ -364,9 +455,10 @@ void gpmu_link_exit(void)
 	bus_unregister_notifier(&pci_bus_type, &bus_notifier);
 
 	list_for_each_entry_safe(link, next, &links, node) {
-		cancel_delayed_work_sync(&link->retry);
+		cancel_delayed_work_sync(&link->work);
 		link_ops->forget(link);
 		mutex_destroy(&link->lock);
+		mutex_destroy(&link->admin_lock);
 		kfree(link);
 	}
 	module_put(amdgpu_driver->owner);

@@ -89,7 +89,10 @@ void gpmu_link_exit(void);
 
 void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data);
 
-/* While it has users, a GPU is kept awake and leased whenever amdgpu can spare it. */
+/*
+ * While it has users, a GPU is kept awake and leased whenever amdgpu can spare it.
+ * Both may sleep, and the caller may hold the mutex of any perf context.
+ */
 int gpmu_link_get(struct gpmu_link *link);
 void gpmu_link_put(struct gpmu_link *link);
 

@@ -56,9 +56,9 @@ int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitio
 
 	if (AMDGPU_PARTITION_LAYOUT(IS_UNSET) false)
 		return -ENODATA;
-	if (mutex_lock_killable(&link->lock))
+	if (mutex_lock_killable(&link->admin_lock))
 		return -EINTR;
 	result = link->pdev ? read_partitions(link->amdgpu.adev, partitions) : -ENODEV;
-	mutex_unlock(&link->lock);
+	mutex_unlock(&link->admin_lock);
 	return result;
 }

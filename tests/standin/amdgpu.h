@@ -186,6 +186,7 @@ struct amdgpu_device {
 		enum amd_dpm_forced_level level, saved_level;	/* the SMU's; under pm.mutex */
 		u32 own_gfx_off_reqs;				/* under gfx_off_mutex */
 		u32 resume_errno;				/* fails a runtime resume */
+		bool resume_forks;				/* it waits for kthreadd */
 		pid_t profiler;					/* has KFD's lock */
 		unsigned long perfcount_enables;		/* by partition */
 		struct standin_sequence sequence;

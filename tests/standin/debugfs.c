@@ -131,4 +131,5 @@ void standin_debugfs_add(struct amdgpu_device *adev, struct dentry *dri)
 	debugfs_create_file("sequence", 0200, root, adev, &sequence_fops);
 	debugfs_create_x32("index_seen", 0400, root, &adev->standin.sequence.index_seen);
 	debugfs_create_u32("resume_errno", 0600, root, &adev->standin.resume_errno);
+	debugfs_create_bool("resume_forks", 0600, root, &adev->standin.resume_forks);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a device: binding, system and runtime suspend, and removal. */
 #include <linux/debugfs.h>
+#include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 
@@ -86,8 +87,24 @@ static int amdgpu_runtime_suspend(struct device *dev)
 	return 0;
 }
 
+static int do_nothing(void *unused)
+{
+	return 0;
+}
+
+/* amdgpu flushes work as it resumes, for which kthreadd may have to fork a worker. */
+static void wait_for_kthreadd(void)
+{
+	struct task_struct *worker = kthread_create(do_nothing, NULL, "standin");
+
+	if (!IS_ERR(worker))
+		kthread_stop(worker);
+}
+
 static int amdgpu_runtime_resume(struct device *dev)
 {
+	if (to_adev(dev)->standin.resume_forks)
+		wait_for_kthreadd();
 	return -(int)to_adev(dev)->standin.resume_errno ?: amdgpu_resume(dev);
 }
 

@@ -4,6 +4,7 @@
  * a test can stall one in the middle and force a collision.
  */
 #include <linux/pci.h>
+#include <linux/perf_event.h>
 
 #include "amdgpu.h"
 
@@ -98,6 +99,29 @@ static void gfx_queue_end(struct amdgpu_device *adev)
 	queue_end(adev);
 }
 
+/* Not amdgpu's doing: the perf core holds this while an event joins a group on kthreadd. */
+static struct mutex *kthreadd_context_mutex(void)
+{
+	/* A worker's parent is kthreadd. Some event on it must be open. */
+	struct task_struct *kthreadd = rcu_dereference_raw(current->real_parent);
+
+#if LINUX_6_1
+	return &kthreadd->perf_event_ctxp[perf_sw_context]->mutex;
+#else
+	return &kthreadd->perf_event_ctxp->mutex;
+#endif
+}
+
+static void kthreadd_begin(struct amdgpu_device *adev)
+{
+	mutex_lock(kthreadd_context_mutex());
+}
+
+static void kthreadd_end(struct amdgpu_device *adev)
+{
+	mutex_unlock(kthreadd_context_mutex());
+}
+
 static const struct standin_steps {
 	const char *name;
 	void (*begin)(struct amdgpu_device *adev);
@@ -111,6 +135,7 @@ static const struct standin_steps {
 	{ "soft_recovery",	soft_begin,		soft_end },
 	{ "queue_reset",	queue_begin,		queue_end },
 	{ "gfx_queue_reset",	queue_begin,		gfx_queue_end },
+	{ "kthreadd",		kthreadd_begin,		kthreadd_end },
 };
 
 /* Where an access would go now. The first that goes astray is the one to remember. */
