@@ -7,14 +7,22 @@ The model judges too: an access during GFXOFF is a violation.
 import pytest
 
 from harness import PMUS, Guest
-from steps import (DEVICE, DRI, END, GFXOFF_USAGE, OPEN, PAUSED, PM_USAGE,
-                   THREADS, add, stall)
+from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, OPEN, PAUSED,
+                   PM_USAGE, TASK, THREADS, UNBIND, add, callbacks,
+                   stall, suspend)
 
 pytestmark = [pytest.mark.kernels("6.12", "debug"),
               pytest.mark.usually("6.12")]
 
-# The second has a perfmon clock. GFXOFF must not erase what is compared.
+# Both have GFXOFF, which must not erase what is compared.
 GPUS = ["vega12,gfxoff_state=kept", "navi31,gfxoff_state=kept"]
+
+# The second has a perfmon clock too.
+OPEN_RDNA = f"open amdgpu1 {0x260000 | 42} config1=1"
+RDNA_SEQUENCE = "put /sys/kernel/debug/dri/1/sequence"
+
+SAVE = "sh gpusim settings save"
+CHANGED = "sh gpusim settings compare | tail -1 | cut -d' ' -f2"
 
 HELD = [THREADS, PM_USAGE, GFXOFF_USAGE]
 # A thread may take a moment to exit.
@@ -39,10 +47,101 @@ def guest(machine):
     machine.check_model()
 
 
+def accesses_of(gpu):
+    return (f"sh gpusim -g {gpu} stats | "
+            "awk '/^(reads|writes) / { n += $2 } END { print n }'")
+
+
 def await_idle(idle):
     """Wait until the module holds what it held with no event open."""
     return [NO_THREAD, f"until {DEVICE}/power/runtime_usage {idle[1]}",
             f"until {DRI}/gfx_off_req_count {idle[2]}"]
+
+
+def test_a_hung_job_causes_no_access(guest):
+    """They are counted from before it hangs.
+
+    So a routine poll may slip in ahead of the hang, but not in every round.
+    """
+    def accesses():
+        return guest.events(
+            OPEN, f"{OPEN} {TASK} disabled=1", "settle 0", "mark",
+            stall("soft_recovery"), "miss 0", "enable 1", *callbacks(0),
+            *callbacks(1), "accesses", END)[-1]
+
+    assert any(accesses() == 0 for _ in range(5))
+
+
+def test_the_last_close_keeps_out_of_a_hung_job_and_restores_after_it(guest):
+    """The job hangs as the close begins, so the lease is still held."""
+    def accesses():
+        idle = guest.events(*HELD)
+        _, count, during, after = guest.events(
+            SAVE, OPEN, "settle 0", "disable 0",
+            stall("cued_recovery", "gpmu_link_put"), "mark", "close 0",
+            "accesses", CHANGED, END, *await_idle(idle), CHANGED)
+        assert during > 0 and after == 0
+        return count
+
+    assert any(accesses() == 0 for _ in range(5))
+
+
+@pytest.mark.parametrize("trouble", ["soft_recovery", "queue_reset", "srbm"])
+def test_the_clock_is_put_back_once_amdgpu_is_done(guest, trouble):
+    bit = "sh gpusim -g 1 power | sed -n 's/^clock_bit //p'"
+    _, before, after, *bits = guest.events(
+        OPEN_RDNA, "settle 0 amdgpu1", f"{RDNA_SEQUENCE} {trouble} 600000",
+        "miss 0 amdgpu1", accesses_of(1), "close 0", accesses_of(1), bit,
+        f"{RDNA_SEQUENCE} end", NO_THREAD, bit)
+    assert after == before and bits == [1, 0]
+
+
+@pytest.mark.parametrize("meanwhile", [[], [OPEN, "close 1"]],
+                         ids=["alone", "reopened"])
+def test_what_is_owed_outlasts_a_short_lived_event(guest, meanwhile):
+    idle = guest.events(*HELD)
+    assert guest.events(
+        SAVE, OPEN, "settle 0", stall("srbm"), "close 0", *meanwhile, END,
+        *await_idle(idle), CHANGED) == [0, 0]
+
+
+def test_an_event_that_opens_meanwhile_counts(guest):
+    assert guest.events(
+        SAVE, OPEN, "settle 0", add(1), stall("soft_recovery"), "close 0",
+        OPEN, END, "settle 1", add(10), "read 1", "close 1", NO_THREAD,
+        CHANGED) == [0, 0, 10, 0]
+
+
+@pytest.mark.parametrize("away", [[UNBIND, THREADS, BIND], suspend()],
+                         ids=["unbind", "suspend"])
+def test_what_is_owed_does_not_keep_the_gpu_up(guest, away):
+    """The stand-in warns of a reference that outlasts the GPU."""
+    idle = guest.events(*HELD)
+    assert guest.events(
+        OPEN, "settle 0", stall("soft_recovery"), "close 0", *away,
+        *await_idle(idle), OPEN, "settle 1", add(1), "read 1")[-2:] == [0, 1]
+
+
+def test_a_pause_waits_for_a_hung_job(guest):
+    """The shell's wait gives the status of the write."""
+    assert guest.events(
+        SAVE, OPEN, "settle 0", stall("soft_recovery"),
+        f"""sh echo 1 >{PAUSED} &
+            events 'until {PAUSED} 1' '{END}'; wait $!""",
+        CHANGED, f"cat {PAUSED}") == [0, 0, 1]
+
+
+@pytest.mark.parametrize("last", [[], ["close 0"]], ids=["open", "closed"])
+def test_a_pause_that_cannot_stop_the_counters_fails(guest, last):
+    """It changes nothing, and succeeds once amdgpu has let go."""
+    idle = guest.events(*HELD)
+    _, error, *rest = guest.events(
+        SAVE, OPEN, "settle 0", stall("srbm"), *last,
+        f"sh ! echo 1 2>&1 >{PAUSED}", f"cat {PAUSED}", END,
+        OPEN, "settle 1", add(1), "read 1", f"put {PAUSED} 1", CHANGED,
+        *HELD[1:])
+    assert "Device or resource busy" in error
+    assert rest == [0, 0, 1, 0, *idle[1:]]
 
 
 def without_kthreadd(*steps):
@@ -72,7 +171,6 @@ def test_nor_does_it_wait_behind_somebody_who_does(guest):
 
 def test_nor_for_a_wake_up_that_does(guest):
     """GPU 1 has the stall, which would keep GPU 0 awake."""
-    other = "put /sys/kernel/debug/dri/1/sequence"
     guest.events(f"put {DEVICE}/power/autosuspend_delay_ms 0",
                  f"put {DEVICE}/power/control auto",
                  f"until {DEVICE}/power/runtime_status suspended",
@@ -80,9 +178,9 @@ def test_nor_for_a_wake_up_that_does(guest):
     try:
         assert guest.events(
             "alarm 200", "open software 1 pid=2 cpu=-1",
-            f"{other} kthreadd 600000", OPEN,
-            f"cat {DEVICE}/power/runtime_status", f"{other} end",
+            f"{RDNA_SEQUENCE} kthreadd 600000", OPEN,
+            f"cat {DEVICE}/power/runtime_status", f"{RDNA_SEQUENCE} end",
             "settle 1", add(1), "read 1") == ["resuming", 0, 1]
     finally:
-        guest.events(f"{other} end", f"put {DRI}/resume_forks 0",
+        guest.events(f"{RDNA_SEQUENCE} end", f"put {DRI}/resume_forks 0",
                      f"put {DEVICE}/power/control on")

@@ -107,12 +107,11 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 /* At a profiling level, whoever chose it is counting on the clock. */
 bool gpmu_clock_release(struct gpmu_link *link)
 {
-	if (!link->clock.ours)
-		return true;
 	if (!try_lock_power(&link->amdgpu))
 		return false;
 	if (!(*link->amdgpu.power_level & PROFILING_LEVELS))
 		set_clock(link, false);
+	WRITE_ONCE(link->clock.ours, false);
 	unlock_power(&link->amdgpu);
 	return true;
 }

@@ -71,12 +71,13 @@ struct gpmu_link {
 	bool bound, suspended;
 	bool paused;			/* may be read without the lock */
 	struct task_struct *thread;	/* with a reference */
-	struct delayed_work work;	/* starts the thread */
+	struct delayed_work work;	/* starts the thread, and sees a late one out */
 	enum gpmu_stage stage;		/* may be read without the lock */
 	wait_queue_head_t progress;
 	int start_err;
 	unsigned long retry_delay;
-	bool stopping;			/* the thread reads it without the lock */
+	enum gpmu_stop why;		/* the thread is winding up */
+	bool winding_up, stopping;	/* the thread reads these without the lock */
 
 	/* The thread's own, and its timer's while it sleeps */
 	struct completion first_lease, finished;
@@ -84,6 +85,8 @@ struct gpmu_link {
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool gfx_kept_on;		/* we have a GFXOFF reference */
 	bool leased;
+	bool unrestored;		/* there has been a lease, and no last one */
+	bool wound_up;
 	int resets_seen;
 	struct gpmu_clock clock;
 };
@@ -108,12 +111,26 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 
 /*
  * lease.c: power and the thread. A GPU that has been woken is let go when the fork
- * fails, or when the thread is discarded or stopped. Only the last two need link->lock.
+ * fails, or when the thread is discarded or stopped. The last three need link->lock.
  */
 int gpmu_lease_wake_gpu(struct gpmu_link *link);
 struct task_struct *gpmu_lease_fork(struct gpmu_link *link);
 void gpmu_lease_discard(struct gpmu_link *link, struct task_struct *thread);
-void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread);
+void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread, bool count);
+void gpmu_lease_wind_up(struct gpmu_link *link);
 void gpmu_lease_stop(struct gpmu_link *link);
+
+/* Whether the hardware is not yet as it was found. That can outlast a thread. */
+static inline bool gpmu_lease_owes(const struct gpmu_link *link)
+{
+	return READ_ONCE(link->unrestored) || READ_ONCE(link->clock.ours);
+}
+
+/* With no thread, when the GPU has gone. */
+static inline void gpmu_lease_write_off(struct gpmu_link *link)
+{
+	WRITE_ONCE(link->unrestored, false);
+	WRITE_ONCE(link->clock.ours, false);
+}
 
 #endif

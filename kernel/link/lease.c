@@ -82,15 +82,20 @@ static bool acquire(struct gpmu_link *link)
 	    !try_lock_all(&link->amdgpu))
 		return false;
 	link->leased = true;
+	WRITE_ONCE(link->unrestored, true);
 	notice_resets(link);
 	link->ops->begin(link->data);
 	return true;
 }
 
+/* Putting the registers back moves the index, so a hung job puts off the last lease. */
 static void release(struct gpmu_link *link, bool last)
 {
 	notice_resets(link);
+	last = last && !gpmu_job_hangs(&link->amdgpu);
 	link->ops->end(link->data, last);
+	if (last && !gpmu_job_hangs(&link->amdgpu))
+		WRITE_ONCE(link->unrestored, false);
 	link->leased = false;
 	mutex_unlock(link->amdgpu.grbm_mutex);
 	mutex_unlock(link->amdgpu.srbm_mutex);
@@ -121,14 +126,14 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/* Sleep until somebody wants the locks, the clock needs seeing to, or the thread is to stop. */
+/* Sleep until somebody wants the locks, the clock needs seeing to, or the thread is to end. */
 static void hold(struct gpmu_link *link)
 {
 	link->sleeper = current;
 	hrtimer_start(&link->timer, TICK_US * NSEC_PER_USEC, HRTIMER_MODE_REL);
 	for (;;) {
 		set_current_state(TASK_IDLE);
-		if (!READ_ONCE(link->sleeper) || READ_ONCE(link->stopping))
+		if (!READ_ONCE(link->sleeper) || READ_ONCE(link->winding_up))
 			break;
 		schedule();
 	}
@@ -136,21 +141,15 @@ static void hold(struct gpmu_link *link)
 	hrtimer_cancel(&link->timer);
 }
 
-/* Leave the hardware as it was found. Without a first lease, only the clock can have changed. */
-static int clean_up(struct gpmu_link *link)
+/* Leave the hardware as it was found. Returns false if amdgpu is in the way. */
+static bool clean_up(struct gpmu_link *link)
 {
-	unsigned long deadline = jiffies + PATIENCE;
-
-	if (completion_done(&link->first_lease)) {
-		for (; !link->leased && !acquire(link); sleep_a_tick())
-			if (time_after(jiffies, deadline))
-				return -ETIMEDOUT;
+	if (link->unrestored && acquire(link))
 		release(link, true);
-	}
-	for (; !gpmu_clock_release(link); sleep_a_tick())
-		if (time_after(jiffies, deadline))
-			return -ETIMEDOUT;
-	return 0;
+	if (link->unrestored)
+		return false;
+	return !link->clock.ours ||
+	       (!gpmu_job_hangs(&link->amdgpu) && keep_gfx_on(link) && gpmu_clock_release(link));
 }
 
 static int lease_thread(void *data)
@@ -160,18 +159,21 @@ static int lease_thread(void *data)
 	/* amdgpu waits for us, so ordinary load must not hold us up. */
 	sched_set_fifo_low(current);
 
-	for (; !READ_ONCE(link->stopping); sleep_a_tick()) {
+	for (; !READ_ONCE(link->winding_up); sleep_a_tick()) {
 		if (!acquire(link))
 			continue;
 		complete_all(&link->first_lease);
 		hold(link);
-		if (READ_ONCE(link->stopping))
+		release(link, READ_ONCE(link->winding_up));
+		if (READ_ONCE(link->winding_up))
 			break;
-		release(link, false);
 	}
-	if (clean_up(link))
-		pr_warn_ratelimited("%s: amdgpu kept its locks, so the counters or their clock were left running\n",
-				    link->name);
+	while (!clean_up(link) && !READ_ONCE(link->stopping))
+		sleep_a_tick();
+
+	/* Whoever asked may have stopped waiting. Then the work item sees us out. */
+	WRITE_ONCE(link->wound_up, true);
+	mod_delayed_work(system_long_wq, &link->work, 0);
 	kthread_complete_and_exit(&link->finished, 0);
 }
 
@@ -216,23 +218,42 @@ void gpmu_lease_discard(struct gpmu_link *link, struct task_struct *thread)
 	power_put(link);
 }
 
-void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread)
+/* Unless it is to @count, the thread only cleans up. */
+void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread, bool count)
 {
 	lockdep_assert_held(&link->lock);
 
 	link->resets_seen = atomic_read(link->amdgpu.resets);
-	link->clock = (struct gpmu_clock){};
+	link->clock.held = false;
+	link->winding_up = !count;
 	link->stopping = false;
+	link->wound_up = false;
 	init_completion(&link->first_lease);
 	init_completion(&link->finished);
 	hrtimer_setup(&link->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	link->thread = get_task_struct(thread);
+	WRITE_ONCE(link->thread, get_task_struct(thread));
 	wake_up_process(thread);
 
 	/* So that the first event starts on time. If not, its callbacks report it. */
-	wait_for_completion_timeout(&link->first_lease, PATIENCE);
+	if (count)
+		wait_for_completion_timeout(&link->first_lease, PATIENCE);
 }
 
+/* Has the thread clean up, and gives it a while to do so. */
+void gpmu_lease_wind_up(struct gpmu_link *link)
+{
+	lockdep_assert_held(&link->lock);
+
+	if (link->winding_up)
+		return;
+	WRITE_ONCE(link->winding_up, true);
+	wake_up_process(link->thread);
+	/* gpmu_lease_stop() waits for it too. */
+	if (wait_for_completion_timeout(&link->finished, PATIENCE))
+		complete(&link->finished);
+}
+
+/* Ends a thread that is winding up, whether or not it is done. */
 void gpmu_lease_stop(struct gpmu_link *link)
 {
 	lockdep_assert_held(&link->lock);
@@ -242,11 +263,9 @@ void gpmu_lease_stop(struct gpmu_link *link)
 	 * events on the thread. That can wait in turn for link->lock.
 	 */
 	WRITE_ONCE(link->stopping, true);
-	wake_up_process(link->thread);
 	wait_for_completion(&link->finished);
 	put_task_struct(link->thread);
-	link->thread = NULL;
-	if (link->users)
-		link->ops->stopped(link->data, link->paused ? GPMU_PAUSED : GPMU_INTERRUPTED);
+	WRITE_ONCE(link->thread, NULL);
+	link->ops->stopped(link->data, link->why);
 	power_put(link);
 }

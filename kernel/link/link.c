@@ -22,6 +22,7 @@
 
 #define WAKE_PATIENCE	(10 * HZ)
 #define FORK_PATIENCE	(2 * HZ)
+#define PAUSE_PATIENCE	(10 * HZ)	/* enough for a hung job that ends in a reset */
 #define MAX_RETRY_DELAY	(60 * HZ)
 
 static const struct gpmu_link_ops *link_ops;
@@ -32,20 +33,59 @@ static DEFINE_MUTEX(links_lock);
 static LIST_HEAD(links);
 static bool system_down, leaving;
 
-static bool should_count(const struct gpmu_link *link)
+static bool is_able(const struct gpmu_link *link)
 {
-	return link->users && link->bound && !link->suspended && !link->paused;
+	return link->bound && !link->suspended;
 }
 
+static bool should_count(const struct gpmu_link *link)
+{
+	return is_able(link) && link->users && !link->paused;
+}
+
+static enum gpmu_stop why_not_count(const struct gpmu_link *link)
+{
+	if (!link->users)
+		return GPMU_UNUSED;
+	return link->paused ? GPMU_PAUSED : GPMU_INTERRUPTED;
+}
+
+/* A thread is also needed to put back what an earlier one could not. */
 static bool lacks_thread(const struct gpmu_link *link)
 {
-	return !link->thread && should_count(link);
+	return !link->thread && (should_count(link) || (is_able(link) && gpmu_lease_owes(link)));
+}
+
+/* We hold nothing of the GPU's, and have nothing to put back. Only a hint without the lock. */
+static bool has_let_go(const struct gpmu_link *link)
+{
+	return !READ_ONCE(link->thread) && READ_ONCE(link->stage) == GPMU_SETTLED &&
+	       !gpmu_lease_owes(link);
 }
 
 static void set_stage(struct gpmu_link *link, enum gpmu_stage stage)
 {
 	WRITE_ONCE(link->stage, stage);
 	wake_up_all(&link->progress);
+}
+
+/*
+ * A thread that amdgpu keeps from cleaning up goes on trying by itself. It is cut
+ * short only if the GPU goes down, or if counting is to begin again.
+ */
+static void stop_lease(struct gpmu_link *link)
+{
+	if (!link->thread)
+		return;
+	if (!should_count(link)) {
+		link->why = why_not_count(link);
+		gpmu_lease_wind_up(link);
+	}
+	if (link->winding_up &&
+	    (READ_ONCE(link->wound_up) || !is_able(link) || should_count(link))) {
+		gpmu_lease_stop(link);
+		wake_up_all(&link->progress);
+	}
 }
 
 /* Drops the lock, so the thread may no longer be wanted by the time that it exists. */
@@ -67,7 +107,8 @@ static int start_lease(struct gpmu_link *link)
 		return err;
 
 	if (lacks_thread(link)) {
-		gpmu_lease_start(link, thread);
+		link->why = why_not_count(link);
+		gpmu_lease_start(link, thread, should_count(link));
 	} else {
 		mutex_unlock(&link->lock);
 		gpmu_lease_discard(link, thread);
@@ -82,6 +123,7 @@ static void tend(struct work_struct *work)
 	int err = 0;
 
 	mutex_lock(&link->lock);
+	stop_lease(link);
 	while (!err && lacks_thread(link))
 		err = start_lease(link);
 	link->start_err = err;
@@ -95,8 +137,7 @@ static void tend(struct work_struct *work)
 /* After any change to what should_count() looks at. It only asks for a start. */
 static void reconcile(struct gpmu_link *link)
 {
-	if (link->thread && !should_count(link))
-		gpmu_lease_stop(link);
+	stop_lease(link);
 	if (lacks_thread(link) && link->stage == GPMU_SETTLED) {
 		link->start_err = 0;
 		set_stage(link, GPMU_WAKING);
@@ -134,7 +175,7 @@ static void set_and_settle(struct gpmu_link *link, bool *flag, bool value)
 	mutex_lock(&link->lock);
 	*flag = value;
 	reconcile_and_wait(link);
-	able = link->bound && !link->suspended;
+	able = is_able(link);
 	mutex_unlock(&link->lock);
 	if (!able)
 		flush_delayed_work(&link->work);
@@ -148,10 +189,12 @@ void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *o
 
 static void drop_user(struct gpmu_link *link)
 {
-	if (!--link->users) {
+	if (--link->users)
+		return;
+	if (link->thread)
 		reconcile(link);
+	else
 		link->ops->stopped(link->data, GPMU_UNUSED);
-	}
 }
 
 int gpmu_link_get(struct gpmu_link *link)
@@ -179,6 +222,20 @@ void gpmu_link_put(struct gpmu_link *link)
 	mutex_unlock(&link->lock);
 }
 
+/* Drops the lock while it waits. */
+static int wait_to_let_go(struct gpmu_link *link)
+{
+	long left;
+
+	reconcile(link);
+	mutex_unlock(&link->lock);
+	left = wait_event_killable_timeout(link->progress, has_let_go(link), PAUSE_PATIENCE);
+	mutex_lock(&link->lock);
+	if (has_let_go(link))
+		return 0;
+	return left < 0 ? -EINTR : -EBUSY;
+}
+
 int gpmu_link_pause(struct gpmu_link *link, bool paused)
 {
 	int err = mutex_lock_killable(&link->admin_lock);
@@ -189,12 +246,12 @@ int gpmu_link_pause(struct gpmu_link *link, bool paused)
 	mutex_lock(&link->lock);
 	was_paused = link->paused;
 	WRITE_ONCE(link->paused, paused);
-	err = reconcile_and_wait(link);
-	if (err)
+	err = paused ? wait_to_let_go(link) : reconcile_and_wait(link);
+	if (err) {
 		WRITE_ONCE(link->paused, was_paused);
+		reconcile(link);
+	}
 	mutex_unlock(&link->lock);
-	if (paused)
-		flush_delayed_work(&link->work);
 	mutex_unlock(&link->admin_lock);
 	return err;
 }
@@ -297,6 +354,10 @@ static void detach(struct gpmu_link *link)
 
 	mutex_lock(&link->admin_lock);
 	set_and_settle(link, &link->bound, false);
+	if (gpmu_lease_owes(link))
+		pr_warn("%s: amdgpu stayed busy, so the counters or their clock were left running\n",
+			link->name);
+	gpmu_lease_write_off(link);
 	pci_iounmap(link->pdev, link->mmio);
 	link->pdev = NULL;
 	mutex_unlock(&link->admin_lock);

@@ -74,7 +74,10 @@ enum gpmu_stop {
 struct gpmu_lease_ops {
 	void (*begin)(void *data);
 	void (*tick)(void *data);		/* about every millisecond */
-	/* @last: no lease follows soon, so leave the hardware as it was found. */
+	/*
+	 * @last: no lease follows soon, so leave the hardware as it was found. If
+	 * gpmu_link_is_recovering() forbids that, another last lease will follow.
+	 */
 	void (*end)(void *data, bool last);
 	/* amdgpu has reset the GPU or a queue. May come just before begin(). */
 	void (*reset)(void *data);
@@ -96,7 +99,10 @@ void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *o
 int gpmu_link_get(struct gpmu_link *link);
 void gpmu_link_put(struct gpmu_link *link);
 
-/* While it is paused, a GPU is left alone as if it had no users. May sleep. */
+/*
+ * While it is paused, a GPU is left alone as if it had no users. May sleep. After an
+ * error the switch is as it was: -EBUSY says that the counters could not be stopped.
+ */
 int gpmu_link_pause(struct gpmu_link *link, bool paused);
 bool gpmu_link_is_paused(const struct gpmu_link *link);
 

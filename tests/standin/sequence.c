@@ -75,6 +75,11 @@ static void soft_end(struct amdgpu_device *adev)
 	WRITE_ONCE(adev->job_hang, false);
 }
 
+/* The same, but it begins only when the function that the test names is called. */
+static void nothing(struct amdgpu_device *adev)
+{
+}
+
 /* The same when it goes on to mes_v11_0_reset_queue_mmio(), which Linux 6.1 lacks. */
 static void queue_begin(struct amdgpu_device *adev)
 {
@@ -127,12 +132,14 @@ static const struct standin_steps {
 	void (*begin)(struct amdgpu_device *adev);
 	void (*end)(struct amdgpu_device *adev);
 	bool needs_index;
+	void (*on_cue)(struct amdgpu_device *adev);
 } all_steps[] = {
 	{ "grbm",		select_begin,		select_end,	true },
 	{ "srbm",		srbm_begin,		srbm_end,	true },
 	{ "reset",		reset_begin,		reset_end },
 	{ "pci_error",		pci_error_begin,	pci_error_end },
 	{ "soft_recovery",	soft_begin,		soft_end },
+	{ "cued_recovery",	nothing,		soft_end,	.on_cue = soft_begin },
 	{ "queue_reset",	queue_begin,		queue_end },
 	{ "gfx_queue_reset",	queue_begin,		gfx_queue_end },
 	{ "kthreadd",		kthreadd_begin,		kthreadd_end },
@@ -150,7 +157,11 @@ static int access_now(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct standin_sequence *sequence = container_of(probe, typeof(*sequence), probe);
 
-	if (READ_ONCE(sequence->accessing))
+	if (!READ_ONCE(sequence->accessing))
+		return 0;
+	if (sequence->steps->on_cue)
+		sequence->steps->on_cue(sequence->adev);
+	else
 		access_unit(sequence);
 	return 0;
 }
@@ -167,8 +178,8 @@ static void run(struct work_struct *work)
 	if (steps->needs_index) {
 		sequence->index_left = readl(standin_index(adev, 0));
 		sequence->index_seen = sequence->index_left;
-		WRITE_ONCE(sequence->accessing, true);
 	}
+	WRITE_ONCE(sequence->accessing, steps->needs_index || steps->on_cue);
 	complete(&sequence->begun);
 
 	wait_for_completion_interruptible_timeout(&sequence->go_on, sequence->stall);
