@@ -61,6 +61,7 @@
 /* All that an amdgpu may lack. job_hang went in Linux 6.14. */
 #define AMDGPU_OPTIONAL_LAYOUT(F)								\
 	F(job_hang,	amdgpu_device, "job_hang",				"int8")		\
+	F(gfx_is_off,	amdgpu_device, "gfx.gfx_off_state",			"int8")		\
 	AMDGPU_PARTITION_LAYOUT(F)
 
 /* The functions that it calls: with a device and a bool, */

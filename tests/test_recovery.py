@@ -7,7 +7,7 @@ The model judges too: an access during GFXOFF is a violation.
 import pytest
 
 from harness import PMUS, Guest
-from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, OPEN, PAUSED,
+from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN, PAUSED,
                    PM_USAGE, TASK, THREADS, UNBIND, add, callbacks,
                    stall, suspend)
 
@@ -142,6 +142,37 @@ def test_a_pause_that_cannot_stop_the_counters_fails(guest, last):
         *HELD[1:])
     assert "Device or resource busy" in error
     assert rest == [0, 0, 1, 0, *idle[1:]]
+
+
+@pytest.fixture
+def stuck(guest):
+    """The firmware refuses to leave GFXOFF."""
+    guest.events("sh until gpusim power | grep -q 'gfxoff 1'; do :; done",
+                 f"put {DRI}/gfx_off_refusals 0", f"put {DRI}/gfx_off_stuck 1")
+    yield guest
+    guest.events(f"put {DRI}/gfx_off_stuck 0")
+
+
+def test_a_refusal_to_leave_gfxoff_is_flagged_and_retried(stuck):
+    missed = f"cat {HEALTH}/missed_callbacks"
+    before, count, after, *rest = stuck.events(
+        missed, "mark", OPEN, *callbacks(0), missed, "accesses",
+        f"put {DRI}/gfx_off_stuck 0", "settle 0", add(1), "read 0",
+        GFXOFF_USAGE, "close 0", GFXOFF_USAGE)
+    assert after > before and [count, *rest] == [0, 0, 0, 1, 1, 0]
+    assert "did not leave GFXOFF" in stuck.run("dmesg")
+
+
+def test_a_firmware_that_goes_on_refusing_is_asked_ever_less_often(stuck):
+    """The waits double from 10 ms, less a jiffy, to 10 s."""
+    refusals = f"{DRI}/gfx_off_refusals"
+    open_ms, wait_ms, close_ms, asked, references = stuck.events(
+        f"timed {OPEN}",
+        f"timed sh timeout 100 sh -c "
+        f"'until [ $(cat {refusals}) -ge 5 ]; do sleep 0.1; done'",
+        "timed close 0", f"cat {refusals}", GFXOFF_USAGE)
+    assert 5 <= asked <= 13 + (open_ms + wait_ms + close_ms) / 10000
+    assert references == 0
 
 
 def without_kthreadd(*steps):

@@ -26,7 +26,7 @@ struct gpmu_amdgpu {
 	struct mutex *level_mutex, *pm_mutex;
 	const u32 *power_level;
 	const bool *in_safe_mode;
-	const bool *job_hang;		/* NULL if amdgpu has none */
+	const bool *job_hang, *gfx_is_off;	/* NULL if amdgpu has none */
 };
 
 /* amdgpu is recovering from a job's timeout. This is a warning, and no lock. */
@@ -84,6 +84,7 @@ struct gpmu_link {
 	struct hrtimer timer;
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool gfx_kept_on;		/* we have a GFXOFF reference */
+	unsigned long gfx_asked, gfx_delay;	/* of the last refusal, in jiffies */
 	bool leased;
 	bool unrestored;		/* there has been a lease, and no last one */
 	bool wound_up;

@@ -175,6 +175,11 @@ int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model)
 	return 0;
 }
 
+static void *optional(void *adev, unsigned int offset)
+{
+	return offset == GPMU_UNSET ? NULL : adev + offset;
+}
+
 /* After gpmu_layout_model() has succeeded. */
 int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 {
@@ -192,7 +197,8 @@ int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 		.pm_mutex	= adev + gpmu_at.pm_mutex,
 		.power_level	= adev + gpmu_at.power_level,
 		.in_safe_mode	= adev + gpmu_at.in_safe_mode,
-		.job_hang	= gpmu_at.job_hang == GPMU_UNSET ? NULL : adev + gpmu_at.job_hang,
+		.job_hang	= optional(adev, gpmu_at.job_hang),
+		.gfx_is_off	= optional(adev, gpmu_at.gfx_is_off),
 	};
 	field = cross_check(pdev, amdgpu);
 	if (field)

@@ -23,6 +23,10 @@
 #define TICK_US		1000
 #define PATIENCE	HZ	/* for the first lease, and for the last */
 
+/* Each request to leave GFXOFF may wait out the firmware, and makes amdgpu log its refusal. */
+#define MIN_GFX_DELAY	(HZ / 100)
+#define MAX_GFX_DELAY	(10 * HZ)
+
 /*
  * A waiter does not spin on an owner that sleeps, so it always joins the list.
  * The recovery of a hung job uses the index too, but asks for no lock.
@@ -63,17 +67,40 @@ static void notice_resets(struct gpmu_link *link)
 }
 
 /*
+ * If the firmware refuses, amdgpu counts the reference all the same, and only its
+ * flag stays set. It asks again when the count next rises from 0, so ours goes back.
+ */
+static bool leave_gfxoff(const struct gpmu_amdgpu *amdgpu)
+{
+	gpmu_allow_gfxoff(amdgpu, false);
+	if (!amdgpu->gfx_is_off || !READ_ONCE(*amdgpu->gfx_is_off))
+		return true;
+	gpmu_allow_gfxoff(amdgpu, true);
+	return false;
+}
+
+/*
  * Leaving GFXOFF talks to the firmware, which must not be in reset. We cannot
  * wait for that: after some PCI errors amdgpu keeps the semaphore for good.
  */
 static bool keep_gfx_on(struct gpmu_link *link)
 {
-	if (!link->gfx_kept_on && down_read_trylock(link->amdgpu.reset_sem)) {
-		gpmu_allow_gfxoff(&link->amdgpu, false);
-		up_read(link->amdgpu.reset_sem);
-		link->gfx_kept_on = true;
-	}
-	return link->gfx_kept_on;
+	if (link->gfx_kept_on)
+		return true;
+	if (jiffies - link->gfx_asked < link->gfx_delay ||
+	    !down_read_trylock(link->amdgpu.reset_sem))
+		return false;
+	link->gfx_kept_on = leave_gfxoff(&link->amdgpu);
+	up_read(link->amdgpu.reset_sem);
+	if (link->gfx_kept_on)
+		return true;
+
+	if (!link->gfx_delay)
+		pr_warn_ratelimited("%s: the GPU did not leave GFXOFF, and counts nothing until it does\n",
+				    link->name);
+	link->gfx_asked = jiffies;
+	link->gfx_delay = clamp_val(2 * link->gfx_delay, MIN_GFX_DELAY, MAX_GFX_DELAY);
+	return false;
 }
 
 static bool acquire(struct gpmu_link *link)
@@ -224,6 +251,7 @@ void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread, bool c
 	lockdep_assert_held(&link->lock);
 
 	link->resets_seen = atomic_read(link->amdgpu.resets);
+	link->gfx_delay = 0;
 	link->clock.held = false;
 	link->winding_up = !count;
 	link->stopping = false;

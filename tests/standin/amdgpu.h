@@ -185,6 +185,8 @@ struct amdgpu_device {
 		struct dentry *debugfs;
 		enum amd_dpm_forced_level level, saved_level;	/* the SMU's; under pm.mutex */
 		u32 own_gfx_off_reqs;				/* under gfx_off_mutex */
+		bool gfx_off_stuck;				/* the firmware will not leave */
+		u32 gfx_off_refusals;				/* under gfx_off_mutex */
 		u32 resume_errno;				/* fails a runtime resume */
 		bool resume_forks;				/* it waits for kthreadd */
 		pid_t profiler;					/* has KFD's lock */

@@ -130,6 +130,8 @@ void standin_debugfs_add(struct amdgpu_device *adev, struct dentry *dri)
 	/* Nor these, which make things happen on cue. */
 	debugfs_create_file("sequence", 0200, root, adev, &sequence_fops);
 	debugfs_create_x32("index_seen", 0400, root, &adev->standin.sequence.index_seen);
+	debugfs_create_bool("gfx_off_stuck", 0600, root, &adev->standin.gfx_off_stuck);
+	debugfs_create_u32("gfx_off_refusals", 0600, root, &adev->standin.gfx_off_refusals);
 	debugfs_create_u32("resume_errno", 0600, root, &adev->standin.resume_errno);
 	debugfs_create_bool("resume_forks", 0600, root, &adev->standin.resume_forks);
 }

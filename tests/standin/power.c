@@ -27,8 +27,13 @@ static const char *const level_names[] = {
 	"profile_min_mclk", "profile_peak", "profile_exit", "perf_determinism",
 };
 
+/* If the firmware refuses, the state stays, and amdgpu's callers are not told. */
 static void set_gfxoff(struct amdgpu_device *adev, bool down)
 {
+	if (!down && READ_ONCE(adev->standin.gfx_off_stuck)) {
+		adev->standin.gfx_off_refusals++;
+		return;
+	}
 	mutex_lock(&adev->pm.mutex);
 	board_write(adev, BOARD_GFXOFF, down);
 	mutex_unlock(&adev->pm.mutex);
@@ -51,7 +56,8 @@ static void gfx_off_ctrl(struct amdgpu_device *adev, bool enable, bool own)
 		adev->standin.own_gfx_off_reqs += enable ? -1 : 1;
 	if (enable) {
 		WARN_ON(gfx->gfx_off_req_count <= adev->standin.own_gfx_off_reqs);
-		if (!--gfx->gfx_off_req_count && (adev->pm.pp_feature & PP_GFXOFF_MASK))
+		if (!--gfx->gfx_off_req_count && !gfx->gfx_off_state &&
+		    (adev->pm.pp_feature & PP_GFXOFF_MASK))
 			schedule_delayed_work(&gfx->gfx_off_delay_work, GFX_OFF_DELAY);
 	} else if (!gfx->gfx_off_req_count++) {
 		cancel_delayed_work_sync(&gfx->gfx_off_delay_work);
