@@ -10,6 +10,7 @@ from harness import PMUS, Guest
 from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN, PAUSED,
                    PM_USAGE, TASK, THREADS, UNBIND, add, callbacks,
                    stall, suspend)
+from test_model import START, replay
 
 pytestmark = [pytest.mark.kernels("6.12", "debug"),
               pytest.mark.usually("6.12")]
@@ -215,3 +216,37 @@ def test_nor_for_a_wake_up_that_does(guest):
     finally:
         guest.events(f"{RDNA_SEQUENCE} end", f"put {DRI}/resume_forks 0",
                      f"put {DEVICE}/power/control on")
+
+
+@pytest.mark.kernels("6.12")
+def test_the_real_amdgpu_resets_a_gpu_that_is_counting(kernel):
+    """It ends clock gating first, in a register that the model guards."""
+    gpus = ["vega10", "navi10", "navi31"]
+    real = Guest(kernel, gpus, "--driver=amdgpu")
+    try:
+        for gpu in range(len(gpus)):
+            health = f"{PMUS}/amdgpu{gpu}/health"
+            real.events(
+                f"open amdgpu{gpu} 0x110000", f"settle 0 amdgpu{gpu}",
+                f"cat /sys/kernel/debug/dri/{gpu}/amdgpu_gpu_recover",
+                f"until {health}/resets 1", f"settle 0 amdgpu{gpu}")
+    finally:
+        real.close()
+
+
+GFX9_SAFE, GFX11_SAFE = ["W 3b014 3"], ["W 2a600 3", *["R 2a600"] * 3]
+
+
+@pytest.mark.parametrize("gpu, script, allowed", [
+    ("vega10", [*GFX9_SAFE, "W 3b120 67"], True),
+    ("vega10", [*GFX9_SAFE, "W 3b014 1", "W 3b120 67"], False),
+    ("mi300x", ["W 7b014 3", "W 7b120 66"], True),
+    ("mi300x", [*GFX9_SAFE, "W 7b120 66"], False),
+    ("navi31", [*GFX11_SAFE, "W 3b120 a6"], True),
+    ("navi31", [*GFX11_SAFE, "W 3b120 4a6"], False),
+    ("navi31", ["W 3b120 a6"], False),
+    ("navi31,bare=1", [*GFX11_SAFE, "W 3b120 a6"], False),
+])
+def test_the_model_lets_only_amdgpu_change_its_gating(gpu, script, allowed):
+    errors = replay([START, *script], gpu).stderr
+    assert not errors if allowed else "unrelated bits" in errors

@@ -166,13 +166,31 @@ static void safe_mode_access(struct gpu *gpu, bool write, uint32_t *value)
 	power->safe_mode_lost &= !write;
 }
 
+/*
+ * The real amdgpu ends clock gating before a reset and starts it again afterwards,
+ * whether or not counters run. It does so in safe mode, and changes the perfmon
+ * clock's bit by a write of its own. Before gfx10 no profiler enters safe mode.
+ */
+static bool is_amdgpus_gating(const struct gpu *gpu, uint32_t address, bool changes_clock)
+{
+	enum generation generation = gpu->chip->generation;
+	int xcc = xcc_of(gpu, &address);
+
+	if (gpu->bare || generation < GFX8 || address != RLC_CGTT_MGCG_OVERRIDE || changes_clock)
+		return false;
+	if (generation >= GFX10_1)
+		return gpu->power.safe_mode;
+	return gpu->storage[(xcc * XCC_BYTES + safe_mode_address(generation)) / 4] & SAFE_MODE_ENTER;
+}
+
 static void override_write(struct gpu *gpu, uint32_t value)
 {
 	uint32_t clock = gpu->chip->generation >= GFX11 ? OVERRIDE_PERFMON_CLOCK : 0;
 	uint32_t changed = gpu->power.override ^ value;
 
 	/* The real amdgpu sets this up itself, before anything counts. */
-	if (gpu->bare || counters_running(gpu)) {
+	if ((gpu->bare || counters_running(gpu)) &&
+	    !is_amdgpus_gating(gpu, RLC_CGTT_MGCG_OVERRIDE, changed & clock)) {
 		if (changed & ~clock)
 			violation(gpu, "unrelated bits of %#x changed", RLC_CGTT_MGCG_OVERRIDE);
 		else if (changed && !gpu->power.safe_mode && !gpu->power.safe_mode_lost)
@@ -196,6 +214,8 @@ bool power_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value
 			override_write(gpu, *value);
 		else
 			*value = gpu->power.override;
+	} else if (write && is_amdgpus_gating(gpu, address, false)) {
+		gpu->storage[address / 4] = *value;
 	} else if (generation >= GFX10_1 && address == safe_mode_address(generation)) {
 		safe_mode_access(gpu, write, value);
 	} else if (generation >= GFX10_1 && address == RLC_CNTL && gpu->bare && !write) {
