@@ -14,6 +14,7 @@
 #define AMDGPU_LAYOUT_H
 
 #define AMDGPU_LAYOUT(F)									\
+	F(adev_size,	amdgpu_device, "",					"amdgpu_device") \
 	F(ddev,		amdgpu_device, "ddev",					"drm_device")	\
 	F(dev,		amdgpu_device, "dev",					"pointer")	\
 	F(pdev,		amdgpu_device, "pdev",					"pointer")	\
@@ -49,6 +50,8 @@
 #define AMDGPU_PARTITION_LAYOUT(F)								\
 	F(xcc_mask,	amdgpu_device, "gfx.xcc_mask",				"int16")	\
 	F(xcp_mgr,	amdgpu_device, "xcp_mgr",				"pointer")	\
+	F(xcp_mgr_size,	amdgpu_xcp_mgr, "",					"amdgpu_xcp_mgr") \
+	F(xcp_adev,	amdgpu_xcp_mgr, "adev",					"pointer")	\
 	F(xcp_lock,	amdgpu_xcp_mgr, "xcp_lock",				"mutex")	\
 	F(xcps,		amdgpu_xcp_mgr, "xcp",					"amdgpu_xcp")	\
 	F(xcp_size,	amdgpu_xcp, "",						"amdgpu_xcp")	\
@@ -61,6 +64,7 @@
 /* All that an amdgpu may lack. job_hang went in Linux 6.14. */
 #define AMDGPU_OPTIONAL_LAYOUT(F)								\
 	F(job_hang,	amdgpu_device, "job_hang",				"int8")		\
+	F(window_read,	amdgpu_device, "reg.pcie.rreg|pcie_rreg",		"pointer")	\
 	F(gfx_is_off,	amdgpu_device, "gfx.gfx_off_state",			"int8")		\
 	AMDGPU_PARTITION_LAYOUT(F)
 

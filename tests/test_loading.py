@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """amdgpu-perf load, and the GPUs and layouts that the module refuses."""
 
+import re
 import subprocess
 
 import pytest
@@ -97,25 +98,53 @@ def test_unsupported_chips_leave_the_others_working(mixed):
                            "gpusim -g 1 add TCC 18 1") == [8]
 
 
+def refused_at(guest, offsets, **wrong):
+    """Return the field that the module names on refusing these offsets."""
+    changed = {f"at_{name}": offset for name, offset in wrong.items()}
+    status, output = guest.attempt(
+        f"dmesg -c >/dev/null; {insmod({**offsets, **changed})} && "
+        "rmmod amdgpu_perf || ! dmesg")
+    found = re.search(f"{FIRST}.*fails its cross-check at (.*);", output)
+    return found[1] if status == 1 and found else None
+
+
 def test_wrong_layout_is_refused(guest, unloaded):
     for name, shift, field in [
             ("ddev", 8, "dev"), ("ddev", 2**31, "dev"), ("pdev", 8, "pdev"),
             ("rmmio_base", 8, "rmmio_base"), ("rmmio_size", 8, "rmmio_size"),
-            ("srbm_mutex", 8, "srbm_mutex"),
-            ("grbm_mutex", 8, "grbm_idx_mutex"),
+            ("srbm_mutex", 8, "srbm_mutex"), ("grbm_mutex", 8, "grbm_mutex"),
             ("reset_domain", 2**30, "reset_domain"),
             ("reset_sem", 8, "reset_domain"), ("ses", 2**30, "gfx.config"),
             ("rb_bitmap", 4, "backend_enable_mask"),
             ("cu_bitmap", 4, "cu_info")]:
         offset = int(unloaded[f"at_{name}"]) + shift
-        status, output = guest.attempt(
-            f"dmesg -c >/dev/null; {insmod(unloaded)} at_{name}={offset} || "
-            "! dmesg")
-        first, = (line for line in output.splitlines() if FIRST in line)
-        assert status == 1 and f"fails its cross-check at {field};" in first
+        assert refused_at(guest, unloaded, **{name: offset}) == field
     status, output = load(guest, "at_pdev=0")
     assert status == 1 and "fails its cross-check at pdev;" in output
     assert_untouched(guest)
+
+
+@pytest.mark.usually("6.12")
+@pytest.mark.parametrize("name", ["window_lock", "resets", "power_level",
+                                  "in_safe_mode", "job_hang", "gfx_is_off"])
+def test_a_field_that_is_zero_when_idle_is_checked_too(guest, unloaded, name):
+    at = {key[3:]: int(value) for key, value in unloaded.items()
+          if key.startswith("at_")}
+    is_flag = name in ("in_safe_mode", "job_hang", "gfx_is_off")
+    # The top of a pointer has many bits set. An idle mutex starts with 0.
+    wrong = {"value": at["pdev"] + (7 if is_flag else 4),
+             "overlap": at["srbm_mutex"], "outside": 2**20 * 16}
+    if not is_flag:
+        wrong["misaligned"] = at[name] + 1
+    assert {why: refused_at(guest, unloaded, **{name: offset})
+            for why, offset in wrong.items()} == dict.fromkeys(wrong, name)
+    assert_untouched(guest)
+
+
+@pytest.mark.usually("6.12")
+def test_the_windows_lock_is_vouched_for_by_its_neighbour(guest, unloaded):
+    assert refused_at(guest, unloaded,
+                      window_read=unloaded["at_pdev"]) == "window_read"
 
 
 def test_bare_insmod_names_the_command(guest, unloaded):

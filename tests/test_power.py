@@ -219,3 +219,37 @@ def test_partitions_name_physical_dies(guest):
     assert guest.run(f"echo TPX >{gpu.device}/current_compute_partition; "
                      f"cut -d' ' -f1 {gpu.pmu}/topology/partitions"
                      ).split() == ["0x5", "0x28", "0xc0"]
+
+
+@pytest.mark.kernels("6.12")
+def test_partitions_are_not_read_through_a_wrong_layout(guest):
+    gpu = Gpu(guest, "mi300x")
+    at = guest.files("/sys/module/amdgpu_perf/parameters")
+    show = f"cat {gpu.pmu}/topology/partitions"
+    guest.run(f"echo CPX >{gpu.device}/current_compute_partition")
+    right = guest.run(show)
+    try:
+        for name, value in [
+                ("xcps", int(at["at_xcps"]) + 8), ("xcp_size", 0),
+                ("xcp_xccs", at["at_xcp_ddev"]), ("xcp_ddev", 0),
+                ("xcp_lock", 2**20), ("xcp_adev", 8), ("minor", 4)]:
+            status, output = guest.attempt(
+                "rmmod amdgpu_perf; "
+                f"amdgpu-perf load at_{name}={value} >/dev/null; {show}")
+            assert status and "No data available" in output, name
+    finally:
+        guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
+    assert guest.run(show) == right
+
+
+@pytest.mark.kernels("6.12", "debug")
+@pytest.mark.parametrize("sequence", ["queue_reset", "reset", "srbm"])
+def test_the_layout_passes_whatever_amdgpu_is_doing(guest, sequence):
+    """At a profiling level, with its flags set or its locks held."""
+    gpu = Gpu(guest, "navi31")
+    assert guest.events(
+        gpu.level("profile_peak"), "sh rmmod amdgpu_perf",
+        f"put {gpu.dri}/sequence {sequence} 600000",
+        "sh modprobe amdgpu_perf >/dev/null 2>&1",
+        f"put {gpu.dri}/sequence end", gpu.level("auto"),
+        f"cat {gpu.pmu}/chip") == ["navi31"]

@@ -98,7 +98,7 @@ int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model);
 int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu);
 void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow);
 void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe);
-bool gpmu_is_mutex(struct mutex *mutex);
+bool gpmu_is_mutex(void *at);
 
 /* clock.c. The thread calls the last two without the lease; they fail if amdgpu is busy. */
 bool gpmu_clock_is_stale(const struct gpmu_link *link);

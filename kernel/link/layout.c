@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A view into amdgpu, which exports nothing. The loader supplies the offsets
- * of its fields. They may be wrong, so until they have been checked against
- * what the PCI core knows, memory is only read, and in a way that cannot fault.
+ * of its fields, and they may be wrong. So a field is only read, and in a way
+ * that cannot fault, unless it has passed the checks here. Those catch the BTF
+ * of another build, not a forger: most of these fields are zero when idle.
  */
 #include "log.h"
 
@@ -116,28 +117,109 @@ static bool leads_to_waiters(struct list_head **at)
 	return false;
 }
 
-bool gpmu_is_mutex(struct mutex *mutex)
+bool gpmu_is_mutex(void *at)
 {
-	return leads_to_waiters(first_waiter_at(mutex));
+	return leads_to_waiters(first_waiter_at((struct mutex *)at));
+}
+
+/* It may be held, for any time. But each part of its word has few values. */
+static bool is_spinlock(void *at)
+{
+#ifdef CONFIG_QUEUED_SPINLOCKS
+	u32 word = peek(u32, at);
+
+	/* A paravirtual lock is held as 3 too. The tail numbers CPUs from 1. */
+	return (word & _Q_LOCKED_MASK) <= 3 && (word & _Q_PENDING_MASK) <= _Q_PENDING_VAL &&
+	       word >> _Q_TAIL_CPU_OFFSET <= nr_cpu_ids;
+#else
+	return true;
+#endif
+}
+
+static bool is_bool(void *at)
+{
+	return peek(u8, at) <= 1;
+}
+
+static bool is_count(void *at)
+{
+	return peek(int, at) >= 0;
+}
+
+/* Each level is a bit. Until somebody chooses one, there is none. */
+static bool is_power_level(void *at)
+{
+	return hweight32(peek(u32, at)) <= 1 && peek(u32, at) <= U16_MAX;
+}
+
+#define FIELD(name, type, test)	{ #name, &gpmu_at.name, sizeof(type), __alignof__(type), test }
+
+/* All of amdgpu_device that is used through a plain pointer. */
+static const struct field {
+	const char *name;
+	const unsigned int *offset;
+	size_t size, align;
+	bool (*looks_right)(void *at);
+} fields[] = {
+	FIELD(srbm_mutex,	struct mutex,	gpmu_is_mutex),
+	FIELD(grbm_mutex,	struct mutex,	gpmu_is_mutex),
+	FIELD(level_mutex,	struct mutex,	gpmu_is_mutex),
+	FIELD(pm_mutex,		struct mutex,	gpmu_is_mutex),
+	FIELD(window_lock,	spinlock_t,	is_spinlock),
+	FIELD(resets,		atomic_t,	is_count),
+	FIELD(power_level,	u32,		is_power_level),
+	FIELD(in_safe_mode,	bool,		is_bool),
+	FIELD(job_hang,		bool,		is_bool),
+	FIELD(gfx_is_off,	bool,		is_bool),
+};
+
+/* It lies within the device, which is mapped there, and clear of the fields before it. */
+static bool is_well_placed(void *adev, const struct field *field)
+{
+	size_t start = *field->offset, end = start + field->size;
+	const struct field *other;
+	u8 byte;
+
+	for (other = fields; other < field; other++)
+		if (start < *other->offset + other->size && *other->offset < end)
+			return false;
+	return end <= gpmu_at.adev_size && IS_ALIGNED(start, field->align) &&
+	       !copy_from_kernel_nofault(&byte, adev + start, 1) &&
+	       !copy_from_kernel_nofault(&byte, adev + end - 1, 1);
+}
+
+/*
+ * We write to the window's lock, and an idle one is just a zero. So the function
+ * that amdgpu keeps beside it must vouch for it. A built-in amdgpu has no bounds.
+ */
+static bool has_window_function(struct pci_dev *pdev, void *adev)
+{
+	struct module *owner = pdev->dev.driver->owner;
+
+	return !owner || gpmu_at.window_read == GPMU_UNSET ||
+	       within_module(peek(unsigned long, adev + gpmu_at.window_read), owner);
 }
 
 /* Returns the name of the first field that is not what it should be. */
 static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu)
 {
+	const struct field *field;
 	void *adev = amdgpu->adev;
 
 	if (peek(u64, adev + gpmu_at.rmmio_base) != pci_resource_start(pdev, GPMU_REGISTER_BAR))
 		return "rmmio_base";
 	if (peek(u64, adev + gpmu_at.rmmio_size) != pci_resource_len(pdev, GPMU_REGISTER_BAR))
 		return "rmmio_size";
-	if (!gpmu_is_mutex(amdgpu->srbm_mutex))
-		return "srbm_mutex";
-	if (!gpmu_is_mutex(amdgpu->grbm_mutex) || amdgpu->grbm_mutex == amdgpu->srbm_mutex)
-		return "grbm_idx_mutex";
-	if (!leads_to_waiters(first_waiter_at(amdgpu->reset_sem)))
+	for (field = fields; field < fields + ARRAY_SIZE(fields); field++)
+		if (*field->offset != GPMU_UNSET &&
+		    !(is_well_placed(adev, field) && field->looks_right(adev + *field->offset)))
+			return field->name;
+	if (!has_window_function(pdev, adev))
+		return "window_read";
+	if (gpmu_at.reset_domain >= gpmu_at.adev_size ||
+	    !IS_ALIGNED((unsigned long)amdgpu->reset_sem, __alignof__(struct rw_semaphore)) ||
+	    !leads_to_waiters(first_waiter_at(amdgpu->reset_sem)))
 		return "reset_domain";
-	if (!gpmu_is_mutex(amdgpu->level_mutex) || !gpmu_is_mutex(amdgpu->pm_mutex))
-		return "pm";
 	return NULL;
 }
 

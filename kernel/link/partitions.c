@@ -5,6 +5,8 @@
 #include "link/internal.h"
 #include "link/layout.h"
 
+#define FIRST_RENDER_MINOR	128
+
 /* amdgpu's masks number the live dies from 0. */
 static u32 physical_xccs(unsigned long logical, unsigned long live)
 {
@@ -26,24 +28,54 @@ static int render_minor(void *xcp)
 	return render ? peek(int, render + gpmu_at.minor) : -ENODEV;
 }
 
+/*
+ * Before its lock is taken. The manager points back to the device, and its first
+ * partition shares the device's DRM nodes; neither ever changes.
+ */
+static bool is_manager(void *adev, void *manager)
+{
+	return peek(void *, manager + gpmu_at.xcp_adev) == adev &&
+	       peek(void *, manager + gpmu_at.xcps + gpmu_at.xcp_ddev) == adev + gpmu_at.ddev &&
+	       gpmu_at.xcp_lock + sizeof(struct mutex) <= gpmu_at.xcp_mgr_size &&
+	       IS_ALIGNED(gpmu_at.xcp_lock, __alignof__(struct mutex)) &&
+	       gpmu_is_mutex(manager + gpmu_at.xcp_lock) &&
+	       gpmu_at.xcps + (u64)GPMU_MAX_XCCS * gpmu_at.xcp_size <= gpmu_at.xcp_mgr_size;
+}
+
+/* Under the manager's lock. Each partition has live dies of its own. */
+static int list_partitions(void *xcp, u32 live, struct gpmu_partition *partitions)
+{
+	u32 spare = BIT(hweight32(live)) - 1;
+	int count;
+
+	for (count = 0; count < GPMU_MAX_XCCS; count++, xcp += gpmu_at.xcp_size) {
+		u32 xccs = peek(u32, xcp + gpmu_at.xcp_xccs);
+		u8 valid = peek(u8, xcp + gpmu_at.xcp_valid);
+		int minor = render_minor(xcp);
+
+		if (!valid)
+			break;
+		if (valid > 1 || !xccs || (xccs & ~spare) ||
+		    (minor != -ENODEV && minor < FIRST_RENDER_MINOR))
+			return -ENODATA;
+		spare &= ~xccs;
+		partitions[count] = (struct gpmu_partition){ physical_xccs(xccs, live), minor };
+	}
+	return count;
+}
+
 static int read_partitions(void *adev, struct gpmu_partition *partitions)
 {
-	void *manager = peek(void *, adev + gpmu_at.xcp_mgr), *xcp = manager + gpmu_at.xcps;
+	void *manager = peek(void *, adev + gpmu_at.xcp_mgr);
 	struct mutex *lock = manager + gpmu_at.xcp_lock;
 	int count;
 
-	if (!manager || !gpmu_is_mutex(lock))
+	if (!manager || !is_manager(adev, manager))
 		return -ENODATA;
 	if (mutex_lock_killable(lock))
 		return -EINTR;
-	for (count = 0; count < GPMU_MAX_XCCS && peek(u8, xcp + gpmu_at.xcp_valid); count++) {
-		partitions[count] = (struct gpmu_partition){
-			physical_xccs(peek(u32, xcp + gpmu_at.xcp_xccs),
-				      peek(u16, adev + gpmu_at.xcc_mask)),
-			render_minor(xcp),
-		};
-		xcp += gpmu_at.xcp_size;
-	}
+	count = list_partitions(manager + gpmu_at.xcps, peek(u16, adev + gpmu_at.xcc_mask),
+				partitions);
 	mutex_unlock(lock);
 	return count;
 }

@@ -160,6 +160,7 @@ struct amdgpu_device {
 	resource_size_t rmmio_base, rmmio_size;
 	void __iomem *rmmio;
 	spinlock_t pcie_idx_lock;	/* the window to registers beyond the BAR */
+	u32 (*pcie_rreg)(struct amdgpu_device *adev, u32 reg);
 	atomic_t gpu_reset_counter;
 	bool in_suspend, in_runpm, job_hang;
 	struct amdgpu_gfx gfx;

@@ -108,6 +108,13 @@ static int amdgpu_runtime_resume(struct device *dev)
 	return -(int)to_adev(dev)->standin.resume_errno ?: amdgpu_resume(dev);
 }
 
+/* Only its address is of use. */
+static u32 amdgpu_invalid_rreg(struct amdgpu_device *adev, u32 reg)
+{
+	WARN_ON(1);
+	return 0;
+}
+
 static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct amdgpu_reset_domain *domain = devm_kzalloc(&pdev->dev, sizeof(*domain), GFP_KERNEL);
@@ -137,6 +144,7 @@ static int amdgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	mutex_init(&adev->srbm_mutex);
 	mutex_init(&adev->grbm_idx_mutex);
 	spin_lock_init(&adev->pcie_idx_lock);
+	adev->pcie_rreg = amdgpu_invalid_rreg;
 	standin_power_init(adev);
 	standin_sequence_init(adev);
 	standin_read_fuses(adev);
