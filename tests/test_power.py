@@ -147,10 +147,11 @@ def test_the_index_that_a_queue_reset_leaves_behind_is_kept(guest):
     gpu = Gpu(guest, "navi31")
     pmu = f"amdgpu{gpu.number}"
     assert guest.events(
-        gpu.open, gpu.add(1), f"put {gpu.dri}/sequence gfx_queue_reset 600000",
+        gpu.open, gpu.add(1), "read 0",
+        f"put {gpu.dri}/sequence gfx_queue_reset 600000",
         f"miss 0 {pmu}", f"put {gpu.dri}/sequence end", *gpu.settle(),
         gpu.add(10), "read 0", f"regs2 {gpu.dri}/amdgpu_regs2 {INDEX}",
-        f"put {gpu.dri}/sequence grbm") == [1, 11, 0x80000000]
+        f"put {gpu.dri}/sequence grbm") == [1, 1, 11, 0x80000000]
 
 
 @pytest.mark.kernels("6.12")
