@@ -27,7 +27,7 @@ static const struct gpmu_controls mi100_controls = { CDNA_CONTROLS };
 
 static const struct gpmu_controls mi200_controls = {
 	CDNA_CONTROLS,
-	.l2_fuses[1] = { MI200_CGTS_TCC_DISABLE2, MI200_CGTS_USER_TCC_DISABLE2 },
+	.l2_fuses[1] = L2_FUSE(MI200_CGTS_TCC_DISABLE2, MI200_CGTS_USER_TCC_DISABLE2),
 };
 
 /* Its header omits the clock's register, but aqlprofile writes it all the same. */

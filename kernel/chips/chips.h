@@ -95,9 +95,10 @@ struct gpmu_block {
 	const char *absence;			/* why it is not offered */
 };
 
-/* Which of sixteen L2 channels the factory has disabled, and which the firmware. */
+/* Two registers: the units that the factory has disabled, and those that the firmware has. */
 struct gpmu_fuse {
 	u32 fuse, user;
+	u32 field;		/* of both; it has a bit for each unit */
 };
 
 #define GPMU_L2_FUSES		2
@@ -115,7 +116,11 @@ struct gpmu_controls {
 	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
 	bool grbm_first;	/* after a sample, GRBM is read before any other block */
 	const struct gpmu_setting *settings[GPMU_STAGE_CNTLS];	/* in the same two blocks */
-	struct gpmu_fuse l2_fuses[GPMU_L2_FUSES];		/* if amdgpu ignores them */
+
+	/* Only the fuses that some version of amdgpu ignores or misreads */
+	struct gpmu_fuse l2_fuses[GPMU_L2_FUSES];	/* sixteen channels each */
+	struct gpmu_fuse array_fuse, backend_fuse;
+	bool backends_by_engine;			/* each engine has that fuse */
 };
 
 /* Chips that have the same blocks. */

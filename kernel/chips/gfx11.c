@@ -23,6 +23,9 @@ static const struct gpmu_controls gfx11_controls = {
 	.stage_cntls	= { GFX11_SQ_PERFCOUNTER_CTRL, GFX11_SQG_PERFCOUNTER_CTRL },
 	.stages		= FOUR_STAGES(GFX11),
 	.settings	= { gfx11_sq_settings, gfx11_sqg_settings },
+	.array_fuse	= { GFX11_CC_GC_SA_UNIT_DISABLE, GFX11_GC_USER_SA_UNIT_DISABLE,
+			    GFX11_CC_GC_SA_UNIT_DISABLE__SA_DISABLE },
+	.backend_fuse	= RB_FUSE(GFX11),
 };
 
 const struct gpmu_family gpmu_gfx11 = {

@@ -34,8 +34,11 @@ static const struct gpmu_controls gfx12_controls = {
 	.fence_bit	= GFX12_SQG_PERFCOUNTER_CTRL__DISABLE_ME1PIPE3_PERF,
 	.stages		= FOUR_STAGES(GFX12),
 	.settings	= { gfx12_sq_settings, gfx12_sqg_settings },
-	.l2_fuses	= { { GFX12_CC_GC_GL2C_DISABLE_0, GFX12_GC_USER_GL2C_DISABLE_0 },
-			    { GFX12_CC_GC_GL2C_DISABLE_1, GFX12_GC_USER_GL2C_DISABLE_1 } },
+	.l2_fuses	= { L2_FUSE(GFX12_CC_GC_GL2C_DISABLE_0, GFX12_GC_USER_GL2C_DISABLE_0),
+			    L2_FUSE(GFX12_CC_GC_GL2C_DISABLE_1, GFX12_GC_USER_GL2C_DISABLE_1) },
+	.backend_fuse	= RB_FUSE(GFX12),
+	/* The header has it among an engine's registers, with four bits: an engine's backends. */
+	.backends_by_engine = true,
 };
 
 const struct gpmu_family gpmu_gfx12 = {

@@ -28,6 +28,9 @@
 #define GFX12_GC_USER_GL2C_DISABLE_0					0x0003ee60U
 #define GFX12_CC_GC_GL2C_DISABLE_1					0x0003c020U
 #define GFX12_GC_USER_GL2C_DISABLE_1					0x0003ee64U
+#define GFX12_CC_RB_BACKEND_DISABLE					0x000098f4U
+#define GFX12_CC_RB_BACKEND_DISABLE__BACKEND_DISABLE			0x000000f0U
+#define GFX12_GC_USER_RB_BACKEND_DISABLE				0x0003ee50U
 
 static const struct gpmu_block_regs gfx12_cb = {
 	.scheme = GPMU_SELECTS, .selector_bits = 10, .width = 64,

@@ -56,6 +56,10 @@ TCC_FUSE: Controls = {"CGTS_TCC_DISABLE": [], "CGTS_USER_TCC_DISABLE": []}
 TCC_FUSE_2: Controls = {f"{name}2": [] for name in TCC_FUSE}
 GL2C_FUSES: Controls = {f"{owner}_GL2C_DISABLE_{n}": [] for n in range(2)
                         for owner in ("CC_GC", "GC_USER")}
+SA_FUSE: Controls = {"CC_GC_SA_UNIT_DISABLE": ["SA_DISABLE"],
+                     "GC_USER_SA_UNIT_DISABLE": []}
+RB_FUSE: Controls = {"CC_RB_BACKEND_DISABLE": ["BACKEND_DISABLE"],
+                     "GC_USER_RB_BACKEND_DISABLE": []}
 SQ: Controls = {
     "SQ_PERFCOUNTER_CTRL": [],
     "SQ_PERFCOUNTER_CTRL2": ["FORCE_EN"],
@@ -153,7 +157,7 @@ FAMILIES = {
               blocks(selects, f"{RDNA} {GE2} GDS PA_PH PC RMI SQG") +
               blocks(per_wgp, "SQ") + GRBM_SE + RLC +
               blocks(cfg, "GCEA GCMC_VM_L2 GCUTCL2"),
-              PERFMON | OVERRIDE | SQ_AND_SQG | RMI),
+              PERFMON | OVERRIDE | SQ_AND_SQG | RMI | SA_FUSE | RB_FUSE),
         Group("gfx11", gc(NAVI, "11_0_0", "11_0_3"),
               blocks(selects, "CHCG") + blocks(cfg, "GUS") + sdma(selects, 2)),
         Group("gfx11", gc(NAVI, "11_0_3", "11_5_0"), blocks(cfg, "GC_ATC_L2")),
@@ -164,7 +168,7 @@ FAMILIES = {
               blocks(selects, f"{RDNA} {GE2} GC_EA_CPWD GC_EA_SE GL1XA GL1XC "
                      "GRBMH PC SQG") + blocks(per_wgp, "SQ") + RLC +
               sdma(selects, 2) + blocks(cfg, "GCMC_VM_L2 GCUTCL2"),
-              PERFMON_1 | OVERRIDE | SQ_AND_SQG | GL2C_FUSES),
+              PERFMON_1 | OVERRIDE | SQ_AND_SQG | GL2C_FUSES | RB_FUSE),
         Group("gfx12", athub(NAVI, "4_1_0"), blocks(cfg, "RPB")),
     ],
 }
