@@ -60,7 +60,10 @@ static uint32_t rbs_of_chip(const struct gpu *gpu, struct place at)
 	return absent << 4;
 }
 
-/* The field has four bits. That they are the indexed engine's is a guess. */
+/*
+ * The header has this among an engine's registers, with four bits. That they are
+ * the indexed engine's backends is inferred from that.
+ */
 static uint32_t rbs_of_engine(const struct gpu *gpu, struct place at)
 {
 	uint32_t live = 0;
@@ -155,6 +158,9 @@ static uint32_t fuse_read(struct gpu *gpu, const struct fuse *fuse, int xcc)
 {
 	struct place at = index_place(gpu, xcc);
 
+	if (fuse->read == rbs_of_engine && at.se != ANY && !live_shs(gpu, xcc, at.se) &&
+	    !gpu->xccs[xcc].foreign_index)
+		violation(gpu, "read of %#x in the absent engine %d", fuse->address, at.se);
 	at.se = at.se == ANY ? 0 : at.se;
 	at.sh = at.sh == ANY ? 0 : at.sh;
 	if (fuse->read == wgps && gpu->chip->generation >= GFX11 &&
