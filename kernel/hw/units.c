@@ -109,13 +109,13 @@ bool gpmu_block_is_in_cus(const struct gpmu_block *block)
 	       block->instances == GPMU_WGPS;
 }
 
-/* For a block that every die has. */
+/* For a block of which every die has a live unit. */
 const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int id,
 					   unsigned int xcc)
 {
 	const struct gpmu_unit *unit = hw->units[id].unit;
 
-	while (unit->xcc != xcc)
+	while (unit->xcc != xcc || gpmu_hw_is_absent(hw, unit))
 		unit++;
 	return unit;
 }
@@ -130,22 +130,16 @@ static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *a
 
 /* Adds the live units at one place to @units, or only counts them if it has no room yet. */
 static void add_units(const struct gpmu_hw *hw, const struct gpmu_topology *topology,
-		      const struct gpmu_block *block, struct gpmu_unit at, u32 *banks,
-		      struct gpmu_units *units)
+		      const struct gpmu_block *block, struct gpmu_unit at, struct gpmu_units *units)
 {
 	unsigned long live = live_instances(hw, topology, block, &at);
 	unsigned int instance, half, halves = block->flags & GPMU_HALVES ? 2 : 1;
 
 	for_each_set_bit(instance, &live, 32) {
 		for (half = 0; half < halves; half++, units->count++) {
-			u32 bank;
-
 			at.instance = instance;
 			at.first_set = first_set_of(block, &at, half);
 			at.index = index_of(hw->chip, block, &at);
-			bank = BIT(block->regs->copies ? at.instance : at.first_set);
-			at.leads_bank = !(*banks & bank);
-			*banks |= bank;
 			if (units->unit)
 				units->unit[units->count] = at;
 		}
@@ -160,11 +154,30 @@ static void list_units(const struct gpmu_hw *hw, const struct gpmu_topology *top
 	units->count = 0;
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
 		struct gpmu_unit at = { .xcc = xcc, .block = block->id };
-		u32 banks = 0;
 
 		for (at.se = 0; at.se < topology->ses; at.se++)
 			for (at.sh = 0; at.sh < topology->shs; at.sh++)
-				add_units(hw, topology, block, at, &banks, units);
+				add_units(hw, topology, block, at, units);
+	}
+}
+
+/* An absent unit leads no bank, so that registers which only it has are never written. */
+void gpmu_hw_choose_leaders(struct gpmu_hw *hw)
+{
+	unsigned int id, i;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		u32 led[GPMU_MAX_XCCS] = {};
+
+		for (i = 0; i < hw->units[id].count; i++) {
+			struct gpmu_unit *unit = &hw->units[id].unit[i];
+			u32 bank = BIT(hw->blocks[id]->regs->copies ? unit->instance :
+								      unit->first_set);
+
+			unit->leads_bank = !(led[unit->xcc] & bank) && !gpmu_hw_is_absent(hw, unit);
+			if (unit->leads_bank)
+				led[unit->xcc] |= bank;
+		}
 	}
 }
 
@@ -228,6 +241,9 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_c
 		list_units(hw, topology, hw->blocks[id], units);
 		hw->nr_units += units->count;
 	}
+	/* No unit is absent yet, so there will be room to save any bank. */
+	gpmu_hw_choose_leaders(hw);
+	gpmu_fuses_init(hw, topology);
 	err = plan_route(hw) ?: gpmu_saved_init(hw);
 	if (err)
 		gpmu_hw_destroy(hw);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which units a GPU has. amdgpu read the fuses when it bound, so this needs no register. */
+/*
+ * Which units a GPU may have. amdgpu read the fuses when it bound, so this needs no
+ * register. Where it may have erred, too many are listed: hw/fuses.c can only take away.
+ */
 #include "log.h"
 
 #include <linux/pci.h>
@@ -41,15 +44,35 @@ static bool read_cus(void *adev, const struct gpmu_model *model, u32 cus,
 	return total == peek(u32, adev + gpmu_at.cu_total);
 }
 
+/*
+ * Early amdgpus give every array of gfx11 the fuses of the first, so a backend that
+ * all of them lack may be absent only there. Listing it also shows hw/fuses.c how
+ * many an array can have. If only some arrays have none, that comes from their fuse.
+ */
+static void add_doubtful_rbs(struct gpmu_topology *topology, u32 all)
+{
+	unsigned int se, sh;
+	u32 seen = 0;
+
+	for (se = 0; se < topology->ses; se++)
+		for (sh = 0; sh < topology->shs; sh++)
+			seen |= topology->rb_masks[se][sh];
+	for (se = 0; se < topology->ses; se++)
+		for (sh = 0; sh < topology->shs; sh++)
+			if (topology->rb_masks[se][sh] || !seen)
+				topology->rb_masks[se][sh] |= all & ~seen;
+}
+
 /* On CDNA amdgpu leaves the mask empty, and the count per engine means nothing. */
-static bool read_rbs(void *adev, struct gpmu_topology *topology)
+static bool read_rbs(void *adev, const struct gpmu_model *model, struct gpmu_topology *topology)
 {
 	u32 bitmap = peek(u32, adev + gpmu_at.rb_bitmap), per_se = peek(u32, adev + gpmu_at.rbs);
 	unsigned int se, sh, per_sh = per_se / topology->shs;
+	bool doubtful = GC_MAJOR(model->gc_version) >= 11;
 
 	if (hweight32(bitmap) != peek(u32, adev + gpmu_at.rb_total))
 		return false;
-	if (!bitmap)
+	if (!bitmap && !doubtful)
 		return true;
 	if (!within(per_se, 32 / topology->ses) || !within(per_sh, 16))
 		return false;
@@ -57,6 +80,8 @@ static bool read_rbs(void *adev, struct gpmu_topology *topology)
 	for (se = 0; se < topology->ses; se++)
 		for (sh = 0; sh < topology->shs; sh++, bitmap >>= per_sh)
 			topology->rb_masks[se][sh] = bitmap & GENMASK(per_sh - 1, 0);
+	if (doubtful)
+		add_doubtful_rbs(topology, GENMASK(per_sh - 1, 0));
 	return true;
 }
 
@@ -122,7 +147,7 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 			return gpmu_layout_mismatch(pdev, "xcc_mask");
 	}
 
-	if (!read_rbs(adev, topology))
+	if (!read_rbs(adev, model, topology))
 		return gpmu_layout_mismatch(pdev, "backend_enable_mask");
 	if (!read_cus(adev, model, cus, topology))
 		return gpmu_layout_mismatch(pdev, "cu_info");
