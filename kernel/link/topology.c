@@ -85,25 +85,15 @@ static bool read_rbs(void *adev, const struct gpmu_model *model, struct gpmu_top
 	return true;
 }
 
-/*
- * A harvested array answers for a neighbour, and amdgpu does not always allow for
- * that. Up to Linux 6.6, while it still kept versions in three bytes, it lists CUs
- * in one on gfx11, and only the backends show it up. On gfx12 it is the other way
- * round.
- */
-static void drop_phantoms(void *adev, struct gpmu_topology *topology)
+/* Where amdgpu has left out an array's CUs, it may still list its backends. */
+static void drop_phantom_rbs(struct gpmu_topology *topology)
 {
-	bool by_backends = GC_MAJOR(peek(u32, adev + gpmu_at.gc_version)) == 11;
 	unsigned int se, sh;
 
-	for (se = 0; se < topology->ses; se++) {
-		for (sh = 0; sh < topology->shs; sh++) {
-			if (by_backends && !topology->rb_masks[se][sh])
-				topology->cu_masks[0][se][sh] = 0;
+	for (se = 0; se < topology->ses; se++)
+		for (sh = 0; sh < topology->shs; sh++)
 			if (!topology->cu_masks[0][se][sh])
 				topology->rb_masks[se][sh] = 0;
-		}
-	}
 }
 
 static bool every_die_has_cus(const struct gpmu_topology *topology)
@@ -151,6 +141,6 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 		return gpmu_layout_mismatch(pdev, "backend_enable_mask");
 	if (!read_cus(adev, model, cus, topology))
 		return gpmu_layout_mismatch(pdev, "cu_info");
-	drop_phantoms(adev, topology);
+	drop_phantom_rbs(topology);
 	return every_die_has_cus(topology) ? 0 : gpmu_layout_mismatch(pdev, "cu_info");
 }
