@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables of every chip, and the units that they and a topology make. */
-#include "fake_link.h"
+#include "hw/scheme.h"
+#include "sequence.h"
+
+/* From Linux's gc_11_0_0_offset.h. */
+#define SA_DISABLE	0x08924
+#define RB_DISABLE	0x098f4
+#define USER_SA_DISABLE	0x3ee48
+#define USER_RB_DISABLE	0x3ee50
 
 #define for_each_chip(n, chip)	for ((n) = 0; ((chip) = gpmu_chip_at(n)); (n)++)
 
@@ -29,6 +36,19 @@ static void check_row(struct kunit *test, const struct gpmu_hw *hw, unsigned int
 			    "%s, block %#x", name, id);
 }
 
+/* What hw/fuses.c relies on, and the fence, which visits every engine that amdgpu lists. */
+static void check_fuses(struct kunit *test, const struct gpmu_hw *hw)
+{
+	const struct gpmu_controls *controls = hw->controls;
+
+	if (controls->array_fuse.fuse) {
+		KUNIT_EXPECT_NE(test, controls->backend_fuse.fuse, 0);
+		KUNIT_EXPECT_EQ(test, controls->fence_bit, 0);
+	}
+	if (controls->backend_fuse.fuse)
+		KUNIT_EXPECT_EQ(test, controls->xcc_stride, 0);
+}
+
 /* The written rows agree with the generated ones, and with the arrays sized for them. */
 static void every_block_is_sound_or_has_a_reason(struct kunit *test)
 {
@@ -43,6 +63,7 @@ static void every_block_is_sound_or_has_a_reason(struct kunit *test)
 			if (hw->blocks[id])
 				check_row(test, hw, id);
 		}
+		check_fuses(test, hw);
 		/* The self-test relies on these. */
 		KUNIT_EXPECT_EQ(test, hw->units[AMDGPU_PERF_BLOCK_CPC].count, 1);
 		KUNIT_EXPECT_EQ(test, hw->units[AMDGPU_PERF_BLOCK_GRBM].count, 1);
@@ -106,6 +127,70 @@ static void harvested_l2_channels_are_skipped(struct kunit *test)
 	EXPECT_INDICES(test, "navi21", GL2C, AT_CHANNEL(0), AT_CHANNEL(2));
 }
 
+static const struct gpmu_topology two_engines = {
+	.ses = 2, .shs = 2, .xcc_mask = 1, .tcc_mask = 0x1, .sdmas = 2,
+	.cu_masks = { { { 0x3, 0x3 }, { 0x3, 0x3 } } },
+	.rb_masks = { { 0x3, 0x3 }, { 0x3, 0x3 } },
+};
+
+/* A bit for each of the block's units. */
+static u32 live_units(const struct gpmu_hw *hw, unsigned int id)
+{
+	u32 i, live = 0;
+
+	for (i = 0; i < hw->units[id].count; i++)
+		live |= !gpmu_hw_is_absent(hw, &hw->units[id].unit[i]) << i;
+	return live;
+}
+
+static struct gpmu_hw *fuse_navi33(struct kunit *test, u32 arrays_reg, u32 arrays,
+				   u32 backends_reg, u32 backends)
+{
+	struct gpmu_hw *hw = fake_gpu_become(test, "navi33", &two_engines);
+
+	fake_show(link_of(test), BROADCAST, arrays_reg, arrays);
+	fake_show(link_of(test), BROADCAST, backends_reg, backends);
+	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
+	return begin(test);
+}
+
+/* The firmware has taken engine 0, and the last backend. */
+static void an_engine_goes_with_its_last_array(struct kunit *test)
+{
+	struct gpmu_hw *hw = fuse_navi33(test, USER_SA_DISABLE, 0x300, USER_RB_DISABLE, 0x800);
+
+	KUNIT_ASSERT_EQ(test, gpmu_hw_read_fuses(hw, 0), 0);
+	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_SQG), 0x2);
+	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_SQ), 0xc);
+	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_CB), 0x70);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_SQ, 0)->se, 1);
+	KUNIT_EXPECT_FALSE(test, hw->units[AMDGPU_PERF_BLOCK_GRBMSE].unit[0].leads_bank);
+	KUNIT_EXPECT_TRUE(test, hw->units[AMDGPU_PERF_BLOCK_SQ].unit[2].leads_bank);
+}
+
+static void fuses_that_leave_no_array_or_backend_are_ignored(struct kunit *test)
+{
+	struct gpmu_hw *hw = fuse_navi33(test, SA_DISABLE, U32_MAX, RB_DISABLE, U32_MAX);
+
+	KUNIT_ASSERT_EQ(test, gpmu_hw_read_fuses(hw, 0), 0);
+	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_CB), 0xff);
+}
+
+static void fuses_are_read_again_if_the_index_moved(struct kunit *test)
+{
+	struct gpmu_hw *hw = fuse_navi33(test, SA_DISABLE, 0x100, RB_DISABLE, 0x40);
+
+	link_of(test)->hijack_at = SA_DISABLE;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(hw, 0), -EAGAIN);
+	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
+
+	link_of(test)->index = BROADCAST;
+	link_of(test)->nr_accesses = 0;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(begin(test), 0), 0);
+	KUNIT_EXPECT_TRUE(test, gpmu_hw_knows_fuses(hw));
+	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_CB), 0xf8);
+}
+
 static void late_sq_selectors_need_an_even_counter(struct kunit *test)
 {
 	const struct gpmu_chip *navi21 = gpmu_chip_named("navi21");
@@ -121,6 +206,9 @@ static struct kunit_case chips_cases[] = {
 	KUNIT_CASE(chips_are_recognised),
 	KUNIT_CASE(the_index_reaches_a_cu_through_its_wgp),
 	KUNIT_CASE(harvested_l2_channels_are_skipped),
+	KUNIT_CASE(an_engine_goes_with_its_last_array),
+	KUNIT_CASE(fuses_that_leave_no_array_or_backend_are_ignored),
+	KUNIT_CASE(fuses_are_read_again_if_the_index_moved),
 	KUNIT_CASE(late_sq_selectors_need_an_even_counter),
 	{}
 };
