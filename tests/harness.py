@@ -21,6 +21,8 @@ FIRST = "0000:00:04.0"
 TYPICAL = """bonaire polaris10 vega20 mi100 mi200 mi300x mi350 navi10 navi21
     navi31 strix navi48""".split()
 
+PERFS = ["6.1", "6.12", "newest"]
+
 TCC_HIT = 0x0b0014
 TCC_MISS = 0x0b0016
 SQ_WAVES = 0x060004
@@ -36,6 +38,11 @@ def in_machines(gpus):
     count = -(-len(gpus) // 16)
     return [gpus[n * len(gpus) // count:(n + 1) * len(gpus) // count]
             for n in range(count)]
+
+
+def perfs_of(config):
+    """Return the versions of perf that this run of pytest uses."""
+    return PERFS if config.option.exhaustive else PERFS[:-1]
 
 
 def run_vm(*words, **options):

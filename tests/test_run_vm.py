@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import RUN_VM, TOP, run_vm
+from harness import RUN_VM, TOP, perfs_of, run_vm
 
 STAT = "perf stat -e amdgpu/tcc_hit/ -- gpusim add TCC 20 1000"
 BAR = "$(head -n 6 /sys/bus/pci/devices/0000:00:04.0/resource | " \
@@ -49,6 +49,35 @@ def test_runs_side_by_side(tmp_path):
     assert lines.count("R 0x34e00 0x000003e8") >= 16
 
 
+def versions_of(*perfs):
+    """Return what perf and then each perf-VERSION says it is. All count."""
+    programs = ["perf", *(f"perf-{perf}" for perf in perfs)]
+    done = run_vm(*(f"--perf={perf}" for perf in perfs), "--", "; ".join(
+        f"{program} version; {STAT.replace('perf', program, 1)}"
+        for program in programs))
+    assert done.returncode == 0, done.stderr
+    assert len(re.findall(r"^ +16000 +amdgpu/tcc_hit/", done.stderr, re.M)) \
+        == len(programs), done.stderr
+    return [(int(major), int(minor)) for major, minor in
+            re.findall(r"^perf version (\d+)\.(\d+)", done.stdout, re.M)]
+
+
+def test_versions_of_perf_share_a_boot_and_a_snapshot():
+    plain = run_vm("--", "perf version")
+    assert plain.stdout.startswith("perf version 6.1."), plain.stderr
+    assert versions_of("6.12", "6.1") == [(6, 12), (6, 12), (6, 1)]
+    again = run_vm("--", "perf version")
+    assert again.stdout == plain.stdout and "booting" not in again.stderr
+
+
+def test_the_newest_perf(pytestconfig):
+    if "newest" not in perfs_of(pytestconfig):
+        pytest.skip("Debian's newest perf changes without notice, so only "
+                    "make test-all uses it")
+    chosen, newest, older = versions_of("newest", "6.12")
+    assert chosen == newest > older
+
+
 def test_a_slow_reader_loses_nothing():
     """The guest is done before anything of its output has been read."""
     process = subprocess.Popen(
@@ -85,6 +114,7 @@ def test_failure_of_the_machine(words, message):
     (["--trace", "/no/such/file"], 125, "/no/such/file"),
     (["--copy", "/no/such/file"], 2, "is not a file"),
     (["--kernel", "5.4"], 2, "invalid choice"),
+    (["--perf", "5.4"], 2, "invalid choice"),
     (["--kernel", "debug", "--driver", "amdgpu"], 2, "only the stand-in"),
     (["--kernel", "6.1", "--icount"], 2, "would hang"),
     (["--cpus", "0"], 2, "from 1 to 64"),

@@ -4,9 +4,10 @@
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from . import BUILD, TOP, Failure, locked, run, say, userspace
+from . import BUILD, TOP, Failure, locked, perfs, run, say, userspace
 from .driver import Driver
 from .kernels import Kernel
 from .root import Root
@@ -70,10 +71,12 @@ def _add_product(root: Root, kernel: Kernel, driver: Driver) -> None:
 
 
 def payload(root: Root, kernel: Kernel, driver: Driver, gpus: list[str],
-            copies: list[Path], steps: list[str], command: str | None) -> Path:
+            copies: list[Path], steps: list[str], command: str | None,
+            perf: Sequence[str] = ()) -> Path:
     """Add this run's files to the system, and return an archive of those.
 
-    The steps are the optional ones of the script "resumed".
+    The steps are the optional ones of the script "resumed", and perf names
+    the versions to add.
     """
     scratch = root.path.parent
     # depmod writes its indexes anew.
@@ -96,6 +99,7 @@ def payload(root: Root, kernel: Kernel, driver: Driver, gpus: list[str],
     except Failure as failure:
         raise Failure("--gpu:" + str(failure).split("gpusim-host:")[-1])
 
+    perfs.add(root, perf)
     for copy in copies:
         root.add_program(f"usr/local/bin/{copy.name}", copy)
     root.place("etc/run-vm/date").write_text(f"@{int(time.time())}")

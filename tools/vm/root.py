@@ -12,6 +12,14 @@ LIBRARIES = "lib/x86_64-linux-gnu"
 LOADER = "ld-linux-x86-64.so.2"
 
 
+def libraries_of(program: Path, loader: Path, search: str) -> dict[str, Path]:
+    """Return the files that a program loads, under the names it asks for."""
+    listing = run(loader, "--library-path", search, "--list",
+                  program.resolve())
+    return {Path(soname).name: Path(found) for soname, found in
+            re.findall(r"^\s(\S+) => (.+) \(", listing, re.M)}
+
+
 class Root:
     def __init__(self, path: Path, packages: list[str]) -> None:
         self.path = path
@@ -40,10 +48,9 @@ class Root:
             return
         search = (f"{self.debian}/{LIBRARIES}:{self.debian}/usr/{LIBRARIES}:"
                   f"{BUILD}")
-        listing = run(self.debian / LIBRARIES / LOADER, "--library-path",
-                      search, "--list", source.resolve())
-        for soname, found in re.findall(r"^\s(\S+) => (.+) \(", listing, re.M):
-            self.add(f"{LIBRARIES}/{Path(soname).name}", Path(found))
+        for soname, found in libraries_of(
+                source, self.debian / LIBRARIES / LOADER, search).items():
+            self.add(f"{LIBRARIES}/{soname}", found)
 
     def pack(self, archive: Path, less: Set[Path] = frozenset()) -> None:
         names = (f"{path.relative_to(self.path)}\0"
