@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness import GPUS, Guest
+from harness import GPUS, Guest, perfs_of
 
 KERNELS = ["6.1", "6.12", "debug"]
 
@@ -36,9 +36,19 @@ def pytest_addoption(parser):
                      help="leave out the other kernels' variants")
 
 
-def kernel_of(item):
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "every_perf: runs with other versions of perf than its "
+                   "kernel's even without --exhaustive")
+
+
+def param_of(item, name):
     params = item.callspec.params if hasattr(item, "callspec") else {}
-    return params.get("kernel", "")
+    return params.get(name, "")
+
+
+def kernel_of(item):
+    return param_of(item, "kernel")
 
 
 def is_left_out(item):
@@ -48,7 +58,9 @@ def is_left_out(item):
         return True
     return not option.exhaustive and (
         item.get_closest_marker("exhaustive") or
-        usually and kernel not in ("", *usually.args))
+        usually and kernel not in ("", *usually.args) or
+        param_of(item, "perf") not in ("", f"perf-{kernel}") and
+        not item.get_closest_marker("every_perf"))
 
 
 def pytest_generate_tests(metafunc):
@@ -57,6 +69,9 @@ def pytest_generate_tests(metafunc):
         # The same objects each time: pytest boots anew for a mere equal.
         names = [name for name in KERNELS if not only or name in only.args]
         metafunc.parametrize("kernel", names, indirect=True, scope="session")
+    if "perf" in metafunc.fixturenames:
+        metafunc.parametrize("perf", [
+            f"perf-{version}" for version in perfs_of(metafunc.config)])
 
 
 @pytest.hookimpl(hookwrapper=True)
