@@ -129,6 +129,16 @@ static inline void pmu_leave_behind(struct pmu *pmu)
 #endif
 
 /*
+ * In del(): whether the core is taking events off a context that stays on its CPU, to
+ * disable, remove or rotate them. For a switch or an exit it first clears these bits of
+ * is_active, which it calls EVENT_FLEXIBLE and EVENT_PINNED, and keeps to itself.
+ */
+static inline bool context_stays_on(const struct perf_event_context *ctx)
+{
+	return (ctx->is_active & 0x3) == 0x3;
+}
+
+/*
  * The waiters for a mutex or a semaphore form a ring. From 7.1 the lock points to
  * the first, or holds NULL; before, it was the ring's head. PREEMPT_RT's locks
  * have no ring: the module builds there, but refuses to load.

@@ -29,6 +29,13 @@
 /* attr.config1 */
 #define AMDGPU_PERF_INSTANCE_MASK	0xffffffffffffffffULL
 
+/*
+ * attr.config2. The first makes a task-bound event count only while its task is on a
+ * CPU. With the second, a closed counting window takes nothing from time_running.
+ */
+#define AMDGPU_PERF_ON_CPU		(1ULL << 0)
+#define AMDGPU_PERF_IGNORE_WINDOW	(1ULL << 1)
+
 /* Move @value, which must fit, to the place of one of the fields above. */
 #define AMDGPU_PERF_FIELD(field, value)	((__u64)(value) << __builtin_ctzll(field))
 

@@ -11,10 +11,21 @@
 
 #include "counters/internal.h"
 
-#define RESTORE_TRIES	3
+/* A tick apart, so enough to wait out an abandoned index on each die in turn. */
+#define RESTORE_TRIES	200
 
-/* Set from before a GPU's lock is taken until after it is dropped: locks have tracepoints. */
-static DEFINE_PER_CPU(bool, inside);
+/* Raised from before a lock is taken until after it is dropped: locks have tracepoints. */
+static DEFINE_PER_CPU(unsigned int, inside);
+
+void gpmu_counters_bar_reads(void)
+{
+	__this_cpu_inc(inside);
+}
+
+void gpmu_counters_allow_reads(void)
+{
+	__this_cpu_dec(inside);
+}
 
 unsigned long gpmu_counters_enter(struct gpmu_counters *c)
 	__acquires(&c->lock)
@@ -22,7 +33,7 @@ unsigned long gpmu_counters_enter(struct gpmu_counters *c)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	__this_cpu_write(inside, true);
+	gpmu_counters_bar_reads();
 	raw_spin_lock(&c->lock);
 	return flags;
 }
@@ -31,11 +42,22 @@ void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags)
 	__releases(&c->lock)
 {
 	raw_spin_unlock(&c->lock);
-	__this_cpu_write(inside, false);
+	gpmu_counters_allow_reads();
 	local_irq_restore(flags);
 }
 
-/* If not, the caller must make do with the count that it has; that is reported here. */
+void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counters *c, void *data),
+		       void *data)
+{
+	lockdep_assert_irqs_disabled();
+	gpmu_counters_bar_reads();
+	if (raw_spin_trylock(&c->lock)) {
+		call(c, data);
+		raw_spin_unlock(&c->lock);
+	}
+	gpmu_counters_allow_reads();
+}
+
 bool gpmu_counters_can_enter(struct gpmu_counters *c)
 {
 	if (!in_nmi() && !this_cpu_read(inside))
@@ -66,34 +88,10 @@ void gpmu_counters_fault(struct gpmu_counters *c, int err)
 		stumble(c, err);
 }
 
-/* Note which of the programmed settings a task will want when it next runs. */
-static void await_residents(struct gpmu_counters *c)
-{
-	const struct gpmu_count *count;
-	struct gpmu_slot *slot;
-	unsigned int id;
-
-	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		for_each_slot(slot, &c->wanted.blocks[id])
-			slot->awaited = false;
-	c->filter_awaited = false;
-
-	list_for_each_entry(count, &c->residents, resident) {
-		const struct gpmu_claim *claim = &count->spec.claim;
-
-		slot = gpmu_slots_find(&c->wanted, claim);
-		if (slot)
-			slot->awaited = true;
-		c->filter_awaited |= claim->stages && claim->stages == c->programmed.stages;
-	}
-}
-
 /* The filter may reach more blocks than is known, so it lasts only while asked for. */
 static u8 wanted_stages(const struct gpmu_counters *c)
 {
-	if (c->wanted.stage_users)
-		return c->wanted.stages;
-	return c->filter_awaited ? c->programmed.stages : GPMU_ALL_STAGES;
+	return c->wanted.stage_users ? c->wanted.stages : GPMU_ALL_STAGES;
 }
 
 static bool is_proven(const struct gpmu_counters *c)
@@ -109,7 +107,7 @@ static int prove(struct gpmu_counters *c)
 		return 0;
 	err = gpmu_hw_self_test(&c->hw);
 	c->proven = !err;
-	c->mute = err == -ENXIO || err == -ENODEV;
+	c->mute = err == -ENXIO || err == -ENODEV || err == -EIO;
 	return err;
 }
 
@@ -125,40 +123,22 @@ static int program(struct gpmu_counters *c)
 	return err;
 }
 
-/* Set aside all that has been counted. We are blind from this latch on. */
-static void bank(struct gpmu_counters *c)
-{
-	struct gpmu_sweep sweep = {};
-	struct gpmu_count *count;
-
-	/* Only what is being counted is read, and that may be nothing. */
-	if (c->running && list_empty(&c->counting))
-		c->seen_ns = ktime_get_mono_fast_ns();
-	list_for_each_entry(count, &c->counting, counting)
-		gpmu_sweep_spec(c, &sweep, &count->spec);
-	gpmu_sweep_end(c, &sweep);
-	list_for_each_entry(count, &c->counting, counting) {
-		struct gpmu_tally tally = gpmu_readings_tally(c, &count->spec);
-
-		count->earned += tally.sum - count->base;
-		count->base = 0;
-		c->seen_ns = tally.until_ns;
-	}
-}
-
 /* The way leads through the reset state, which clears all counters. */
 static void reprogram(struct gpmu_counters *c)
 {
-	u8 stages = wanted_stages(c);
 	u64 now;
 	int err;
 
-	bank(c);
+	c->put_off = !gpmu_counts_bank(c);
+	if (c->put_off) {
+		gpmu_faults_back_off(&c->faults);
+		return;
+	}
 	lose(c);
 	gpmu_overflow_shed(c);
-	gpmu_program_lay_out(c, stages);
-	gpmu_readings_clear(c);
 	err = prove(c);
+	gpmu_program_lay_out(c, wanted_stages(c));
+	gpmu_readings_clear(c);
 	/* The self-test comes before the first event does. */
 	if (!err && c->wanted.reads)
 		err = program(c);
@@ -179,7 +159,7 @@ static void reprogram(struct gpmu_counters *c)
 		atomic64_inc(&c->restarts);
 		c->restart_untold = true;
 	}
-	await_residents(c);
+	gpmu_counts_rebase(c);
 }
 
 static bool needs_programming(const struct gpmu_counters *c)
@@ -193,13 +173,13 @@ static bool needs_programming(const struct gpmu_counters *c)
 	       !gpmu_slots_served(&c->wanted, &c->programmed);
 }
 
-/* Returns whether the hardware was behind. It still is without the lease, or during a wait. */
+/* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
 bool gpmu_counters_catch_up(struct gpmu_counters *c)
 {
-	if (!needs_programming(c))
+	c->put_off = needs_programming(c);
+	if (!c->put_off || !gpmu_counters_may_access(c) || !gpmu_faults_may_retry(&c->faults))
 		return false;
-	if (gpmu_counters_may_access(c) && (!c->lost || gpmu_faults_may_retry(&c->faults)))
-		reprogram(c);
+	reprogram(c);
 	return true;
 }
 
@@ -220,49 +200,40 @@ static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
 	return false;
 }
 
-static void settle_in(struct gpmu_counters *c, struct gpmu_count *count)
-{
-	list_add(&count->resident, &c->residents);
-	if (!gpmu_slots_take(&c->wanted, &count->spec.claim, (struct gpmu_tenant){})) {
-		gpmu_counters_catch_up(c);
-		gpmu_slots_drop(&c->wanted, &count->spec.claim);
-	}
-	await_residents(c);
-}
-
-/* @count has its spec, and the GPU is in use on its behalf. */
-int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident)
+/* The GPU is in use on its behalf. */
+int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count)
 {
 	unsigned long flags;
-	bool passes;
+	int err = 0;
 
-	INIT_LIST_HEAD(&count->taps);
-	INIT_LIST_HEAD(&count->resident);
+	INIT_LIST_HEAD(&count->counting);
+	INIT_LIST_HEAD(&count->asked);
+	gpmu_count_answer_for(count, count);
 
 	flags = gpmu_counters_enter(c);
-	passes = passes_self_test(c, count->spec.claim.block);
-	if (passes)
+	/* Outside a group, perf shows either as "not supported", and goes on with other GPUs. */
+	if (!passes_self_test(c, count->spec.claim.block))
+		err = -ENXIO;
+	else if (gpmu_spec_is_empty(&c->hw, &count->spec))
+		err = -EINVAL;
+	else
 		list_add(&count->open, &c->open);
-	if (passes && resident)
-		settle_in(c, count);
 	gpmu_counters_leave(c, flags);
 	gpmu_faults_log(c);
-	/* Outside a group, perf shows this as "not supported", and goes on with other GPUs. */
-	return passes ? 0 : -ENXIO;
+	return err;
 }
 
+/* The count of a task that sleeps may still be running. */
 void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
 {
 	unsigned long flags = gpmu_counters_enter(c);
-	bool resident = !list_empty(&count->resident);
+	bool held = count->holds;
 
+	gpmu_count_release(c, count);
+	list_del(&count->counting);
 	list_del(&count->open);
-	if (resident) {
-		list_del(&count->resident);
-		await_residents(c);
-	}
 	c->room_made |= gpmu_windows_make_room(c);
-	if (resident || c->room_made)
+	if (held || c->room_made)
 		gpmu_counters_catch_up(c);
 	gpmu_counters_leave(c, flags);
 }
@@ -275,6 +246,7 @@ static void lease_begin(void *data)
 	c->leased = true;
 	gpmu_overflow_resume(c);
 	gpmu_counters_catch_up(c);
+	gpmu_counts_base_if_due(c);
 	gpmu_counters_leave(c, flags);
 }
 
@@ -284,10 +256,14 @@ static void lease_tick(void *data)
 	unsigned long flags = gpmu_counters_enter(c);
 	bool restarted;
 
-	if (c->lost || gpmu_poll_if_due(c))
-		gpmu_counters_catch_up(c);
-	else
+	if (gpmu_counters_may_access(c))
+		gpmu_hw_watch_index(&c->hw);
+	if (!c->lost && !gpmu_poll_if_due(c))
 		gpmu_windows_poll_if_due(c);
+	/* Not for what is newly wanted: another CPU may be half way through adding a group. */
+	if (c->lost || c->half_full || c->put_off)
+		gpmu_counters_catch_up(c);
+	gpmu_counts_base_if_due(c);
 	restarted = c->restart_untold;
 	c->restart_untold = false;
 	gpmu_counters_leave(c, flags);
@@ -298,29 +274,37 @@ static void lease_tick(void *data)
 		c->restarted(c);
 }
 
-/* If somebody moves the index meanwhile, the writes reach one unit only, and are made again. */
-static void restore(struct gpmu_counters *c)
+/*
+ * Returns false to try again. If somebody moves the index meanwhile, the writes reach
+ * one unit only. What cannot be put back stays saved, for the next time that we leave.
+ */
+static bool restore(struct gpmu_counters *c)
 {
-	int tries = RESTORE_TRIES;
-
-	while (c->hw.has_saved && tries-- && !gpmu_hw_begin(&c->hw)) {
+	if (!c->hw.has_saved)
+		return true;
+	if (!gpmu_counters_may_access(c))
+		return false;
+	if (!gpmu_hw_begin(&c->hw))
 		gpmu_hw_stop(&c->hw);
-		if (gpmu_hw_end(&c->hw) != -EAGAIN)
-			return;
-		gpmu_fault_report(c, -EAGAIN);
-	}
+	if (gpmu_hw_end(&c->hw) != -EAGAIN)
+		return true;
+	gpmu_fault_report(c, -EAGAIN);
+	return ++c->restore_tries >= RESTORE_TRIES;
 }
 
-static void lease_end(void *data, bool last)
+static bool lease_end(void *data, bool last)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
+	bool done;
 
-	gpmu_poll(c, true);
-	if (last)
-		restore(c);
+	/* A restore that has failed may have cleared the counters. */
+	if (!c->restore_tries)
+		gpmu_poll(c, true);
+	done = !last || restore(c);
 	c->leased = false;
 	gpmu_counters_leave(c, flags);
+	return done;
 }
 
 static void forget_verdict(struct gpmu_counters *c)
@@ -354,19 +338,20 @@ static void lease_power_changed(void *data, bool clock_lost)
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_enter(c);
 
-	atomic64_add(clock_lost, &c->health.clock_losses);
-	/* Whoever stopped the clock may do so again, so the waits go on growing. */
-	if (clock_lost)
+	if (clock_lost) {
+		atomic64_inc(&c->health.clock_losses);
+		gpmu_counts_doubt(c, NULL, c->seen_ns, ktime_get_mono_fast_ns());
+		/* Whoever stopped the clock may do so again, so the waits go on growing. */
 		forget_verdict(c);
-	else
+	} else {
 		start_over(c);
+	}
 	gpmu_counters_leave(c, flags);
 }
 
 static void forget_all(struct gpmu_counters *c)
 {
 	c->lost = false;
-	c->hw.disturbed = false;
 	memset(&c->wanted, 0, sizeof(c->wanted));
 	c->wanted.max_reads = c->tuning->max_reads;
 }
@@ -378,6 +363,7 @@ static void lease_stopped(void *data, enum gpmu_stop why)
 
 	lose(c);
 	start_over(c);
+	c->restore_tries = 0;
 	if (why == GPMU_UNUSED)
 		forget_all(c);
 	else
@@ -410,7 +396,6 @@ int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
 	gpmu_faults_init(&c->faults);
 	INIT_LIST_HEAD(&c->open);
 	INIT_LIST_HEAD(&c->counting);
-	INIT_LIST_HEAD(&c->residents);
 	err = gpmu_readings_init(c);
 	if (err)
 		gpmu_counters_destroy(c);
@@ -426,7 +411,7 @@ void gpmu_counters_destroy(struct gpmu_counters *c)
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c)
 {
 	/* On each die: the checks of a sweep, and those of programming. */
-	unsigned int id, reads = 0, checks = 6 * hweight_long(c->hw.xcc_mask);
+	unsigned int id, reads = 0, checks = 12 * hweight_long(c->hw.xcc_mask);
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		if (c->hw.blocks[id])

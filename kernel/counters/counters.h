@@ -8,8 +8,6 @@
 #include <linux/ratelimit.h>
 #include <linux/spinlock.h>
 
-#include <asm/local64.h>
-
 #include "counters/decode.h"
 
 /* All that can make a count inexact. The ABI page describes each. */
@@ -26,7 +24,8 @@
 	H(dead_reads)		\
 	H(possible_wraps)	\
 	H(saturations)		\
-	H(closed_window)
+	H(closed_window)	\
+	H(throttled)
 
 #define GPMU_HEALTH_FIELD(name)	atomic64_t name;
 struct gpmu_health {
@@ -37,11 +36,10 @@ struct gpmu_health {
 struct gpmu_tuning {
 	unsigned int max_reads;
 	unsigned int wrap_us;
-	bool wary;
 	bool self_test;
 };
 
-#define GPMU_NR_FAULTS	8
+#define GPMU_NR_FAULTS	9
 
 struct gpmu_faults {
 	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
@@ -56,7 +54,9 @@ struct gpmu_reading;
 /* The pace of the counters that have only 32 bits. */
 struct gpmu_narrow {
 	unsigned int readings;	/* that are programmed */
+	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);	/* that have those */
 	u64 polled_ns;
+	u32 polled_cycles;	/* the GPU's, at that time */
 	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
 };
 
@@ -88,22 +88,26 @@ struct gpmu_counters {
 	bool proven;		/* by the self-test, since the GPU was last out of our hands */
 	bool mute;		/* it failed the last one */
 	bool half_full;		/* a counter must be cleared before it overflows */
-	bool filter_awaited;	/* a resident needs the programmed stages */
+	unsigned int restore_tries;	/* that have failed, in the last leases */
+	bool put_off;		/* a reprogramming is waiting for somebody else to finish */
 
 	struct list_head open;		/* all counts */
-	struct list_head counting;	/* counts that have a tap */
-	struct list_head residents;	/* counts that come and go with a task */
+	struct list_head counting;	/* those that are started */
+	bool unbased;		/* one of those may have had no reading since */
+	u64 base_retry_ns;
+	u64 asked_ns;		/* just before counts were last read */
+	u64 banked_ns;		/* just before they were last read for a reprogramming */
+	u64 budget_paid_ns;	/* when the budget is out of debt; may be read without the lock */
 
 	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
 	u16 *marks;		/* by rank: the counters that the next sweep is to read */
 	unsigned long *marked;	/* the ranks that have a mark */
-	unsigned int turn;	/* of the block whose select is checked */
-	u64 swept_ns;		/* when the last sweep ended */
 	u64 programmed_ns;
 	u64 seen_ns;		/* the last latch, or start, that is known to be good */
 	u64 polled_ns;		/* all of them */
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
+	u64 closed_ns[GPMU_NR_BLOCKS];	/* when each was found closed; 0 if seen open since */
 	DECLARE_BITMAP(crowded, GPMU_NR_BLOCKS);	/* those with no counter left for a witness */
 	bool room_made;		/* a slot has left since, so that a witness may fit now */
 	u64 windows_polled_ns;
@@ -118,46 +122,6 @@ struct gpmu_counters {
 	void (*restarted)(struct gpmu_counters *c);	/* optional; from a timer, unlocked */
 };
 
-/* What one perf_event_open() counts, for as long as any of its taps is on. */
-struct gpmu_count {
-	struct gpmu_spec spec;
-	struct list_head taps;		/* that are on; the first gets what is counted */
-	struct list_head open, counting, resident;
-	u64 base;			/* the sum of its readings, when last accounted for */
-	u64 earned;			/* by a reprogramming, and not yet handed to a tap */
-};
-
-/* On whose behalf a tap is read. */
-enum gpmu_reader {
-	GPMU_NO_READER,
-	GPMU_OWN_THREAD,
-	GPMU_OTHER_READER,
-};
-
-/*
- * Where a count goes: the event that was opened, or one inherited from it.
- * Only the CPU that runs the event uses the members after @node.
- */
-struct gpmu_tap {
-	struct gpmu_count *count;
-	local64_t *value;
-	struct list_head node;		/* in the count's taps */
-	struct list_head queued;	/* in a batch */
-	struct gpmu_tenant tenant;
-	bool holds;			/* a share of a counter */
-	bool on, update;		/* what the batch is to do */
-	enum gpmu_reader reader;	/* for whom the batch is to read it */
-};
-
-/*
- * Changes and reads that belong to one instant on one CPU. Nothing reaches the
- * hardware until the commit, which takes one latch and reprograms at most once.
- * So a group's members agree, and to remove a tap and add it again is free.
- */
-struct gpmu_batch {
-	struct list_head taps;
-};
-
 /* counters.c */
 extern const struct gpmu_lease_ops gpmu_counters_lease_ops;
 
@@ -168,25 +132,18 @@ void gpmu_counters_destroy(struct gpmu_counters *c);
 /* The most register reads that a change of groups takes, unless one group needs more. */
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c);
 
+unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);
+void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);
+/* Makes the call under the lock if that is free, and else not at all. Interrupts are off. */
+void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counters *c, void *data),
+		       void *data);
 /*
- * A resident has its counter programmed now, so that no context switch has to.
- * Returns -ENXIO, and logs why, if the self-test says that it could not count.
+ * A read may come from an NMI or a tracer, which can have interrupted the holder of
+ * the lock. Then it must make do with the value that it has, and health shows it.
  */
-int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count, bool resident);
-void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count);
-
-/*
- * taps.c. These never sleep or wake anything, so the scheduler may call them.
- * The two reads may also come from an NMI or a tracer, which can have
- * interrupted any of them; then the value stays as it is, and health shows it.
- */
-void gpmu_tap_init(struct gpmu_tap *tap, struct gpmu_count *count, local64_t *value);
-int gpmu_tap_add(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
-		 struct gpmu_tenant tenant);
-void gpmu_tap_remove(struct gpmu_batch *batch, struct gpmu_tap *tap, bool update);
-void gpmu_tap_queue_read(struct gpmu_counters *c, struct gpmu_batch *batch, struct gpmu_tap *tap,
-			 enum gpmu_reader reader);
-void gpmu_tap_read(struct gpmu_counters *c, struct gpmu_tap *tap, enum gpmu_reader reader);
-void gpmu_batch_commit(struct gpmu_counters *c, struct gpmu_batch *batch);
+bool gpmu_counters_can_enter(struct gpmu_counters *c);
+/* Between these, on this CPU, it cannot either. For a lock that nests in ours. Interrupts are off. */
+void gpmu_counters_bar_reads(void);
+void gpmu_counters_allow_reads(void);
 
 #endif

@@ -22,6 +22,18 @@ static struct gpmu_source source_of(const struct gpmu_chip *chip, unsigned int i
 	};
 }
 
+/* The fuses are read after the first events have been decoded, and may leave one no unit. */
+bool gpmu_spec_is_empty(const struct gpmu_hw *hw, const struct gpmu_spec *spec)
+{
+	const struct gpmu_units *units = &hw->units[spec->claim.block];
+	const struct gpmu_unit *unit;
+
+	for (unit = units->unit; unit < units->unit + units->count; unit++)
+		if (gpmu_spec_covers(spec, unit) && !gpmu_hw_is_absent(hw, unit))
+			return false;
+	return true;
+}
+
 int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_spec *spec)
 {
 	unsigned int id = FIELD_GET(AMDGPU_PERF_BLOCK, config);
@@ -57,12 +69,12 @@ int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_s
 	for (i = 0; i < hw->units[id].count; i++) {
 		const struct gpmu_unit *unit = &hw->units[id].unit[i];
 
-		if (gpmu_spec_covers(spec, unit)) {
+		if (gpmu_spec_covers(spec, unit) && !gpmu_hw_is_absent(hw, unit)) {
 			xccs &= ~BIT_ULL(unit->xcc);
 			ses &= ~BIT_ULL(unit->se);
 			shs &= ~BIT_ULL(unit->sh);
 			instances &= ~BIT_ULL(unit->instance);
 		}
 	}
-	return xccs || ses || shs || instances ? -EINVAL : 0;
+	return xccs || ses || shs || instances || gpmu_spec_is_empty(hw, spec) ? -EINVAL : 0;
 }

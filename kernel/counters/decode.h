@@ -12,6 +12,7 @@ struct gpmu_spec {
 };
 
 int gpmu_decode(const struct gpmu_hw *hw, u64 config, u64 config1, struct gpmu_spec *spec);
+bool gpmu_spec_is_empty(const struct gpmu_hw *hw, const struct gpmu_spec *spec);
 
 static inline bool gpmu_spec_covers(const struct gpmu_spec *spec, const struct gpmu_unit *unit)
 {

@@ -26,11 +26,12 @@ static const struct {
 } causes[GPMU_NR_FAULTS] = {
 	{ -ENODEV, HEALTH(dead_reads), "its registers read as all ones: it is off, or gone" },
 	{ -ETIME, HEALTH(dead_reads), "SQ did not take its latch in time" },
+	{ -EIO, HEALTH(dead_reads), "a register was out of reach" },
 	{ -EOVERFLOW, HEALTH(possible_wraps), "a 32-bit counter wrapped before it was read" },
 	{ -ENXIO, HEALTH(failed_self_tests),
 	  "self-test failed: its cycle counters stand still; run \"amdgpu-perf doctor\"" },
 	{ -ENOLINK, HEALTH(failed_self_tests),
-	  "self-test failed: some CUs or L2 channels do not answer to their index, so their blocks cannot count" },
+	  "self-test failed: some CUs or L2 channels do not answer to their index, or an event's units are all fused off, so it cannot count" },
 	{ -ENODATA, HEALTH(closed_window),
 	  "closed window: a busy block counted nothing, so its events may read too low; see closed_windows/ in sysfs, and count under \"amdgpu-perf hold\"" },
 	{ -EAGAIN, HEALTH(foreign_writes), "somebody else moved GRBM_GFX_INDEX" },
@@ -57,7 +58,6 @@ void gpmu_fault_report(struct gpmu_counters *c, int err)
 {
 	atomic64_inc((void *)&c->health + causes[cause_of(err)].health);
 	gpmu_fault_mention(c, err);
-	c->hw.disturbed = true;
 }
 
 void gpmu_faults_back_off(struct gpmu_faults *faults)

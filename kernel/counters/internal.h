@@ -3,7 +3,7 @@
 #ifndef GPMU_COUNTERS_INTERNAL_H
 #define GPMU_COUNTERS_INTERNAL_H
 
-#include "counters/counters.h"
+#include "counters/counts.h"
 
 /* The counters that hold a count. */
 #define for_each_counter(id, counter, program)						\
@@ -21,6 +21,8 @@ struct gpmu_sweep {
 	u16 to_check[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
 	u16 checked[GPMU_NR_BLOCKS];
 
+	bool clock_lost;
+
 	/* For window.c */
 	DECLARE_BITMAP(windowed, GPMU_NR_BLOCKS);	/* those whose window is to be judged */
 	u8 witnessed[GPMU_NR_BLOCKS];	/* dies whose windowed witnesses are read too */
@@ -35,6 +37,7 @@ struct gpmu_sweep {
 struct gpmu_tally {
 	u64 sum;		/* 0 for as long as no counter counts it */
 	u64 until_ns;		/* they lack nothing from before then */
+	bool running;		/* a counter is counting it */
 };
 
 /* What some counters of a block showed on one die, in the current sweep if it has read them. */
@@ -54,9 +57,22 @@ void gpmu_sweep_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters
 			  unsigned long xccs);
 void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 			unsigned int counter, const struct gpmu_spec *spec);
-void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+/* Returns false if the block is out of reach. */
+bool gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		     const struct gpmu_spec *spec);
-void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+/* It has dealt with any error that it returns. */
+int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+
+/* budget.c */
+void gpmu_budget_charge(struct gpmu_counters *c, unsigned long reads);
+
+/* counts.c. What a count gains in a time that is doubted stays, but the time is lost. */
+void gpmu_count_doubt(struct gpmu_count *count, u64 from_ns, u64 until_ns);
+void gpmu_counts_doubt(struct gpmu_counters *c, const unsigned long *blocks, u64 from_ns,
+		       u64 until_ns);
+bool gpmu_counts_bank(struct gpmu_counters *c);
+void gpmu_counts_rebase(struct gpmu_counters *c);
+void gpmu_counts_base_if_due(struct gpmu_counters *c);
 
 /* overflow.c */
 int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
@@ -95,9 +111,6 @@ static inline bool gpmu_counters_may_access(const struct gpmu_counters *c)
 }
 
 /* counters.c */
-unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);
-void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);
-bool gpmu_counters_can_enter(struct gpmu_counters *c);
 void gpmu_counters_fault(struct gpmu_counters *c, int err);
 bool gpmu_counters_catch_up(struct gpmu_counters *c);
 

@@ -27,6 +27,8 @@
 #define NARROW_POLL_NS	(20 * NSEC_PER_MSEC)
 #define STRIDE		BIT_ULL(29)
 #define STRIDES_TO_WRAP	6
+#define CYCLES_TO_WRAP	(BIT_ULL(32) / 64)
+#define NS_TO_WRAP	(BIT_ULL(32) / 160)
 #define MIN_STRIDE_NS	(STRIDE / 160)
 #define MAX_STRIDE_NS	(STRIDE / 3)	/* a sudden load is at least one event a cycle */
 
@@ -70,28 +72,47 @@ static void pace(struct gpmu_narrow *narrow, u32 peak, u64 cleared_ns)
 	narrow->polled_ns = now;
 }
 
+/*
+ * Try-locks can starve, and timers can be late. A counter that went all the way
+ * round looks no different, and its last rate says nothing of a burst. The rate
+ * still counts, for the blocks that have a clock of their own.
+ */
+static bool may_have_wrapped(const struct gpmu_counters *c, u64 now)
+{
+	const struct gpmu_narrow *narrow = &c->narrow;
+	u32 cycles;
+
+	if (now > narrow->polled_ns + STRIDES_TO_WRAP * narrow->stride_ns)
+		return true;
+	if (gpmu_hw_cycles(&c->hw, &cycles))
+		return cycles - narrow->polled_cycles >= CYCLES_TO_WRAP;
+	return now >= narrow->polled_ns + NS_TO_WRAP;
+}
+
 /* The sweep has succeeded. */
 void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 {
 	struct gpmu_narrow *narrow = &c->narrow;
+	bool wrapped = sweep->narrow && may_have_wrapped(c, sweep->latched_ns);
 
 	c->half_full |= sweep->half_full;
 	if (sweep->saturated)
 		atomic64_inc(&c->health.saturations);
-	/* Try-locks can starve, and timers can be late. */
-	if (sweep->narrow &&
-	    sweep->latched_ns > narrow->polled_ns + STRIDES_TO_WRAP * narrow->stride_ns)
+	if (wrapped)
 		atomic64_inc(&c->health.possible_wraps);
+	if (sweep->saturated || wrapped)
+		gpmu_counts_doubt(c, narrow->blocks, narrow->polled_ns, sweep->latched_ns);
 	/* Whoever asked for it, a sweep of them all is a poll. */
-	if (sweep->narrow && sweep->narrow == narrow->readings)
+	if (sweep->narrow && sweep->narrow == narrow->readings) {
 		pace(narrow, sweep->peak, c->programmed_ns);
+		gpmu_hw_cycles(&c->hw, &narrow->polled_cycles);
+	}
 }
 
 /* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
 void gpmu_poll(struct gpmu_counters *c, bool wide)
 {
-	/* The rare poll of all is the time to look for other profilers. */
-	struct gpmu_sweep sweep = { .plan.care = wide ? GPMU_WARY : GPMU_QUICK };
+	struct gpmu_sweep sweep = {};
 	unsigned int id, counter;
 
 	if (!gpmu_counters_may_access(c))
@@ -123,8 +144,12 @@ bool gpmu_poll_if_due(struct gpmu_counters *c)
 /* The lease is back. The next sweep judges the narrow counters. */
 void gpmu_overflow_resume(struct gpmu_counters *c)
 {
-	if (c->running && ktime_get_mono_fast_ns() - c->polled_ns > WIDE_WRAP_NS)
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (c->running && now - c->polled_ns > WIDE_WRAP_NS) {
 		atomic64_inc(&c->health.possible_wraps);
+		gpmu_counts_doubt(c, NULL, c->polled_ns, now);
+	}
 }
 
 /* Clearing blinds every event, so a narrow counter that nobody wants must not go on causing it. */
@@ -136,7 +161,7 @@ void gpmu_overflow_shed(struct gpmu_counters *c)
 		for (i = c->wanted.blocks[id].count; i--;) {
 			struct gpmu_slot *slot = &c->wanted.blocks[id].slot[i];
 
-			if (!slot->users && !slot->awaited && is_narrow(c, id))
+			if (!slot->users && is_narrow(c, id))
 				gpmu_slots_evict(&c->wanted, id, slot);
 		}
 	}
@@ -152,9 +177,15 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 	if (!c->half_full || !narrow->stride_ns)
 		narrow->stride_ns = MAX_STRIDE_NS;
 	narrow->polled_ns = now;
+	narrow->polled_cycles = 0;
 	narrow->readings = 0;
-	for_each_counter(id, counter, &c->programmed)
-		narrow->readings += is_polled(c, id, counter, false) ? c->hw.units[id].count : 0;
+	bitmap_zero(narrow->blocks, GPMU_NR_BLOCKS);
+	for_each_counter(id, counter, &c->programmed) {
+		if (is_polled(c, id, counter, false)) {
+			narrow->readings += c->hw.units[id].count;
+			__set_bit(id, narrow->blocks);
+		}
+	}
 	c->polled_ns = now;
 	c->half_full = false;
 }

@@ -42,21 +42,20 @@ void gpmu_slots_evict(struct gpmu_slots *slots, unsigned int id, struct gpmu_slo
 	memmove(idle, idle + 1, (block->slot + block->count - idle) * sizeof(*idle));
 }
 
-/* Gives up an idle slot of the blocks from @first to @last. There is one. */
+/* Gives up the first idle slot of the blocks from @first to @last. There is one. */
 static void evict_one(struct gpmu_slots *slots, unsigned int first, unsigned int last)
 {
-	struct gpmu_slot *slot, *victim = NULL;
-	unsigned int id, victim_id = 0;
+	struct gpmu_slot *slot;
+	unsigned int id;
 
 	for (id = first; id <= last; id++) {
 		for_each_slot(slot, &slots->blocks[id]) {
-			if (!slot->users && (!victim || slot->awaited < victim->awaited)) {
-				victim = slot;
-				victim_id = id;
+			if (!slot->users) {
+				gpmu_slots_evict(slots, id, slot);
+				return;
 			}
 		}
 	}
-	gpmu_slots_evict(slots, victim_id, victim);
 }
 
 struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim)

@@ -34,7 +34,6 @@ struct gpmu_tenant {
 
 struct gpmu_slot {
 	struct gpmu_source source;
-	bool awaited;		/* its users will be back, so it is given up last */
 	u16 reads;
 	unsigned int users;
 };

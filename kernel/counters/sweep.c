@@ -38,6 +38,7 @@ struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu
 	int counter = counter_for(c, &spec->claim);
 	unsigned int i;
 
+	tally.running = c->running && counter >= 0;
 	for (i = 0; counter >= 0 && i < units->count; i++) {
 		const struct gpmu_reading *r = &readings_of(c, spec->claim.block, counter)[i];
 
@@ -117,44 +118,24 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 		__set_bit(id, sweep->windowed);
 }
 
-void gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+bool gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		     const struct gpmu_spec *spec)
 {
 	int counter = counter_for(c, &spec->claim);
 
 	/* It was opened before the self-test could run. */
-	if (!gpmu_hw_reaches(&c->hw, spec->claim.block))
+	if (!gpmu_hw_reaches(&c->hw, spec->claim.block) || gpmu_spec_is_empty(&c->hw, spec)) {
 		gpmu_fault_report(c, -ENOLINK);
-	else if (c->running && counter >= 0)
+		return false;
+	}
+	if (c->running && counter >= 0)
 		gpmu_sweep_counter(c, sweep, spec->claim.block, counter, spec);
+	return true;
 }
 
 static bool is_recent(const struct gpmu_counters *c, u64 then, u64 now)
 {
 	return then && now - then < (u64)READ_ONCE(c->tuning->wrap_us) * NSEC_PER_USEC;
-}
-
-/*
- * To look for other users of the registers everywhere would add half to a sweep.
- * So we do that only once one has shown itself, and otherwise look in one place:
- * the first counter of each block in turn, which is where a profiler would start.
- */
-static void choose_checks(struct gpmu_counters *c, struct gpmu_sweep *sweep)
-{
-	struct gpmu_plan *plan = &sweep->plan;
-	u16 counters;
-
-	if (plan->care == GPMU_WARY || c->hw.disturbed || READ_ONCE(c->tuning->wary)) {
-		plan->care = GPMU_WARY;
-		return;
-	}
-	c->turn = find_next_bit_wrap(plan->blocks, GPMU_NR_BLOCKS, c->turn + 1);
-	counters = sweep->to_check[c->turn];
-	memset(sweep->to_check, 0, sizeof(sweep->to_check));
-	if (!is_recent(c, c->swept_ns, sweep->latched_ns)) {
-		plan->care = GPMU_NORMAL;
-		sweep->to_check[c->turn] = BIT(__ffs(counters));
-	}
 }
 
 static struct gpmu_reading *reading_at(struct gpmu_counters *c, const struct gpmu_unit *unit,
@@ -172,7 +153,7 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 	int err = 0;
 
 	/* Another profiler may have taken one partition only. */
-	if (unit->xcc != c->hw.xcc && sweep->plan.care == GPMU_WARY)
+	if (unit->xcc != c->hw.xcc)
 		memset(sweep->checked, 0, sizeof(sweep->checked));
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = reading_at(c, unit, counter);
@@ -220,8 +201,7 @@ static int latch_and_read(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	err = gpmu_hw_latch(&c->hw);
 	now = ktime_get_mono_fast_ns();
 	/* What was counted before it stopped is still good. */
-	if (!err && !gpmu_link_clock_runs(c->hw.link))
-		atomic64_inc(&c->health.clock_losses);
+	sweep->clock_lost = !err && !gpmu_hw_clock_runs(&c->hw);
 	err = err ?: read_marked(c, sweep, now);
 	if (!err && gpmu_windows_mark_windowed(c, sweep))
 		err = read_marked(c, sweep, now);
@@ -250,25 +230,28 @@ static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool
 }
 
 /* All or nothing: one doubtful access casts doubt on the others. */
-void gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	int err;
 
 	if (!sweep->plan.xccs)
-		return;
+		return 0;
 	sweep->latched_ns = ktime_get_mono_fast_ns();
-	choose_checks(c, sweep);
 	gpmu_windows_mark_busy(c, sweep);
 	err = latch_and_read(c, sweep);
 	unmark(c, sweep, !err);
+	if (sweep->clock_lost) {
+		atomic64_inc(&c->health.clock_losses);
+		gpmu_counts_doubt(c, NULL, c->seen_ns, sweep->latched_ns);
+	}
 	if (err) {
 		gpmu_counters_fault(c, err);
-		return;
+		return err;
 	}
 	c->seen_ns = sweep->latched_ns;
-	c->swept_ns = ktime_get_mono_fast_ns();
 	gpmu_overflow_judge(c, sweep);
 	gpmu_windows_judge(c, sweep);
+	return 0;
 }
 
 int gpmu_readings_init(struct gpmu_counters *c)

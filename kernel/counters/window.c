@@ -117,6 +117,16 @@ static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 	return gpmu_block_busy_role(id);
 }
 
+/* hw/cycles.c says what for. It can be done without, so it makes no block crowded. */
+static void enlist_cycles(struct gpmu_counters *c)
+{
+	const struct gpmu_role_event cycles = { .block = c->hw.traits.cycles_block };
+	int counter = c->hw.traits.has_cycles ? enlist(c, &cycles) : -ENOENT;
+
+	c->programmed.counts_cycles = counter >= 0;
+	c->programmed.cycles_counter = counter;
+}
+
 static void lay_out(struct gpmu_counters *c, u8 stages)
 {
 	enum gpmu_role role;
@@ -181,13 +191,14 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 	do {
 		lay_out(c, stages);
 	} while (gpmu_windows_make_room(c));
+	enlist_cycles(c);
 	c->room_made = false;
 }
 
 /* Only with precise witnesses: others would cast doubt on most long counts. */
 static void poll_windows(struct gpmu_counters *c, u64 now)
 {
-	struct gpmu_sweep sweep = { .plan.care = GPMU_WARY };
+	struct gpmu_sweep sweep = {};
 	const struct gpmu_count *count;
 
 	list_for_each_entry(count, &c->counting, counting) {
@@ -267,18 +278,25 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 	return any;
 }
 
-/* Returns whether the die's window has been closed since the last look. */
-static bool look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
+/* In the order in which one die's verdict outweighs another's. */
+enum verdict {
+	WINDOW_UNKNOWN,
+	WINDOW_OPEN,
+	WINDOW_CLOSED,
+};
+
+/* What the die's window has been since the last look. */
+static enum verdict look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window *window = &c->windows[id];
 	struct gpmu_window_sums last = window->dies[xcc], now = sums_of(c, id, xcc);
 
 	window->dies[xcc] = now;
-	/* With no counter left for a busy witness, an idle block cannot be told from a closed one. */
-	if (window->busy && now.busy - last.busy < MIN_BUSY_CYCLES)
-		return false;
 	/* Nobody clears a witness that fills. If it sticks, the block's events testify instead. */
-	return now.windowed == last.windowed && (!now.full || now.events == last.events);
+	if (now.windowed != last.windowed || (now.full && now.events != last.events))
+		return WINDOW_OPEN;
+	/* With no counter left for a busy witness, an idle block cannot be told from a closed one. */
+	return window->busy && now.busy - last.busy < MIN_BUSY_CYCLES ? WINDOW_UNKNOWN : WINDOW_CLOSED;
 }
 
 /* A count is on this list at the sweep that stops it, but not at the one that starts it. */
@@ -292,6 +310,29 @@ static bool is_counted(const struct gpmu_counters *c, unsigned int id)
 	return false;
 }
 
+static void report_closed(struct gpmu_counters *c, unsigned int id)
+{
+	atomic64_inc(&c->closed_windows[id]);
+	/* Whoever sees health move looks at the blocks next. */
+	smp_mb__after_atomic();
+	atomic64_inc(&c->health.closed_window);
+	gpmu_fault_mention(c, -ENODATA);
+}
+
+/*
+ * A count that has met a closed window loses its time until the window is seen open.
+ * The busy time alone may be too short a part of a run to show in a percentage.
+ */
+static void doubt_windowed(struct gpmu_counters *c, unsigned int id, u64 now)
+{
+	u64 from_ns = max(c->windows[id].swept_ns, c->programmed_ns);
+	struct gpmu_count *count;
+
+	list_for_each_entry(count, &c->counting, counting)
+		if (test_bit(id, count->windowed_blocks) && count->started_ns < c->closed_ns[id])
+			gpmu_count_doubt(count, from_ns, now);
+}
+
 /* The sweep has succeeded. */
 void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 {
@@ -299,17 +340,18 @@ void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
 		unsigned long xccs = sweep->witnessed[id];
-		bool closed = false;
+		enum verdict verdict = WINDOW_UNKNOWN;
 
-		c->windows[id].swept_ns = sweep->latched_ns;
 		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
-			closed |= look(c, id, xcc);
-		if (!closed || !is_counted(c, id))
-			continue;
-		atomic64_inc(&c->closed_windows[id]);
-		/* Whoever sees health move looks at the blocks next. */
-		smp_mb__after_atomic();
-		atomic64_inc(&c->health.closed_window);
-		gpmu_fault_mention(c, -ENODATA);
+			verdict = max(verdict, look(c, id, xcc));
+		if (verdict == WINDOW_OPEN) {
+			c->closed_ns[id] = 0;
+		} else if (verdict == WINDOW_CLOSED && is_counted(c, id)) {
+			c->closed_ns[id] = sweep->latched_ns;
+			report_closed(c, id);
+		}
+		if (c->closed_ns[id])
+			doubt_windowed(c, id, sweep->latched_ns);
+		c->windows[id].swept_ns = sweep->latched_ns;
 	}
 }

@@ -126,7 +126,7 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 	arrays = read_fuse(&bank, &controls->array_fuse);
 	backends = read_backends(hw, &bank);
 	if (gpmu_hw_check_index(hw))
-		return hw->index_err;
+		return hw->err;
 
 	if (leave_some(hw->tcc_mask, channels))
 		WRITE_ONCE(fuses->absent_channels[xcc], hw->tcc_mask & channels);

@@ -5,9 +5,6 @@
  * written only in the reset state, a sample is a write to CP_PERFMON_CNTL,
  * and every mask is open. Documentation/hardware.rst lists where they depart
  * from it, and why.
- *
- * Each die of an MI300 has all the registers, the index among them. We work on
- * one die at a time, and put its index back before we move on.
  */
 #include <linux/string.h>
 
@@ -29,101 +26,26 @@ static const struct gpmu_scheme_ops *scheme_of(const struct gpmu_hw *hw, unsigne
 	return schemes[hw->blocks[id]->regs->scheme];
 }
 
-static u32 die_offset(const struct gpmu_hw *hw)
-{
-	return hw->xcc * hw->controls->xcc_stride;
-}
-
 static u32 get(struct gpmu_hw *hw, u32 reg)
 {
-	return gpmu_link_read(hw->link, die_offset(hw) + reg);
+	return gpmu_hw_get(hw, gpmu_hw_die_offset(hw) + reg);
 }
 
 static void set(struct gpmu_hw *hw, u32 reg, u32 value)
 {
-	gpmu_link_write(hw->link, die_offset(hw) + reg, value);
-}
-
-/* A few writers of the index take no lock. Look before our next write hides theirs. */
-int gpmu_hw_check_index(struct gpmu_hw *hw)
-{
-	u32 index;
-
-	if (!hw->index_unchecked)
-		return hw->index_err;
-	hw->index_unchecked = false;
-	index = get(hw, hw->controls->gfx_index);
-	if (index == U32_MAX) {
-		hw->index_err = -ENODEV;
-	} else if (index != hw->index) {
-		hw->index_err = -EAGAIN;
-		/* What we found is out of date: its writer may have finished. */
-		hw->index_found[hw->xcc] = index;
-	}
-	hw->index = index;
-	return hw->index_err;
-}
-
-static void move_index(struct gpmu_hw *hw, u32 index)
-{
-	if (hw->index != index) {
-		if (hw->plan.care == GPMU_WARY)
-			gpmu_hw_check_index(hw);
-		set(hw, hw->controls->gfx_index, index);
-	}
-	hw->index = index;
-	hw->index_unchecked = true;
-}
-
-static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
-{
-	bool known = __test_and_set_bit(xcc, &hw->entered) && hw->plan.care != GPMU_WARY;
-
-	hw->xcc = xcc;
-	hw->index = known ? hw->index_found[xcc] : get(hw, hw->controls->gfx_index);
-	hw->index_found[xcc] = hw->index;
-	hw->index_unchecked = false;
-	if (hw->index != GPMU_INDEX_BROADCAST) {
-		hw->disturbed = true;
-		hw->plan.care = GPMU_WARY;
-	}
-	hw->check_on_leaving = hw->plan.care == GPMU_WARY;
-	if (hw->index == U32_MAX) {
-		hw->index_err = -ENODEV;
-		hw->index_found[xcc] = GPMU_INDEX_BROADCAST;
-	}
-}
-
-/* Whatever happened, whoever comes next relies on the last index that was not ours. */
-static void leave_die(struct gpmu_hw *hw)
-{
-	if (hw->check_on_leaving)
-		gpmu_hw_check_index(hw);
-	move_index(hw, hw->index_found[hw->xcc]);
-}
-
-static void set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
-{
-	if (hw->xcc != xcc) {
-		leave_die(hw);
-		enter_die(hw, xcc);
-	}
-	move_index(hw, index);
+	gpmu_hw_set(hw, gpmu_hw_die_offset(hw) + reg, value);
 }
 
 int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan)
 {
 	hw->plan = *plan;
-	hw->entered = 0;
-	hw->index_err = 0;
-	enter_die(hw, __ffs(plan->xccs));
-	return hw->index_err;
+	return gpmu_hw_enter_first_die(hw, __ffs(plan->xccs));
 }
 
 /* For a sequence that may go anywhere. */
 int gpmu_hw_begin(struct gpmu_hw *hw)
 {
-	struct gpmu_plan plan = { GPMU_WARY, hw->xcc_mask };
+	struct gpmu_plan plan = { hw->xcc_mask };
 
 	bitmap_fill(plan.blocks, GPMU_NR_BLOCKS);
 	return gpmu_hw_begin_plan(hw, &plan);
@@ -131,34 +53,36 @@ int gpmu_hw_begin(struct gpmu_hw *hw)
 
 int gpmu_hw_end(struct gpmu_hw *hw)
 {
-	leave_die(hw);
-	return hw->index_err;
+	if (gpmu_hw_leave_die(hw))
+		gpmu_cycles_forget(hw);
+	return hw->err;
 }
 
 /* The unit is on the current die. */
-struct gpmu_bank gpmu_hw_bank(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
+struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	const struct gpmu_block_regs *regs = hw->blocks[unit->block]->regs;
 
 	return (struct gpmu_bank){
-		.link		= hw->link,
+		.hw		= hw,
 		.block		= hw->blocks[unit->block],
 		.sets		= &regs->sets[unit->first_set],
-		.offset		= die_offset(hw) + (regs->copies ? regs->copies[unit->instance] : 0),
+		.offset		= gpmu_hw_die_offset(hw) +
+				  (regs->copies ? regs->copies[unit->instance] : 0),
 		.instance	= unit->instance,
 	};
 }
 
 struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
-	set_index(hw, unit->xcc, unit->index);
+	gpmu_hw_set_index(hw, unit->xcc, unit->index);
 	return gpmu_hw_bank(hw, unit);
 }
 
 /* One broadcast reaches all the units of a die that use the same registers. */
 static bool next_bank(struct gpmu_hw *hw, unsigned int id, unsigned int *i, struct gpmu_bank *bank)
 {
-	while (*i < hw->units[id].count) {
+	while (!hw->err && *i < hw->units[id].count) {
 		const struct gpmu_unit *unit = &hw->units[id].unit[(*i)++];
 
 		if (unit->xcc == hw->xcc && unit->leads_bank) {
@@ -187,6 +111,17 @@ static void open_masks(struct gpmu_hw *hw, u8 stages)
 	}
 }
 
+/* Until the current die's sample shows. */
+static void await_latch(struct gpmu_hw *hw)
+{
+	unsigned int i;
+
+	gpmu_hw_after_sample(hw);
+	for (i = 0; i < hw->traits.latch_reads; i++)
+		get(hw, hw->controls->perfmon_cntl);
+	gpmu_cycles_note(hw);
+}
+
 static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 {
 	const struct gpmu_controls *controls = hw->controls;
@@ -212,8 +147,11 @@ static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 	open_masks(hw, program->stages);
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT);
 	/* So that even the first latch can tell if somebody else has restarted them. */
-	if (hw->traits.sample_sticks)
+	if (hw->traits.sample_sticks || program->counts_cycles) {
+		gpmu_cycles_check(hw);
 		set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
+		await_latch(hw);
+	}
 }
 
 void gpmu_hw_reset(struct gpmu_hw *hw)
@@ -221,7 +159,7 @@ void gpmu_hw_reset(struct gpmu_hw *hw)
 	unsigned int xcc;
 
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
-		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		set(hw, hw->controls->perfmon_cntl, GPMU_PERFMON_RESET);
 	}
 }
@@ -234,8 +172,9 @@ void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
 	/* gpmu_hw_end() will give the error. */
 	if (gpmu_hw_save(hw, program->used))
 		return;
+	gpmu_cycles_restart(hw, program);
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
-		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		program_die(hw, program);
 	}
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
@@ -263,7 +202,7 @@ static int fence_sq(struct gpmu_hw *hw)
 			if (++reads == MAX_FENCE_READS)
 				return -ETIME;
 	}
-	move_index(hw, GPMU_INDEX_BROADCAST);
+	gpmu_hw_set_index(hw, hw->xcc, GPMU_INDEX_BROADCAST);
 	return 0;
 }
 
@@ -289,20 +228,26 @@ int gpmu_hw_latch(struct gpmu_hw *hw)
 	int err;
 
 	for_each_set_bit(xcc, &hw->plan.xccs, GPMU_MAX_XCCS) {
-		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
-		bank = (struct gpmu_bank){ .link = hw->link, .offset = die_offset(hw) };
-		err = gpmu_perfmon_latch(&bank, hw->controls->perfmon_cntl,
-					 hw->traits.sample_sticks);
+		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		bank = (struct gpmu_bank){ .hw = hw, .offset = gpmu_hw_die_offset(hw) };
+		err = gpmu_cycles_check(hw) ?:
+		      gpmu_perfmon_latch(&bank, hw->controls->perfmon_cntl, hw->traits.sample_sticks);
 		for_each_and_bit(id, hw->own_latches, hw->plan.blocks, GPMU_NR_BLOCKS)
 			for (i = 0; !err && next_bank(hw, id, &i, &bank);)
 				err = scheme_of(hw, id)->latch(&bank);
 		if (err)
 			return err;
-		gpmu_hw_after_sample(hw);
+		await_latch(hw);
 	}
-	for (i = 0; i < hw->traits.latch_reads; i++)
-		get(hw, hw->controls->perfmon_cntl);
 	return fence_sq(hw);
+}
+
+bool gpmu_hw_clock_runs(struct gpmu_hw *hw)
+{
+	if (hw->err)
+		return true;
+	hw->reads += !!hw->controls->gate_cntl;
+	return gpmu_link_clock_runs(hw->link);
 }
 
 /* Another profiler that has restarted and sampled the counters leaves only its selects. */
@@ -318,16 +263,12 @@ int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int 
 		 bool recent, u64 *value)
 {
 	struct gpmu_bank bank;
-	int err;
 
 	if (gpmu_hw_is_absent(hw, unit))
 		return 0;
 	bank = gpmu_hw_visit(hw, unit);
 	bank.recent = recent;
-	err = scheme_of(hw, unit->block)->read(&bank, counter, value);
-	/* All ones may be a full counter, or a dead GPU. The index tells. */
-	hw->check_on_leaving |= hw->plan.care != GPMU_QUICK || (u32)*value == U32_MAX;
-	return err;
+	return scheme_of(hw, unit->block)->read(&bank, counter, value) ?: hw->err;
 }
 
 static void stop_die(struct gpmu_hw *hw)
@@ -351,7 +292,7 @@ void gpmu_hw_stop(struct gpmu_hw *hw)
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
 		if (!hw->saved[xcc].count)
 			continue;
-		set_index(hw, xcc, GPMU_INDEX_BROADCAST);
+		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		stop_die(hw);
 	}
 	/* If the writes may have gone astray, the next to leave tries again. */

@@ -48,18 +48,12 @@ struct gpmu_program {
 	u16 levels[GPMU_NR_BLOCKS];	/* those that rise and fall, for the next one to sum */
 	u16 witnesses[GPMU_NR_BLOCKS];	/* those that no event has asked for: see window.c */
 	u16 selectors[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
-};
-
-/* How often a sequence looks whether somebody else has moved the index. */
-enum gpmu_care {
-	GPMU_QUICK,	/* on coming to a die */
-	GPMU_NORMAL,	/* and when it has read the die */
-	GPMU_WARY,	/* and before every move */
+	bool counts_cycles;		/* in this counter of the traits' cycles_block: */
+	u8 cycles_counter;
 };
 
 /* What a sequence will read, and so must latch. */
 struct gpmu_plan {
-	enum gpmu_care care;
 	unsigned long xccs;
 	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
 };
@@ -68,6 +62,9 @@ struct gpmu_plan {
 struct gpmu_traits {
 	unsigned int latch_reads;	/* that may pass before a latch shows */
 	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
+	bool latch_holds;		/* LO stands still between latches */
+	bool has_cycles;		/* which this block counts with selector 0: */
+	u8 cycles_block;
 	bool cus_lost, channels_lost;	/* some do not answer to their index */
 	u32 silent_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
 	bool all_found;
@@ -78,6 +75,18 @@ struct gpmu_saved {
 	struct gpmu_setting *regs;
 	unsigned int count;
 	unsigned int confirmed;	/* so many are known to have come from the right unit */
+};
+
+/* See cycles.c. */
+struct gpmu_cycles {
+	u32 reg;		/* the counter's LO; 0 if there is none */
+	unsigned long final;	/* the dies whose LO will stay as shown until our next latch */
+	u32 shown[GPMU_MAX_XCCS];
+};
+
+struct gpmu_foreign_index {
+	u32 index;
+	u64 since_ns, seen_ns;
 };
 
 struct gpmu_hw {
@@ -95,14 +104,14 @@ struct gpmu_hw {
 	/* The caller serialises all use of these. */
 	struct gpmu_traits traits;
 	struct gpmu_plan plan;
-	unsigned long entered;	/* the dies whose index we have looked at */
-	u32 index_found[GPMU_MAX_XCCS];
+	int err;		/* that has ended the sequence early */
+	unsigned long reads;	/* of registers, ever */
 	unsigned int xcc;	/* the die whose index this is: */
 	u32 index;
 	bool index_unchecked;	/* we have relied on it since we last looked */
-	bool check_on_leaving;
-	bool disturbed;		/* an index was not found broadcast: somebody else uses it */
-	int index_err;
+	unsigned long foreign_xccs;	/* the dies whose index was last seen to be somebody else's */
+	struct gpmu_foreign_index foreign[GPMU_MAX_XCCS];
+	struct gpmu_cycles cycles;
 	u32 stage_cntl;		/* as last written */
 	struct gpmu_fuses fuses;
 	bool has_saved;			/* we may have changed registers, and not yet stopped */
@@ -115,7 +124,7 @@ struct gpmu_hw {
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
-/* The register reads that one counter of a block takes in all of its units. */
+/* The register reads that one counter of a block takes in all of its units, with checks. */
 unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
 
 /*
@@ -136,17 +145,26 @@ bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
  * -EAGAIN	somebody else moved the index
  * -ESTALE	somebody else stopped or reprogrammed the counters
  * -ETIME	a latch did not arrive
+ * -EIO		an access could not be sent
  */
 int gpmu_hw_begin(struct gpmu_hw *hw);
 int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
 int gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
 int gpmu_hw_latch(struct gpmu_hw *hw);
+/* As gpmu_link_clock_runs(), and after the latch. */
+bool gpmu_hw_clock_runs(struct gpmu_hw *hw);
 int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 			 u16 selector);
 /* @value holds the last reading. If that is @recent, LO cannot have gone all the way round. */
 int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 		 bool recent, u64 *value);
 void gpmu_hw_stop(struct gpmu_hw *hw);
+
+/* index.c. A whole sequence, for every tick: it takes back an index that has been abandoned. */
+void gpmu_hw_watch_index(struct gpmu_hw *hw);
+
+/* cycles.c. The low bits of the GPU's cycles at the last latch; returns whether they are counted. */
+bool gpmu_hw_cycles(const struct gpmu_hw *hw, u32 *cycles);
 
 #endif

@@ -180,7 +180,8 @@ static int sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u6
 		return -ENODEV;
 	bank_write(bank, window, u32_replace_bits(found, bank->instance / 2, MCD_READ_TILE));
 	*value = bank_read(bank, bank->sets[counter].lo);
-	bank_write(bank, window, found);
+	/* Even if the sequence has just ended. */
+	gpmu_link_write(bank->hw->link, bank->offset + window, found);
 	return 0;
 }
 

@@ -59,6 +59,7 @@ static void save(struct gpmu_hw *hw, const struct gpmu_unit *unit, u32 reg)
 	struct gpmu_saved *saved = &hw->saved[unit->xcc];
 	u32 address = gpmu_hw_bank(hw, unit).offset + reg;
 	unsigned int i;
+	u32 value;
 
 	if (!reg)
 		return;
@@ -66,9 +67,9 @@ static void save(struct gpmu_hw *hw, const struct gpmu_unit *unit, u32 reg)
 		if (saved->regs[i].reg == address)
 			return;
 	gpmu_hw_visit(hw, unit);
-	saved->regs[saved->count++] = (struct gpmu_setting){
-		address, gpmu_link_read(hw->link, address)
-	};
+	value = gpmu_hw_get(hw, address);
+	if (!hw->err)
+		saved->regs[saved->count++] = (struct gpmu_setting){ address, value };
 }
 
 static void save_settings(struct gpmu_hw *hw, const struct gpmu_unit *unit,
@@ -117,7 +118,7 @@ static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
 	if (controls->clock_cntl) {
 		save(hw, grbm, controls->clock_cntl);
 		if (confirm(hw))
-			return hw->index_err;
+			return hw->err;
 		bank_write(&bank, controls->clock_cntl, GPMU_CLOCK_ON);
 	}
 	save(hw, grbm, controls->perfmon_cntl);
@@ -180,7 +181,7 @@ static u32 harmless_state(u32 cntl)
 /* On the current die, under broadcast and in the reset state. The clock goes last. */
 void gpmu_hw_restore(struct gpmu_hw *hw)
 {
-	u32 perfmon_cntl = hw->xcc * hw->controls->xcc_stride + hw->controls->perfmon_cntl;
+	u32 perfmon_cntl = gpmu_hw_die_offset(hw) + hw->controls->perfmon_cntl;
 	const struct gpmu_saved *saved = &hw->saved[hw->xcc];
 	unsigned int i = saved->count;
 
@@ -189,8 +190,7 @@ void gpmu_hw_restore(struct gpmu_hw *hw)
 
 		/* That was a read that failed, or else a mask that we have left as open. */
 		if (value != U32_MAX)
-			gpmu_link_write(hw->link, reg,
-					reg == perfmon_cntl ? harmless_state(value) : value);
+			gpmu_hw_set(hw, reg, reg == perfmon_cntl ? harmless_state(value) : value);
 	}
 }
 

@@ -7,7 +7,7 @@
 
 /* The registers of a block's counters, as one unit sees them. */
 struct gpmu_bank {
-	struct gpmu_link *link;
+	struct gpmu_hw *hw;
 	const struct gpmu_block *block;
 	const struct gpmu_reg_set *sets;	/* one for each counter */
 	u32 offset;				/* to add to every address */
@@ -50,10 +50,23 @@ extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequence
 int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
 int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
 
-/* hw.c. To visit a unit is to point the index at it. */
-struct gpmu_bank gpmu_hw_bank(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
-struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+/* index.c. An address includes the die's offset. */
+u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address);
+void gpmu_hw_set(struct gpmu_hw *hw, u32 address, u32 value);
+int gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc);
+void gpmu_hw_set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index);
 int gpmu_hw_check_index(struct gpmu_hw *hw);
+int gpmu_hw_leave_die(struct gpmu_hw *hw);
+
+/* cycles.c */
+void gpmu_cycles_restart(struct gpmu_hw *hw, const struct gpmu_program *program);
+int gpmu_cycles_check(struct gpmu_hw *hw);
+void gpmu_cycles_note(struct gpmu_hw *hw);
+void gpmu_cycles_forget(struct gpmu_hw *hw);
+
+/* hw.c. To visit a unit is to point the index at it. */
+struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
 void gpmu_hw_after_sample(struct gpmu_hw *hw);
 void gpmu_hw_reset(struct gpmu_hw *hw);
 
@@ -68,14 +81,19 @@ bool gpmu_block_is_in_cus(const struct gpmu_block *block);
 const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int block,
 					   unsigned int xcc);
 
+static inline u32 gpmu_hw_die_offset(const struct gpmu_hw *hw)
+{
+	return hw->xcc * hw->controls->xcc_stride;
+}
+
 static inline u32 bank_read(const struct gpmu_bank *bank, u32 reg)
 {
-	return gpmu_link_read(bank->link, bank->offset + reg);
+	return gpmu_hw_get(bank->hw, bank->offset + reg);
 }
 
 static inline void bank_write(const struct gpmu_bank *bank, u32 reg, u32 value)
 {
-	gpmu_link_write(bank->link, bank->offset + reg, value);
+	gpmu_hw_set(bank->hw, bank->offset + reg, value);
 }
 
 static inline int bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask, u32 expected)

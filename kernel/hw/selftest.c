@@ -34,9 +34,21 @@ static int time_latch(struct gpmu_hw *hw, const struct gpmu_bank *bank)
 	return -ENXIO;
 }
 
+static void note_traits(struct gpmu_hw *hw, const struct gpmu_bank *bank, unsigned int latch_reads)
+{
+	struct gpmu_traits *traits = &hw->traits;
+	u32 cycles = bank_read(bank, bank->sets->lo);
+
+	/* Twice as many, for the blocks that lie further away. */
+	traits->latch_reads = max(traits->latch_reads, 2 * latch_reads);
+	traits->sample_sticks = bank_read(bank, hw->controls->perfmon_cntl) & GPMU_PERFMON_SAMPLE;
+	traits->latch_holds = bank_read(bank, bank->sets->lo) == cycles;
+	traits->has_cycles = true;
+	traits->cycles_block = bank->block->id;
+}
+
 static int test_die(struct gpmu_hw *hw, unsigned int xcc)
 {
-	u32 cntl = hw->controls->perfmon_cntl;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(clocks); i++) {
@@ -46,10 +58,8 @@ static int test_die(struct gpmu_hw *hw, unsigned int xcc)
 		/* The first latch proves nothing: LO held whatever was there before. */
 		time_latch(hw, &bank);
 		reads = time_latch(hw, &bank);
-		if (reads >= 0) {
-			/* Twice as many, for the blocks that lie further away. */
-			hw->traits.latch_reads = max(hw->traits.latch_reads, 2U * reads);
-			hw->traits.sample_sticks = bank_read(&bank, cntl) & GPMU_PERFMON_SAMPLE;
+		if (reads >= 0 && !hw->err) {
+			note_traits(hw, &bank, reads);
 			return 0;
 		}
 	}
@@ -73,14 +83,14 @@ static bool has_holes(const struct gpmu_hw *hw, unsigned int id)
 
 /*
  * Give each live instance of a block a select of its own, and see that it remembers
- * it. Some but not all may show 0 instead if there is @silent, which gets them.
+ * it. Some but not all of a die may show 0 if there is @silent, which gets them.
  */
 static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
 {
 	const struct gpmu_unit *unit, *end = hw->units[id].unit + hw->units[id].count;
 	u16 used[GPMU_NR_BLOCKS] = {};
 	struct gpmu_bank bank;
-	bool answered = false;
+	unsigned long answered = 0;
 
 	used[id] = BIT(0);
 	if (gpmu_hw_save(hw, used))
@@ -101,11 +111,11 @@ static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
 		if (!select && silent)
 			silent[unit->xcc] |= BIT(unit->instance);
 		else if ((select & bank_selector_mask(&bank)) == unit->instance + 1)
-			answered = true;
+			__set_bit(unit->xcc, &answered);
 		else
 			return false;
 	}
-	return answered;
+	return answered == hw->xcc_mask;
 }
 
 /*
@@ -147,7 +157,7 @@ int gpmu_hw_self_test(struct gpmu_hw *hw)
 	gpmu_hw_reset(hw);
 	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
 	if (err)
-		gpmu_link_clock_runs(hw->link);
+		gpmu_hw_clock_runs(hw);
 
 	/* A profiler may have spoilt a roll call, so only a good answer is final. */
 	if (!err && !traits->all_found) {

@@ -210,7 +210,7 @@ unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int id)
 {
 	const struct gpmu_block_regs *regs = hw->blocks[id]->regs;
 
-	return hw->units[id].count * (regs->width > 32 || regs->window ? 2 : 1);
+	return hw->units[id].count * (regs->width > 32 || regs->window ? 3 : 2);
 }
 
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,

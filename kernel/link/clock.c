@@ -70,8 +70,10 @@ bool gpmu_clock_is_stale(const struct gpmu_link *link)
 
 bool gpmu_link_clock_runs(struct gpmu_link *link)
 {
-	if (!link->shape.clock_reg ||
-	    (gpmu_link_read(link, link->shape.clock_reg) & link->shape.clock_bit))
+	u32 value;
+
+	if (!link->shape.clock_reg || !gpmu_link_read(link, link->shape.clock_reg, &value) ||
+	    (value & link->shape.clock_bit))
 		return true;
 	WRITE_ONCE(link->clock.doubted, true);
 	return false;
@@ -81,7 +83,7 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 {
 	const struct gpmu_amdgpu *amdgpu = &link->amdgpu;
 	struct gpmu_clock *clock = &link->clock;
-	bool ours, started;
+	bool ours, started, profiling;
 
 	if (!gpmu_clock_is_stale(link))
 		return true;
@@ -89,14 +91,15 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 		return false;
 
 	/* On leaving a profiling level amdgpu sets the bit as it wants it. */
-	ours = clock->ours &&
-	       (!(clock->power_level & PROFILING_LEVELS) || (*amdgpu->power_level & PROFILING_LEVELS));
+	profiling = *amdgpu->power_level & PROFILING_LEVELS;
+	ours = clock->ours && (!(clock->power_level & PROFILING_LEVELS) || profiling);
 	started = set_clock(link, true);
 	if (clock->held && (started || clock->power_level != *amdgpu->power_level))
 		link->ops->power_changed(link->data, started);
 	*clock = (struct gpmu_clock){
 		.held		= true,
 		.ours		= ours || started,
+		.despite_level	= profiling && (started || clock->despite_level),
 		.resets		= atomic_read(amdgpu->resets),
 		.power_level	= *amdgpu->power_level,
 	};
@@ -104,13 +107,14 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 	return true;
 }
 
-/* At a profiling level, whoever chose it is counting on the clock. */
+/* At a profiling level, whoever chose it is counting on the bit as amdgpu has it there. */
 bool gpmu_clock_release(struct gpmu_link *link)
 {
 	if (!try_lock_power(&link->amdgpu))
 		return false;
-	if (!(*link->amdgpu.power_level & PROFILING_LEVELS))
+	if (!(*link->amdgpu.power_level & PROFILING_LEVELS) || link->clock.despite_level)
 		set_clock(link, false);
+	link->clock.despite_level = false;
 	WRITE_ONCE(link->clock.ours, false);
 	unlock_power(&link->amdgpu);
 	return true;

@@ -40,6 +40,7 @@ struct gpmu_clock {
 	bool held;
 	bool doubted;		/* a sweep has found it stopped */
 	bool ours;		/* it was stopped until we started it */
+	bool despite_level;	/* and that was at the profiling level that still holds */
 	int resets;
 	u32 power_level;
 };

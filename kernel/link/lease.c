@@ -115,13 +115,10 @@ static bool acquire(struct gpmu_link *link)
 	return true;
 }
 
-/* Putting the registers back moves the index, so a hung job puts off the last lease. */
 static void release(struct gpmu_link *link, bool last)
 {
 	notice_resets(link);
-	last = last && !gpmu_job_hangs(&link->amdgpu);
-	link->ops->end(link->data, last);
-	if (last && !gpmu_job_hangs(&link->amdgpu))
+	if (link->ops->end(link->data, last) && last)
 		WRITE_ONCE(link->unrestored, false);
 	link->leased = false;
 	mutex_unlock(link->amdgpu.grbm_mutex);

@@ -499,7 +499,7 @@ unpin:
 	return err;
 }
 
-/* No event is open, so no thread runs. */
+/* No event is open, so at most a thread that is winding up runs. */
 void gpmu_link_exit(void)
 {
 	struct gpmu_link *link, *next;

@@ -75,10 +75,10 @@ struct gpmu_lease_ops {
 	void (*begin)(void *data);
 	void (*tick)(void *data);		/* about every millisecond */
 	/*
-	 * @last: no lease follows soon, so leave the hardware as it was found. If
-	 * gpmu_link_is_recovering() forbids that, another last lease will follow.
+	 * @last: no lease follows soon, so leave the hardware as it was found. Returns
+	 * false if somebody is in the way of that, to be given another last lease.
 	 */
-	void (*end)(void *data, bool last);
+	bool (*end)(void *data, bool last);
 	/* amdgpu has reset the GPU or a queue. May come just before begin(). */
 	void (*reset)(void *data);
 	/* amdgpu has changed the power level, or stopped the perfmon clock. Between two leases. */
@@ -127,11 +127,8 @@ bool gpmu_link_is_recovering(const struct gpmu_link *link);
 /* If not, the link starts it again within a tick. Under the lease, with the index broadcast. */
 bool gpmu_link_clock_runs(struct gpmu_link *link);
 
-/*
- * Only under the lease. @reg is a byte address. What cannot be read is all ones,
- * as from a dead GPU, and a write returns whether it could be sent.
- */
-u32 gpmu_link_read(struct gpmu_link *link, u32 reg);
+/* Only under the lease. @reg is a byte address. Both return whether the access could be sent. */
+bool gpmu_link_read(struct gpmu_link *link, u32 reg, u32 *value);
 bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value);
 
 #endif

@@ -47,15 +47,14 @@ static bool reachable(const struct gpmu_link *link)
 	return !WARN_ON_ONCE(!link->leased) && !pci_channel_offline(link->pdev);
 }
 
-u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
+bool gpmu_link_read(struct gpmu_link *link, u32 reg, u32 *value)
 {
-	u32 value;
-
 	if (!reachable(link))
-		return U32_MAX;
-	if (in_bar(link, reg))
-		return readl(link->mmio + reg);
-	return through_window(link, reg, &value, false) ? value : U32_MAX;
+		return false;
+	if (!in_bar(link, reg))
+		return through_window(link, reg, value, false);
+	*value = readl(link->mmio + reg);
+	return true;
 }
 
 bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)

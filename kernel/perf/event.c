@@ -5,17 +5,10 @@
 #include <linux/slab.h>
 
 #include "compat.h"
-#include "perf/pmu.h"
+#include "perf/task_count.h"
 
-#define KTHREADD_PID	2
-
-/* What an event costs us, in slab sizes, stays within 256 bytes. */
-static_assert(sizeof(struct gpmu_count) <= 128 && sizeof(struct gpmu_tap) <= 128);
-
-static bool is_task_bound(const struct perf_event *event)
-{
-	return event->attach_state & PERF_ATTACH_TASK;
-}
+/* What an open costs us, in slab sizes, stays within 768 bytes. */
+static_assert(sizeof(struct gpmu_open) <= 256 && sizeof(struct gpmu_task_count) <= 512);
 
 static int decode(struct perf_event *event, struct gpmu_spec *spec)
 {
@@ -25,6 +18,7 @@ static int decode(struct perf_event *event, struct gpmu_spec *spec)
 
 static int validate_attr(struct perf_event *event)
 {
+	u64 terms = AMDGPU_PERF_IGNORE_WINDOW | (is_task_bound(event) ? AMDGPU_PERF_ON_CPU : 0);
 	const struct perf_event_attr *attr = &event->attr;
 
 	/*
@@ -38,103 +32,148 @@ static int validate_attr(struct perf_event *event)
 	if (is_sampling_event(event))
 		return -EOPNOTSUPP;
 	/* The core's own check of these comes after we have woken the GPU. */
-	if (event_has_any_exclude_flag(event) || attr->config2 || attr_config3(attr) ||
+	if (event_has_any_exclude_flag(event) || (attr->config2 & ~terms) || attr_config3(attr) ||
 	    attr_config4(attr))
 		return -EINVAL;
 	return 0;
 }
 
+/* Has the core open a software event for the caller, on a CPU or a task, and closes it. */
+static int open_dummy(int cpu, struct task_struct *task)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_SOFTWARE,
+		.size		= sizeof(attr),
+		.config		= PERF_COUNT_SW_DUMMY,
+		.disabled	= 1,
+	};
+	struct perf_event *dummy = perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
+
+	return IS_ERR(dummy) ? PTR_ERR(dummy) : perf_event_release_kernel(dummy);
+}
+
+/*
+ * The core asks whether the caller may count on a CPU only after we have woken the
+ * GPU, and keeps its rule to itself. So have it judge a dummy first. For a member
+ * it has locked the context that this needs, but the leader has been judged.
+ */
+static int validate_caller(struct perf_event *event)
+{
+	if (event->group_leader != event || perfmon_capable())
+		return 0;
+	return open_dummy(READ_ONCE(to_gpmu(event->pmu)->cpu), NULL);
+}
+
 static const struct gpmu_tenant whole_group = { .group = 1 };
 
 /* Before 6.2 another GPU's task-bound events pass for software events. */
-static bool member_fits(struct gpmu_slots *trial, struct perf_event *member, struct gpmu *gpmu)
+static bool member_fits(struct gpmu_slots *trial, struct perf_event *member,
+			struct perf_event *event)
 {
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
-	return to_gpmu(member->pmu) == gpmu &&
-	       !gpmu_slots_take(trial, &tap_of(member)->count->spec.claim, whole_group);
+	return to_gpmu(member->pmu) == to_gpmu(event->pmu) && is_on_cpu(member) == is_on_cpu(event) &&
+	       !gpmu_slots_take(trial, &ev_of(member)->count->spec.claim, whole_group);
+}
+
+/* Most of this the core would refuse too, but only after we have woken the GPU. */
+static bool suits_leader(const struct perf_event *event, const struct perf_event *leader)
+{
+#ifdef CONFIG_CGROUP_PERF
+	/* Every switch of cgroup would start or stop the event, past the budget. */
+	if (leader->cgrp)
+		return false;
+#endif
+	if (event->attr.pinned || event->attr.exclusive)
+		return false;
+	return is_task_bound(event) == is_task_bound(leader);
 }
 
 /* Would the group fit if it had the GPU to itself? */
 static int validate_group(struct perf_event *event, const struct gpmu_claim *claim)
 {
 	struct perf_event *sibling, *leader = event->group_leader;
-	struct gpmu *gpmu = to_gpmu(event->pmu);
 	struct gpmu_slots *trial;
 	bool fits;
 
 	if (leader == event)
 		return 0;
-	/*
-	 * The core has locked the leader's context. kthreadd locks its own to
-	 * fork, and we may wait for it to fork the lease thread.
-	 */
-	if (is_task_bound(leader) && task_pid_nr(leader->hw.target) == KTHREADD_PID)
-		return -EDEADLK;
+	if (!suits_leader(event, leader))
+		return -EINVAL;
 
 	trial = kvzalloc(sizeof(*trial), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;
 
-	fits = member_fits(trial, leader, gpmu);
+	fits = member_fits(trial, leader, event);
 	for_each_sibling_event(sibling, leader)
-		fits = fits && member_fits(trial, sibling, gpmu);
+		fits = fits && member_fits(trial, sibling, event);
 	fits = fits && !gpmu_slots_take(trial, claim, whole_group);
 	kvfree(trial);
 	return fits ? 0 : -EINVAL;
 }
 
-static void free_tap(struct perf_event *event)
+static void init_event(struct gpmu_event *ev, struct perf_event *event)
 {
-	kfree(tap_of(event));
+	ev->event = event;
+	INIT_LIST_HEAD(&ev->queued);
+	event->pmu_private = ev;
 }
 
-static int add_tap(struct perf_event *event, struct gpmu_count *count)
-{
-	event->pmu_private = kmalloc(sizeof(struct gpmu_tap), GFP_KERNEL);
-	if (!event->pmu_private)
-		return -ENOMEM;
-	gpmu_tap_init(tap_of(event), count, &event->count);
-	return 0;
-}
-
-/* Inherited events hold a reference on this one, so they have gone. */
 static void close_event(struct perf_event *event)
 {
-	struct gpmu_count *count = tap_of(event)->count;
 	struct gpmu *gpmu = to_gpmu(event->pmu);
 
 	if (is_task_bound(event) && shares_pmu_context(event))
 		WRITE_ONCE(gpmu->task->had_company, true);
 	gpmu_hotplug_forget(event);
-	gpmu_count_close(&gpmu->counters, count);
+	gpmu_opens_remove(gpmu, open_of(event));
 	gpmu_link_put(gpmu->link);
-	kfree(count);
-	free_tap(event);
+	kfree(open_of(event));
 }
 
-static int open_event(struct perf_event *event)
+/* A read of the group gives the times of our first event in it, as cpu_bound.c sees to. */
+static void join_group(struct gpmu_counters *c, struct perf_event *event)
 {
-	struct gpmu_count *count = kmalloc(sizeof(*count), GFP_KERNEL);
+	struct perf_event *first = event->group_leader;
+	unsigned long irqs;
+
+	if (first->pmu != event->pmu)
+		first = is_task_bound(event) ? NULL : first_member(event);
+	if (!first)
+		return;
+	irqs = gpmu_counters_enter(c);
+	gpmu_count_answer_for(ev_of(first)->count, ev_of(event)->count);
+	gpmu_counters_leave(c, irqs);
+}
+
+/* The event is to run on @cpu, whichever was requested. */
+static int open_event(struct perf_event *event, int cpu)
+{
+	struct gpmu_count like = { .ignores_window = event->attr.config2 & AMDGPU_PERF_IGNORE_WINDOW };
+	struct gpmu_open *open = kzalloc(kind_of(event)->size, GFP_KERNEL);
 	struct gpmu *gpmu = to_gpmu(event->pmu);
 	int err;
 
-	if (!count)
+	if (!open)
 		return -ENOMEM;
-	err = add_tap(event, count) ?: decode(event, &count->spec) ?: gpmu_link_get(gpmu->link);
+	init_event(&open->ev, event);
+	open->cpu = event->cpu;
+	event->cpu = cpu;
+	err = decode(event, &like.spec) ?: gpmu_link_get(gpmu->link);
 	if (err)
 		goto free;
-	err = gpmu_count_open(&gpmu->counters, count, is_task_bound(event));
+	err = gpmu_opens_add(gpmu, open, &like);
 	if (err)
 		goto put;
+	join_group(&gpmu->counters, event);
 	event->destroy = close_event;
 	return 0;
 
 put:
 	gpmu_link_put(gpmu->link);
 free:
-	free_tap(event);
-	kfree(count);
+	kfree(open);
 	return err;
 }
 
@@ -148,7 +187,8 @@ int gpmu_event_init(struct perf_event *event)
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
 	/* For both kinds: the core locks the group for us, but not for a software PMU. */
-	err = validate_attr(event) ?: decode(event, &spec) ?: validate_group(event, &spec.claim);
+	err = validate_attr(event) ?: validate_caller(event) ?: decode(event, &spec) ?:
+	      validate_group(event, &spec.claim);
 	if (err)
 		return err;
 
@@ -160,32 +200,64 @@ int gpmu_event_init(struct perf_event *event)
 	}
 
 	/* Any CPU can read the GPU, so follow a software leader, which we cannot move. */
-	event->cpu = leader == event || is_task_bound(leader) ? READ_ONCE(gpmu->cpu) : leader->cpu;
-	return open_event(event);
+	return open_event(event, leader == event ? READ_ONCE(gpmu->cpu) : leader->cpu);
+}
+
+static void free_inherited(struct perf_event *event)
+{
+	gpmu_task_count_leave(ev_of(event));
+	kfree(ev_of(event));
+}
+
+/* An error here would fail the measured program's fork(), so nothing is checked. */
+static int inherit_event(struct perf_event *event)
+{
+	struct gpmu_event *ev = kzalloc(sizeof(*ev), GFP_KERNEL);
+
+	if (!ev)
+		return -ENOMEM;
+	init_event(ev, event);
+	gpmu_task_count_join(ev, ev_of(event->parent)->tc);
+	event->destroy = free_inherited;
+	return 0;
+}
+
+/* perf 7.3 binds a task's event to the cpumask CPU too, which the task may never run on. */
+static int task_event_cpu(const struct perf_event *event)
+{
+	if (is_on_cpu(event))
+		return event->cpu;
+	return event->group_leader == event ? -1 : event->group_leader->cpu;
 }
 
 int gpmu_task_event_init(struct perf_event *event)
 {
+	int err;
+
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-
-	/* An error here would fail the measured program's fork(), so nothing is checked. */
-	if (event->parent) {
-		event->destroy = free_tap;
-		return add_tap(event, tap_of(event->parent)->count);
-	}
+	if (event->parent)
+		return inherit_event(event);
 
 	/* Opened directly, and so past the checks. */
 	if (event->pmu_private != to_gpmu(event->pmu))
 		return -EINVAL;
 
 	/*
-	 * The core gives up at the first group that does not fit, unless the rest
-	 * are software. A thread must go on to those that other threads hold, or
-	 * they would count all of the work for part of the family's time. Under a
-	 * foreign leader this would keep the group from moving to our context.
+	 * We decide which groups count, for all threads at once. The core leaves that
+	 * to us only for software events. Under a foreign leader this would keep the
+	 * group from moving to our context.
 	 */
 	if (event->group_leader->pmu == event->pmu)
 		event->event_caps |= PERF_EV_CAP_SOFTWARE;
-	return gpmu_soft_prepare(event->hw.target) ?: open_event(event);
+	/* No thread has a count of its own, and the core must not swap our times about. */
+	event->attr.inherit_stat = 0;
+
+	/*
+	 * Before 6.2 we live in a task's software context. A new one points to the PMU
+	 * of its first event until the task next runs, which may be after we have been
+	 * unloaded. So let a software event be first.
+	 */
+	err = lacks_software_context(event->hw.target) ? open_dummy(-1, event->hw.target) : 0;
+	return err ?: open_event(event, task_event_cpu(event));
 }

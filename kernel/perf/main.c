@@ -15,8 +15,6 @@ module_param_named(max_reads, tuning.max_reads, uint, 0444);
 MODULE_PARM_DESC(max_reads, "register reads that the groups running at once may take (default 4096)");
 module_param_named(wrap_us, tuning.wrap_us, uint, 0644);
 MODULE_PARM_DESC(wrap_us, "microseconds in which no counter gains 2^32 (default 1100)");
-module_param_named(wary, tuning.wary, bool, 0644);
-MODULE_PARM_DESC(wary, "look for other users of the registers at every step (default N)");
 module_param_named(self_test, tuning.self_test, bool, 0444);
 MODULE_PARM_DESC(self_test, "refuse events unless the hardware responds to a test (default Y)");
 

@@ -1,30 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A GPU's two PMUs, and the callbacks that they share. The core puts every add()
- * and del() between pmu_disable() and pmu_enable(), so those only queue work.
- */
+/* A GPU's two PMUs, and the callbacks that they share. */
 #include "log.h"
 
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 
 #include "compat.h"
-#include "perf/pmu.h"
+#include "perf/event.h"
 
 /* A turn is this many times as long as the worst rotation, at a microsecond a read. */
 #define TURN_RATIO	50
 
-void gpmu_disable(struct pmu *pmu)
+static void gpmu_disable(struct pmu *pmu)
 {
 	this_gpmu_cpu(pmu)->depth++;
 }
 
-void gpmu_enable(struct pmu *pmu)
+static void gpmu_enable(struct pmu *pmu)
 {
 	struct gpmu_cpu *cpu = this_gpmu_cpu(pmu);
 
-	if (!--cpu->depth)
-		gpmu_batch_commit(&to_gpmu(pmu)->counters, &cpu->batch);
+	if (--cpu->depth)
+		return;
+	gpmu_cpu_bound_commit(&to_gpmu(pmu)->counters, &cpu->cpu_bound);
+	gpmu_task_bound_commit(to_gpmu(pmu), &cpu->task_bound);
 }
 
 static void gpmu_start_txn(struct pmu *pmu, unsigned int flags)
@@ -46,51 +45,12 @@ static int gpmu_commit_txn(struct pmu *pmu)
 	return 0;
 }
 
-static void gpmu_read(struct perf_event *event)
-{
-	struct gpmu_counters *counters = &to_gpmu(event->pmu)->counters;
-	struct gpmu_cpu *cpu = this_gpmu_cpu(event->pmu);
-	/* Any other reader gets to a running event by an interrupt. */
-	enum gpmu_reader reader = in_task() ? GPMU_OWN_THREAD : GPMU_OTHER_READER;
-
-	if (cpu->reading)
-		gpmu_tap_queue_read(counters, &cpu->batch, tap_of(event), reader);
-	else
-		gpmu_tap_read(counters, tap_of(event), reader);
-}
-
 /*
  * The core stops and starts an event to hold back its interrupts, and counts it
  * as running meanwhile. Ours raise none, so they count on.
  */
 static void gpmu_start_stop(struct perf_event *event, int flags)
 {
-}
-
-/* The core knows "exclusive" only for one PMU on one CPU. Threads are one tenant. */
-static struct gpmu_tenant tenant_of(const struct perf_event *event)
-{
-	const struct perf_event *leader = event->group_leader;
-
-	return (struct gpmu_tenant){ (leader->parent ?: leader)->id, leader->attr.exclusive };
-}
-
-int gpmu_add(struct perf_event *event, int flags)
-{
-	struct gpmu *gpmu = to_gpmu(event->pmu);
-
-	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
-		return 0;
-	/* So its time running shows the pause. The core would never retry a pinned event. */
-	if (gpmu_link_is_paused(gpmu->link) && !event->group_leader->attr.pinned)
-		return -EBUSY;
-	return gpmu_tap_add(&gpmu->counters, &this_gpmu_cpu(event->pmu)->batch, tap_of(event),
-			    tenant_of(event));
-}
-
-static void gpmu_del(struct perf_event *event, int flags)
-{
-	gpmu_tap_remove(&this_gpmu_cpu(event->pmu)->batch, tap_of(event), true);
 }
 
 static const struct pmu uncore_pmu = {
@@ -103,8 +63,8 @@ static const struct pmu uncore_pmu = {
 	.start_txn	= gpmu_start_txn,
 	.commit_txn	= gpmu_commit_txn,
 	.cancel_txn	= gpmu_cancel_txn,
-	.add		= gpmu_add,
-	.del		= gpmu_del,
+	.add		= gpmu_cpu_bound_add,
+	.del		= gpmu_cpu_bound_del,
 	.start		= gpmu_start_stop,
 	.stop		= gpmu_start_stop,
 	.read		= gpmu_read,
@@ -121,10 +81,8 @@ static int register_task_pmu(struct gpmu *gpmu)
 	task->pmu.attr_groups = NULL;
 	task->pmu.task_ctx_nr = TASK_CONTEXT;
 	task->pmu.event_init = gpmu_task_event_init;
-	if (task->pmu.task_ctx_nr == perf_sw_context) {
-		task->pmu.add = gpmu_soft_add;
-		task->pmu.del = gpmu_soft_del;
-	}
+	task->pmu.add = gpmu_task_bound_add;
+	task->pmu.del = gpmu_task_bound_del;
 	/* Not amdgpuN with a suffix, which perf would match along with the GPUs. */
 	snprintf(task->name, sizeof(task->name), "gputask%u", gpmu->number);
 	gpmu->task = task;
@@ -142,8 +100,12 @@ int gpmu_register(struct gpmu *gpmu)
 	gpmu->cpus = alloc_percpu(struct gpmu_cpu);
 	if (!gpmu->cpus)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		INIT_LIST_HEAD(&per_cpu_ptr(gpmu->cpus, cpu)->batch.taps);
+	for_each_possible_cpu(cpu) {
+		INIT_LIST_HEAD(&per_cpu_ptr(gpmu->cpus, cpu)->cpu_bound);
+		INIT_LIST_HEAD(&per_cpu_ptr(gpmu->cpus, cpu)->task_bound);
+	}
+	INIT_LIST_HEAD(&gpmu->opens);
+	gpmu_watch_init(gpmu);
 
 	gpmu->pmu = uncore_pmu;
 	gpmu->pmu.hrtimer_interval_ms =
@@ -214,6 +176,7 @@ static void drain_and_unregister(struct pmu *pmu)
 
 void gpmu_unregister(struct gpmu *gpmu)
 {
+	gpmu_watch_destroy(gpmu);
 	gpmu_hotplug_remove(gpmu);
 	drain_and_unregister(&gpmu->pmu);
 	drain_and_unregister(&gpmu->task->pmu);

@@ -6,6 +6,7 @@
 #ifndef GPMU_PMU_H
 #define GPMU_PMU_H
 
+#include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 
 #include "counters/counters.h"
@@ -14,10 +15,10 @@ struct gpmu_sysfs;
 
 /* Used by its CPU alone, with interrupts off. */
 struct gpmu_cpu {
-	struct gpmu_batch batch;	/* spans the outermost pmu_disable() or transaction */
+	/* Events that were added or deleted within the outermost pmu_disable() or transaction */
+	struct list_head cpu_bound, task_bound;
 	unsigned int depth;
 	bool reading;			/* in a read transaction */
-	unsigned int joined;		/* members of a software group that is half added */
 };
 
 /* Allocated by itself, as it may have to outlast the module. */
@@ -47,6 +48,15 @@ struct gpmu {
 	int numa_node;
 	struct hlist_node hotplug;
 
+	struct list_head opens;		/* duplicates.c has the lock */
+
+	/* For task-bound events, under the GPU's lock. */
+	struct list_head task_counts;
+	struct hrtimer watch;
+	bool watching;
+	u64 refresh_ns;			/* when the next refresh is due */
+	u64 held_off_ns;		/* until when the groups that wait get no counters */
+
 	struct gpmu_sysfs *sysfs;
 	bool bound;			/* changed by the link's callbacks */
 	struct list_head node;
@@ -64,11 +74,6 @@ static inline struct gpmu_cpu *this_gpmu_cpu(struct pmu *pmu)
 	return this_cpu_ptr(to_gpmu(pmu)->cpus);
 }
 
-static inline struct gpmu_tap *tap_of(struct perf_event *event)
-{
-	return event->pmu_private;
-}
-
 /* event.c */
 int gpmu_event_init(struct perf_event *event);
 int gpmu_task_event_init(struct perf_event *event);
@@ -78,6 +83,7 @@ int gpmu_hotplug_init(void);
 void gpmu_hotplug_exit(void);
 int gpmu_hotplug_register(struct gpmu *gpmu);
 void gpmu_hotplug_remove(struct gpmu *gpmu);
+unsigned int gpmu_hotplug_cpumask(const struct gpmu *gpmu);
 void gpmu_hotplug_forget(struct perf_event *event);
 
 /* The event was disabled, and is enabled only because the core is moving it to another CPU. */
@@ -87,21 +93,17 @@ static inline bool gpmu_hotplug_parked(struct perf_event *event)
 }
 
 /* pmu.c */
-void gpmu_disable(struct pmu *pmu);
-void gpmu_enable(struct pmu *pmu);
-int gpmu_add(struct perf_event *event, int flags);
 int gpmu_register(struct gpmu *gpmu);
 void gpmu_unregister(struct gpmu *gpmu);
-
-/* soft.c */
-int gpmu_soft_prepare(struct task_struct *task);
-int gpmu_soft_add(struct perf_event *event, int flags);
-void gpmu_soft_del(struct perf_event *event, int flags);
 
 /* sysfs.c */
 int gpmu_sysfs_init(struct gpmu *gpmu);
 void gpmu_sysfs_registered(struct gpmu *gpmu);
 void gpmu_sysfs_destroy(struct gpmu *gpmu);
 void gpmu_sysfs_set_bound(struct gpmu *gpmu, bool bound);
+
+/* watch.c */
+void gpmu_watch_init(struct gpmu *gpmu);
+void gpmu_watch_destroy(struct gpmu *gpmu);
 
 #endif

@@ -52,6 +52,11 @@ static ssize_t config1_show(struct device *dev, struct device_attribute *attr, c
 	return show_bits(buf, "config1", key_of(&attr->attr));
 }
 
+static ssize_t config2_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return show_bits(buf, "config2", key_of(&attr->attr));
+}
+
 static struct attribute *format_attrs[] = {
 	GPMU_ATTR(selector, config_show, AMDGPU_PERF_SELECTOR),
 	GPMU_ATTR(block, config_show, AMDGPU_PERF_BLOCK),
@@ -66,6 +71,8 @@ static struct attribute *format_attrs[] = {
 	GPMU_ATTR(stage_ls, config_show, AMDGPU_PERF_STAGE_LS),
 	GPMU_ATTR(stage_cs, config_show, AMDGPU_PERF_STAGE_CS),
 	GPMU_ATTR(instance_mask, config1_show, AMDGPU_PERF_INSTANCE_MASK),
+	GPMU_ATTR(on_cpu, config2_show, AMDGPU_PERF_ON_CPU),
+	GPMU_ATTR(ignore_window, config2_show, AMDGPU_PERF_IGNORE_WINDOW),
 	NULL
 };
 
@@ -96,9 +103,15 @@ static umode_t if_alias_opens(struct kobject *kobj, struct attribute *attr, int 
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", READ_ONCE(dev_to_gpmu(dev)->cpu));
+	return sysfs_emit(buf, "%u\n", gpmu_hotplug_cpumask(dev_to_gpmu(dev)));
 }
 static DEVICE_ATTR_RO(cpumask);
+
+static ssize_t running_cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", READ_ONCE(dev_to_gpmu(dev)->cpu));
+}
+static DEVICE_ATTR_RO(running_cpu);
 
 static ssize_t pci_address_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
@@ -138,6 +151,7 @@ static DEVICE_ATTR_RO(restarts);
 
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
+	&dev_attr_running_cpu.attr,
 	&dev_attr_pci_address.attr,
 	&dev_attr_chip.attr,
 	&dev_attr_paused.attr,
@@ -149,20 +163,29 @@ static const struct attribute_group top_group = {
 	.attrs = top_attrs,
 };
 
-/* In the topology and in health, the key is the offset of a member. */
-static const u32 *topology_member(struct device *dev, struct device_attribute *attr)
+static void get_topology(struct device *dev, struct gpmu_topology *topology)
 {
-	return (void *)&dev_to_gpmu(dev)->identity.topology + key_of(&attr->attr);
+	*topology = dev_to_gpmu(dev)->identity.topology;
+	gpmu_hw_drop_absent(&dev_to_gpmu(dev)->counters.hw, topology);
+}
+
+/* In the topology and in health, the key is the offset of a member. */
+static u32 topology_member(struct device *dev, struct device_attribute *attr)
+{
+	struct gpmu_topology topology;
+
+	get_topology(dev, &topology);
+	return *(u32 *)((void *)&topology + key_of(&attr->attr));
 }
 
 static ssize_t number_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", *topology_member(dev, attr));
+	return sysfs_emit(buf, "%u\n", topology_member(dev, attr));
 }
 
 static ssize_t mask_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "0x%x\n", *topology_member(dev, attr));
+	return sysfs_emit(buf, "0x%x\n", topology_member(dev, attr));
 }
 
 /* Adds a mask for each array of a die. */
@@ -180,20 +203,28 @@ static int emit_masks(char *buf, int length, const struct gpmu_topology *topolog
 
 static ssize_t cu_masks_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
+	struct gpmu_topology topology;
 	int xcc, length = 0;
 
-	for (xcc = 0; xcc < fls(topology->xcc_mask); xcc++)
-		length = emit_masks(buf, length, topology, topology->cu_masks[xcc]);
+	get_topology(dev, &topology);
+	for (xcc = 0; xcc < fls(topology.xcc_mask); xcc++)
+		length = emit_masks(buf, length, &topology, topology.cu_masks[xcc]);
 	return length + sysfs_emit_at(buf, length, "\n");
 }
 
 static ssize_t rb_masks_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_topology *topology = &dev_to_gpmu(dev)->identity.topology;
-	int length = emit_masks(buf, 0, topology, topology->rb_masks);
+	struct gpmu_topology topology;
+	int length;
 
+	get_topology(dev, &topology);
+	length = emit_masks(buf, 0, &topology, topology.rb_masks);
 	return length + sysfs_emit_at(buf, length, "\n");
+}
+
+static ssize_t confirmed_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", gpmu_hw_knows_fuses(&dev_to_gpmu(dev)->counters.hw));
 }
 
 static ssize_t partitions_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -228,6 +259,7 @@ static struct attribute *topology_attrs[] = {
 	GPMU_ATTR(xcc_mask, mask_show, offsetof(struct gpmu_topology, xcc_mask)),
 	GPMU_ATTR(cu_masks, cu_masks_show, 0),
 	GPMU_ATTR(rb_masks, rb_masks_show, 0),
+	GPMU_ATTR(confirmed, confirmed_show, 0),
 	&dev_attr_partitions.attr,
 	NULL
 };
@@ -267,14 +299,16 @@ static const struct attribute_group counters_group = {
 /* A block's units come sorted by place, and each place gets a line. */
 static ssize_t units_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_units *units = &dev_to_gpmu(dev)->counters.hw.units[key_of(&attr->attr)];
+	const struct gpmu_hw *hw = &dev_to_gpmu(dev)->counters.hw;
+	const struct gpmu_units *units = &hw->units[key_of(&attr->attr)];
 	const struct gpmu_unit *unit, *end = units->unit + units->count;
 	u64 instances = 0;
 	int length = 0;
 
 	for (unit = units->unit; unit < end; unit++) {
-		instances |= BIT_ULL(unit->instance);
-		if (unit + 1 < end && gpmu_same_scope(unit, unit + 1))
+		if (!gpmu_hw_is_absent(hw, unit))
+			instances |= BIT_ULL(unit->instance);
+		if (!instances || (unit + 1 < end && gpmu_same_scope(unit, unit + 1)))
 			continue;
 		length += sysfs_emit_at(buf, length, "%u %u %u 0x%llx\n", unit->xcc, unit->se,
 					unit->sh, instances);

@@ -6,28 +6,56 @@
 
 #define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
 
+/* With all that it has gained. */
 struct event {
 	struct gpmu_count count;
-	struct gpmu_tap tap;
-	local64_t value;
+	struct gpmu_gain sum;
 };
 
 struct fixture {
 	struct gpmu_link *link;
 	struct gpmu_counters *c;
-	struct gpmu_batch batch;
 	struct event hits, others[4];
 };
 
 static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
 
+static void add_gain(struct event *event, struct gpmu_gain gain)
+{
+	event->sum.events += gain.events;
+	event->sum.covered_ns += gain.covered_ns;
+	event->sum.lost_ns += gain.lost_ns;
+	event->sum.lag_ns = gain.lag_ns;
+}
+
+/* One reading for @a, and for @b unless it is NULL. It also starts or stops them, if need be. */
+static void read_both(struct fixture *f, struct event *a, struct event *b, enum gpmu_need need)
+{
+	unsigned long flags = gpmu_counters_enter(f->c);
+	struct event *event, *next;
+	LIST_HEAD(asked);
+
+	gpmu_count_ask(&a->count, &asked);
+	if (b)
+		gpmu_count_ask(&b->count, &asked);
+	gpmu_counts_read(f->c, &asked, need);
+	list_for_each_entry_safe(event, next, &asked, count.asked) {
+		if (!gpmu_count_is_started(&event->count))
+			gpmu_count_start(f->c, &event->count);
+		else if (event->count.holds)
+			add_gain(event, gpmu_count_collect(f->c, &event->count));
+		else
+			add_gain(event, gpmu_count_stop(f->c, &event->count));
+	}
+	gpmu_counters_leave(f->c, flags);
+}
+
 static void open_event(struct kunit *test, struct fixture *f, struct event *event, u64 config)
 {
 	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->count.spec), 0);
-	KUNIT_ASSERT_EQ(test, gpmu_count_open(f->c, &event->count, false), 0);
-	gpmu_tap_init(&event->tap, &event->count, &event->value);
-	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &event->tap, SHARER), 0);
-	gpmu_batch_commit(f->c, &f->batch);
+	KUNIT_ASSERT_EQ(test, gpmu_count_open(f->c, &event->count), 0);
+	KUNIT_ASSERT_TRUE(test, gpmu_count_take(f->c, &event->count, SHARER));
+	read_both(f, event, NULL, GPMU_DEMANDED);
 }
 
 static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
@@ -37,8 +65,8 @@ static void claim(struct kunit *test, struct fixture *f, struct event *event, u1
 
 static u64 total(struct fixture *f, struct event *event)
 {
-	gpmu_tap_read(f->c, &event->tap, GPMU_OTHER_READER);
-	return local64_read(&event->value);
+	read_both(f, event, NULL, GPMU_DEMANDED);
+	return event->sum.events;
 }
 
 static void show(struct fixture *f, u64 value)
@@ -54,7 +82,6 @@ static struct fixture *start(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, f);
 	f->link = &gpu->link;
 	f->c = &gpu->counters;
-	INIT_LIST_HEAD(&f->batch.taps);
 	lease->begin(f->c);
 	claim(test, f, &f->hits, 20);
 	show(f, 100);
@@ -72,7 +99,7 @@ static void a_total_sums_the_chosen_units(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), (5ULL << 32) + 100);
 }
 
-static void a_batch_reads_a_unit_once(struct kunit *test)
+static void counts_that_are_read_together_read_a_unit_once(struct kunit *test)
 {
 	struct fixture *f = start(test);
 	unsigned int alone;
@@ -83,12 +110,10 @@ static void a_batch_reads_a_unit_once(struct kunit *test)
 	claim(test, f, &f->others[0], 20);
 	show(f, 200);
 	f->link->nr_accesses = 0;
-	gpmu_tap_queue_read(f->c, &f->batch, &f->hits.tap, GPMU_OTHER_READER);
-	gpmu_tap_queue_read(f->c, &f->batch, &f->others[0].tap, GPMU_OTHER_READER);
-	gpmu_batch_commit(f->c, &f->batch);
+	read_both(f, &f->hits, &f->others[0], GPMU_DEMANDED);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, alone);
-	KUNIT_EXPECT_EQ(test, local64_read(&f->hits.value), 200);
-	KUNIT_EXPECT_EQ(test, local64_read(&f->others[0].value), 50);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.events, 200);
+	KUNIT_EXPECT_EQ(test, f->others[0].sum.events, 50);
 }
 
 static void reprogramming_banks_what_was_counted(struct kunit *test)
@@ -104,21 +129,10 @@ static void reprogramming_banks_what_was_counted(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
 	KUNIT_EXPECT_GT(test, HEALTH(f, blind_ns), 0);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.lost_ns + misses->sum.lost_ns, 0);
 }
 
-static void an_event_that_returns_within_a_batch_costs_nothing(struct kunit *test)
-{
-	struct fixture *f = start(test);
-
-	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
-	show(f, 150);
-	KUNIT_ASSERT_EQ(test, gpmu_tap_add(f->c, &f->batch, &f->hits.tap, SHARER), 0);
-	gpmu_batch_commit(f->c, &f->batch);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
-}
-
-/* The old selector's last events go to the old event, though both happen in one batch. */
+/* The old selector's last events go to the old event, though it is stopped only afterwards. */
 static void a_reassigned_counter_starts_afresh(struct kunit *test)
 {
 	struct fixture *f = start(test);
@@ -126,7 +140,7 @@ static void a_reassigned_counter_starts_afresh(struct kunit *test)
 
 	for (i = 0; i < 3; i++)
 		claim(test, f, &f->others[i], i);
-	gpmu_tap_remove(&f->batch, &f->hits.tap, true);
+	gpmu_count_release(f->c, &f->hits.count);
 	show(f, 5000);
 	claim(test, f, &f->others[3], 22);
 	show(f, 7);
@@ -149,11 +163,64 @@ static void without_the_lease_nothing_is_touched_and_it_shows(struct kunit *test
 	claim(test, f, misses, 22);
 	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 2);
+	KUNIT_EXPECT_GT(test, f->hits.sum.lag_ns, 0);
 
+	/* The reading that was late has lost nothing, but the start that was has. */
 	lease->begin(f->c);
 	fake_show(f->link, AT_CHANNEL(1), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 130);
 	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.lag_ns + f->hits.sum.lost_ns, 0);
+	KUNIT_EXPECT_GT(test, misses->sum.lost_ns, 0);
+}
+
+static void a_start_without_the_lease_takes_in_no_earlier_work(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	struct event *late = &f->others[0];
+
+	lease->end(f->c, false);
+	show(f, 130);
+	claim(test, f, late, 20);
+	lease->begin(f->c);
+	show(f, 137);
+	KUNIT_EXPECT_EQ(test, total(f, late), 7);
+	KUNIT_EXPECT_GT(test, late->sum.lost_ns, 0);
+	KUNIT_EXPECT_GT(test, late->sum.covered_ns, 0);
+}
+
+static void a_hung_job_keeps_every_sequence_off(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	f->link->recovering = true;
+	f->c->polled_ns -= 11 * NSEC_PER_SEC;
+	f->c->programmed_ns -= 11 * NSEC_PER_SEC;
+	total(f, &f->hits);
+	claim(test, f, &f->others[0], 22);
+	lease->tick(f->c);
+	lease->end(f->c, false);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+}
+
+static void the_budget_stops_samples_but_no_system_call(struct kunit *test)
+{
+	struct fixture *f = start(test);
+	u64 paid_ns;
+
+	KUNIT_EXPECT_TRUE(test, gpmu_budget_admits(f->c, GPMU_IF_SPARE));
+	f->c->budget_paid_ns = ktime_get_mono_fast_ns() + 60 * NSEC_PER_SEC;
+	paid_ns = f->c->budget_paid_ns;
+	KUNIT_EXPECT_FALSE(test, gpmu_budget_admits(f->c, GPMU_IF_SPARE));
+	KUNIT_EXPECT_FALSE(test, gpmu_budget_admits(f->c, GPMU_IF_AFFORDABLE));
+	KUNIT_EXPECT_TRUE(test, gpmu_budget_admits(f->c, GPMU_DEMANDED));
+	KUNIT_EXPECT_EQ(test, HEALTH(f, throttled), 1);
+
+	total(f, &f->hits);
+	KUNIT_EXPECT_EQ(test, f->c->budget_paid_ns, paid_ns);
+	/* Two LOs and HIs, the busy witness's LO, the state, a select, and four of the index. */
+	read_both(f, &f->hits, NULL, GPMU_OWED);
+	KUNIT_EXPECT_EQ(test, f->c->budget_paid_ns - paid_ns, 11 * 25 * NSEC_PER_USEC);
 }
 
 static void a_counter_is_cleared_before_it_can_overflow(struct kunit *test)
@@ -223,7 +290,26 @@ static void a_moved_index_costs_one_sample(struct kunit *test)
 	f->link->hijack_at = TCC0_LO;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
+	KUNIT_EXPECT_GT(test, f->hits.sum.lag_ns, 0);
+	f->link->index = BROADCAST;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.lag_ns + f->hits.sum.lost_ns, 0);
+}
+
+/* To clear the counters unread would lose what they have. */
+static void a_moved_index_puts_a_reprogramming_off(struct kunit *test)
+{
+	struct fixture *f = start(test);
+
+	show(f, 150);
+	f->link->index = AT_CHANNEL(9);
+	claim(test, f, &f->others[0], 22);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 0);
+	f->link->index = BROADCAST;
+	lease->tick(f->c);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
+	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.lost_ns, 0);
 }
 
 static void all_ones_are_never_counted(struct kunit *test)
@@ -292,7 +378,7 @@ static void a_gpu_that_fails_the_self_test_takes_no_event(struct kunit *test)
 	lease->reset(f->c);
 	KUNIT_EXPECT_GE(test, HEALTH(f, failed_self_tests), 1);
 	count->spec = f->hits.count.spec;
-	KUNIT_EXPECT_EQ(test, gpmu_count_open(f->c, count, false), -ENXIO);
+	KUNIT_EXPECT_EQ(test, gpmu_count_open(f->c, count), -ENXIO);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
 }
@@ -304,10 +390,15 @@ static void a_loss_is_as_long_as_the_oldest_reading(struct kunit *test)
 
 	claim(test, f, &f->others[0], 22);
 	before = HEALTH(f, blind_ns);
-	msleep(200);
+	usleep_range(100000, 200000);
 	total(f, &f->hits);
 	lease->reset(f->c);
-	KUNIT_EXPECT_GE(test, HEALTH(f, blind_ns) - before, 200 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_GE(test, HEALTH(f, blind_ns) - before, 100 * NSEC_PER_MSEC);
+	total(f, &f->hits);
+	total(f, &f->others[0]);
+	KUNIT_EXPECT_GE(test, f->hits.sum.covered_ns, 100 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_GT(test, f->hits.sum.lost_ns, 0);
+	KUNIT_EXPECT_GE(test, f->others[0].sum.lost_ns, 100 * NSEC_PER_MSEC);
 }
 
 static void a_reset_loses_only_what_was_not_read(struct kunit *test)
@@ -321,11 +412,13 @@ static void a_reset_loses_only_what_was_not_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, HEALTH(f, resets), 1);
 }
 
-/* Adds others[0], on the 32-bit counters of both SDMA engines. */
+/* Adds others[0], on the 32-bit counters of both SDMA engines. CPC counts the cycles. */
 static struct fixture *start_narrow(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
+	f->c->hw.traits.has_cycles = true;
+	f->c->hw.traits.cycles_block = AMDGPU_PERF_BLOCK_CPC;
 	open_event(test, f, &f->others[0], 0x140001);
 	f->link->nr_accesses = 0;
 	return f;
@@ -374,6 +467,9 @@ static void a_full_narrow_counter_is_reported(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, HEALTH(f, saturations), 1);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, dead_reads), 0);
 	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), U32_MAX);
+	KUNIT_EXPECT_GT(test, f->others[0].sum.lost_ns, 0);
+	total(f, &f->hits);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.lost_ns, 0);
 }
 
 static void a_narrow_counter_that_may_have_wrapped_is_reported(struct kunit *test)
@@ -387,12 +483,30 @@ static void a_narrow_counter_that_may_have_wrapped_is_reported(struct kunit *tes
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 0);
 }
 
+/* At 64 events a cycle, 2^26 cycles take it all the way round. */
+static void a_burst_that_may_have_wrapped_it_is_reported(struct kunit *test)
+{
+	struct fixture *f = start_narrow(test);
+
+	fake_show(f->link, BROADCAST, CPC0_LO, BIT(26) - 1);
+	poll_narrow(f, 30, 50);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 0);
+	fake_show(f->link, BROADCAST, CPC0_LO, BIT(27) - 1);
+	poll_narrow(f, 30, 60);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 1);
+
+	/* With no cycle counter, 2.5 GHz is assumed. */
+	f->c->hw.cycles = (struct gpmu_cycles){};
+	poll_narrow(f, 30, 70);
+	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 2);
+}
+
 static void an_unwanted_narrow_block_is_cleared_only_once(struct kunit *test)
 {
 	struct fixture *f = start_narrow(test);
 
-	gpmu_tap_remove(&f->batch, &f->others[0].tap, false);
-	gpmu_batch_commit(f->c, &f->batch);
+	gpmu_count_release(f->c, &f->others[0].count);
+	total(f, &f->others[0]);
 	poll_narrow(f, 400, BIT(30));
 	f->link->nr_accesses = 0;
 	poll_narrow(f, 400, BIT(30));
@@ -404,13 +518,13 @@ static void tune(struct kunit *test, unsigned int wrap_us)
 {
 	struct fake_gpu *gpu = test->priv;
 
-	gpu->tuning.wary = false;
 	gpu->tuning.wrap_us = wrap_us;
 }
 
 /*
- * Two LOs and the busy witness's; the index, the state, the latch's two writes; two moves,
- * and one back. The event has moved, so a move and a LO of each channel's witness too.
+ * Two LOs and the busy witness's; the index, the state, the latch's two writes, a select;
+ * two moves and one back, each after a check. The event has moved, so a check, a move and
+ * a LO of each channel's witness too.
  */
 static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 {
@@ -419,7 +533,7 @@ static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 	tune(test, UINT_MAX);
 	show(f, U32_MAX - 1);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 4 + 3 + 2 * 16);
+	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 5 + 2 * 3 + 3 * 16);
 	show(f, BIT_ULL(32) + 5);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
 	show(f, BIT_ULL(32) + 6);
@@ -440,45 +554,22 @@ static void an_older_reading_does_not(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 200);
 }
 
-static void a_usual_sweep_checks_a_select(struct kunit *test)
-{
-	struct fixture *f = start(test);
-
-	tune(test, 0);
-	f->link->tcc_selects[0] = 41;
-	show(f, 5000);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
-	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
-}
-
-/* Our next move would hide this one, but the index that was left astray has warned us. */
-static void a_sign_of_another_user_makes_sweeps_wary(struct kunit *test)
-{
-	struct fixture *f = start(test);
-
-	tune(test, 0);
-	f->link->index = AT_CHANNEL(9);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
-	f->link->index = BROADCAST;
-	f->link->hijack_at = TCC0_LO;
-	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 50);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
-	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
-}
-
 static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_total_sums_the_chosen_units),
-	KUNIT_CASE(a_batch_reads_a_unit_once),
+	KUNIT_CASE(counts_that_are_read_together_read_a_unit_once),
 	KUNIT_CASE(reprogramming_banks_what_was_counted),
-	KUNIT_CASE(an_event_that_returns_within_a_batch_costs_nothing),
 	KUNIT_CASE(a_reassigned_counter_starts_afresh),
 	KUNIT_CASE(without_the_lease_nothing_is_touched_and_it_shows),
+	KUNIT_CASE(a_start_without_the_lease_takes_in_no_earlier_work),
+	KUNIT_CASE(a_hung_job_keeps_every_sequence_off),
+	KUNIT_CASE(the_budget_stops_samples_but_no_system_call),
 	KUNIT_CASE(a_counter_is_cleared_before_it_can_overflow),
 	KUNIT_CASE(the_poll_does_so_when_nobody_reads),
 	KUNIT_CASE(a_gap_as_long_as_a_wrap_is_reported),
 	KUNIT_CASE(a_counter_that_fell_is_not_believed),
 	KUNIT_CASE(another_profilers_events_are_not_ours),
 	KUNIT_CASE(a_moved_index_costs_one_sample),
+	KUNIT_CASE(a_moved_index_puts_a_reprogramming_off),
 	KUNIT_CASE(all_ones_are_never_counted),
 	KUNIT_CASE(recovery_comes_by_itself_and_shows),
 	KUNIT_CASE(a_lasting_fault_is_retried_ever_more_rarely),
@@ -487,12 +578,11 @@ static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_reset_loses_only_what_was_not_read),
 	KUNIT_CASE(a_recent_reading_spares_hi_until_lo_falls),
 	KUNIT_CASE(an_older_reading_does_not),
-	KUNIT_CASE(a_usual_sweep_checks_a_select),
-	KUNIT_CASE(a_sign_of_another_user_makes_sweeps_wary),
 	KUNIT_CASE(a_narrow_counter_is_cleared_at_a_quarter),
 	KUNIT_CASE(a_fast_narrow_counter_is_polled_sooner),
 	KUNIT_CASE(a_full_narrow_counter_is_reported),
 	KUNIT_CASE(a_narrow_counter_that_may_have_wrapped_is_reported),
+	KUNIT_CASE(a_burst_that_may_have_wrapped_it_is_reported),
 	KUNIT_CASE(an_unwanted_narrow_block_is_cleared_only_once),
 	{}
 };

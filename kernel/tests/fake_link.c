@@ -31,23 +31,25 @@ static u32 *cell(struct gpmu_link *link, u32 index, u32 reg)
 	return NULL;
 }
 
-u32 gpmu_link_read(struct gpmu_link *link, u32 reg)
+bool gpmu_link_read(struct gpmu_link *link, u32 reg, u32 *value)
 {
 	u32 *at = cell(link, link->index, reg);
-	u32 value = at ? *at : 0;
 
+	*value = link->dead ? U32_MAX : at ? *at : 0;
 	record(link, 'R', reg, 0);
 	if (reg == link->hijack_at) {
 		link->index = 0x40030000;
 		link->hijack_at = 0;
 	}
-	return link->dead ? U32_MAX : value;
+	return true;
 }
 
 bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
 {
 	u32 *at = cell(link, link->index, reg);
 
+	if (reg == link->drop_at)
+		return false;
 	record(link, 'W', reg, value);
 	if (at)
 		*at = value;
@@ -102,7 +104,7 @@ int fake_gpu_init(struct kunit *test)
 	if (!gpu)
 		return -ENOMEM;
 	gpu->link.index = BROADCAST;
-	gpu->tuning = (struct gpmu_tuning){ .max_reads = UINT_MAX, .wary = true };
+	gpu->tuning = (struct gpmu_tuning){ .max_reads = UINT_MAX };
 	err = gpmu_counters_init(&gpu->counters, &gpu->link, gpmu_chip_named("vega10"), &topology,
 				 &gpu->tuning);
 	if (!err)

@@ -6,7 +6,7 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "counters/counters.h"
+#include "counters/counts.h"
 
 /* From Mesa's register database, not from the tables under test. */
 #define GFX_INDEX	0x30800
@@ -15,6 +15,7 @@
 #define TCC0_SELECT	0x36e00
 #define TCC0_LO		0x34e00
 #define TCC1_LO		0x34e08
+#define CPC0_LO		0x34018
 
 #define SDMA0_CNTL	0x04adc
 #define SDMA0_RESULT0	0x04ae0
@@ -41,6 +42,7 @@ struct gpmu_link {
 	bool dead;		/* reads give all ones */
 	bool recovering;
 	u32 hijack_at;		/* the next read of this register moves the index */
+	u32 drop_at;		/* writes to this register cannot be sent */
 
 	struct fake_access log[128];
 	unsigned int nr_accesses;	/* the log keeps the first of them */

@@ -106,27 +106,72 @@ static void lo_and_hi_make_the_width_of_the_block(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_PA_SU, 0, 0), 0x56789abcdef0);
 }
 
-static void the_index_is_left_as_it_was_found(struct kunit *test)
+static struct gpmu_hw *hw_of(struct kunit *test)
 {
-	struct gpmu_hw *hw;
-
-	link_of(test)->index = 0x40010000;
-	hw = begin(test);
-	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), 0);
-	KUNIT_EXPECT_EQ(test, link_of(test)->index, 0x40010000);
+	return &((struct fake_gpu *)test->priv)->counters.hw;
 }
 
-/* Even if our own next write has put it right. Whoever moved it gets their index back. */
-static void a_moved_index_fails_the_sequence(struct kunit *test)
+static void somebody_elses_index_is_left_alone(struct kunit *test)
+{
+	link_of(test)->index = 0x40010000;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
+	EXPECT_ACCESSES(test, R(GFX_INDEX));
+
+	/* Another value shows that they are still at work. */
+	hw_of(test)->foreign[0].since_ns -= NSEC_PER_SEC;
+	link_of(test)->index = 0x40020000;
+	gpmu_hw_watch_index(hw_of(test));
+	EXPECT_ACCESSES(test, R(GFX_INDEX));
+
+	link_of(test)->index = BROADCAST;
+	gpmu_hw_watch_index(hw_of(test));
+	gpmu_hw_watch_index(hw_of(test));
+	EXPECT_ACCESSES(test, R(GFX_INDEX));
+}
+
+static void an_abandoned_index_is_made_broadcast(struct kunit *test)
+{
+	link_of(test)->index = 0x40010000;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
+	hw_of(test)->foreign[0].since_ns -= NSEC_PER_SEC;
+	gpmu_hw_watch_index(hw_of(test));
+	EXPECT_ACCESSES(test, R(GFX_INDEX), R(GFX_INDEX), W(GFX_INDEX, BROADCAST));
+}
+
+static void a_moved_index_ends_the_sequence(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
+	u64 value = 0;
 
 	link_of(test)->hijack_at = TCC0_LO;
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
-	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 4);
+	link_of(test)->nr_accesses = 0;
+	KUNIT_EXPECT_NE(test, gpmu_hw_read(hw, &hw->units[AMDGPU_PERF_BLOCK_TCC].unit[4], 0, false,
+					   &value), 0);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
-	KUNIT_EXPECT_EQ(test, link_of(test)->index, 0x40030000);
+	EXPECT_ACCESSES(test, R(GFX_INDEX));
+}
+
+/* LO alone may be all ones in a GPU that lives. */
+static void a_dead_gpu_ends_the_sequence(struct kunit *test)
+{
+	struct gpmu_hw *hw = begin(test);
+	const struct gpmu_units *channels = &hw->units[AMDGPU_PERF_BLOCK_TCC];
+	unsigned int i;
+	u64 value = 0;
+
+	link_of(test)->dead = true;
+	for (i = 0; i < channels->count; i++)
+		KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, &channels->unit[i], 0, true, &value), -ENODEV);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -ENODEV);
+	EXPECT_ACCESSES(test, W(GFX_INDEX, AT_CHANNEL(0)), R(TCC0_LO), R(GFX_INDEX),
+			W(GFX_INDEX, BROADCAST));
+}
+
+static void a_write_that_is_not_sent_fails_the_sequence(struct kunit *test)
+{
+	link_of(test)->drop_at = TCC0_SELECT;
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f)), -EIO);
 }
 
 static struct kunit_case hw_cases[] = {
@@ -141,8 +186,11 @@ static struct kunit_case hw_cases[] = {
 	KUNIT_CASE(a_latch_does_not_restart_stopped_counters),
 	KUNIT_CASE(reads_select_physical_units),
 	KUNIT_CASE(lo_and_hi_make_the_width_of_the_block),
-	KUNIT_CASE(the_index_is_left_as_it_was_found),
-	KUNIT_CASE(a_moved_index_fails_the_sequence),
+	KUNIT_CASE(somebody_elses_index_is_left_alone),
+	KUNIT_CASE(an_abandoned_index_is_made_broadcast),
+	KUNIT_CASE(a_moved_index_ends_the_sequence),
+	KUNIT_CASE(a_dead_gpu_ends_the_sequence),
+	KUNIT_CASE(a_write_that_is_not_sent_fails_the_sequence),
 	{}
 };
 

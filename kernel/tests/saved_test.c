@@ -42,7 +42,7 @@ static void each_register_is_read_from_a_live_unit_and_put_back(struct kunit *te
 	KUNIT_EXPECT_EQ(test, gpmu_hw_save(hw, l2_program(test, 1)->used), 0);
 	EXPECT_ACCESSES(test, R(TCC_DISABLE), R(USER_TCC_DISABLE), R(GFX_INDEX),
 			R(CLOCK_CNTL), R(GFX_INDEX), W(CLOCK_CNTL, 1), R(PERFMON_CNTL),
-			MOVE(FIRST_SQ), R(0x36780), R(0x36784), R(0x36788),
+			MOVE(FIRST_SQ), R(0x36780), R(0x36784), R(GFX_INDEX), R(0x36788),
 			MOVE(AT_CHANNEL(1)), R(0x36e00), R(0x36e04), R(GFX_INDEX));
 
 	/* The CU mask was as open as we leave it. */

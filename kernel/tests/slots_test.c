@@ -74,16 +74,6 @@ static void an_idle_source_stays_until_its_room_is_needed(struct kunit *test)
 	EXPECT_LAYOUT(TCC_ID, 0x3, 22, 3);
 }
 
-static void an_awaited_source_goes_last(struct kunit *test)
-{
-	visit(test, TCC(20));
-	visit(test, TCC(22));
-	gpmu_slots_find(test->priv, TCC(20))->awaited = true;
-	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 0);
-	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 3);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(4)), 0);
-}
-
 static void there_is_one_stage_filter(struct kunit *test)
 {
 	KUNIT_ASSERT_EQ(test, take(test, SQ(0x40, 4)), 0);
@@ -240,7 +230,6 @@ static struct kunit_case slots_cases[] = {
 	KUNIT_CASE(counters_go_in_register_order),
 	KUNIT_CASE(a_shared_counter_is_held_until_its_last_user_leaves),
 	KUNIT_CASE(an_idle_source_stays_until_its_room_is_needed),
-	KUNIT_CASE(an_awaited_source_goes_last),
 	KUNIT_CASE(there_is_one_stage_filter),
 	KUNIT_CASE(pairs_and_even_sources_find_room_whatever_came_first),
 	KUNIT_CASE(only_a_group_that_is_alone_passes_the_limit_on_reads),

@@ -12,6 +12,11 @@
 #define CC_GC_SHADER_ARRAY_CONFIG	0x089bc
 #define CC_RB_BACKEND_DISABLE		0x098f4
 
+/* Other versions' mistakes with gfx11's backends. It counts from the next bind. */
+static enum { RBS_RIGHT, RBS_OF_FIRST_ARRAY, RBS_ORED } rb_mistake;
+module_param_cb(rb_mistake, &param_ops_uint, &rb_mistake, 0644);
+MODULE_PARM_DESC(rb_mistake, "1: as in Linux 6.2; 2: as in 6.3 to 6.8");
+
 static u32 low_bits(u32 count)
 {
 	return BIT_ULL(count) - 1;
@@ -130,8 +135,14 @@ static u32 rbs_from_gfx11(struct amdgpu_device *adev)
 	u32 absent = absent_arrays(adev, false), fuses = rb_fuse(adev) >> 4, active = 0, array;
 
 	for (array = 0; array < config->max_shader_engines * shs; array++)
-		if (!(absent & BIT(array)))
+		if (rb_mistake == RBS_OF_FIRST_ARRAY)
+			active |= (~fuses & low_bits(width)) << array * width;
+		else if (!(absent & BIT(array)))
 			active |= 3U << array * width;
+	if (rb_mistake == RBS_OF_FIRST_ARRAY)
+		return active;
+	if (rb_mistake == RBS_ORED)
+		return active | (all & ~fuses);
 	if (gc_version(adev) >= IP_VERSION(12, 0, 0))
 		return active | (all & ~(fuses & 0xf));
 	return active & all & ~fuses;

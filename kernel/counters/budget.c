@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Context switches and samples come at any rate, and read with interrupts off and
+ * often a runqueue locked. So each GPU has a budget: every such read must be paid
+ * off with a time without one.
+ */
+#include <linux/ktime.h>
+#include <linux/minmax.h>
+
+#include "counters/internal.h"
+
+/* At a microsecond a read, 4% of a CPU. */
+#define NS_PER_READ	(25 * NSEC_PER_USEC)
+/* A reading that matters may run so far into debt, and so goes before those that do not. */
+#define CREDIT_NS	(20 * NSEC_PER_MSEC)
+
+bool gpmu_budget_has_credit(const struct gpmu_counters *c)
+{
+	return READ_ONCE(c->budget_paid_ns) <= ktime_get_mono_fast_ns() + CREDIT_NS;
+}
+
+bool gpmu_budget_admits(struct gpmu_counters *c, enum gpmu_need need)
+{
+	if (need == GPMU_IF_SPARE)
+		return READ_ONCE(c->budget_paid_ns) <= ktime_get_mono_fast_ns();
+	if (need == GPMU_IF_AFFORDABLE && !gpmu_budget_has_credit(c)) {
+		atomic64_inc(&c->health.throttled);
+		return false;
+	}
+	return need != GPMU_NEEDLESS;
+}
+
+void gpmu_budget_charge(struct gpmu_counters *c, unsigned long reads)
+{
+	u64 from = max(c->budget_paid_ns, ktime_get_mono_fast_ns());
+
+	WRITE_ONCE(c->budget_paid_ns, from + reads * NS_PER_READ);
+}
+
+/* Refreshes get half of the budget. */
+u64 gpmu_budget_refresh_ns(unsigned long reads)
+{
+	return 2 * reads * NS_PER_READ;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The accesses of a sequence, and GRBM_GFX_INDEX, which aims them. Each die of an
+ * MI300 has its own. We work on one die at a time, and leave its index broadcast.
+ *
+ * The first sign of trouble ends a sequence: its other reads give all ones and its
+ * other writes are dropped, with no access. Each read of a GPU that has died may
+ * wait for a PCIe timeout, and whoever has moved the index is relying on it.
+ */
+#include <linux/ktime.h>
+
+#include "hw/scheme.h"
+
+/* Whoever selects a unit is done with it in microseconds, unless they have left it for good. */
+#define ABANDONED_NS	(10 * NSEC_PER_MSEC)
+/* After so long without a look, the same value may well be somebody else's. */
+#define UNWATCHED_NS	NSEC_PER_SEC
+
+static u32 index_address(const struct gpmu_hw *hw)
+{
+	return gpmu_hw_die_offset(hw) + hw->controls->gfx_index;
+}
+
+static u32 fetch(struct gpmu_hw *hw, u32 address)
+{
+	u32 value = U32_MAX;
+
+	if (hw->err)
+		return value;
+	hw->reads++;
+	if (!gpmu_link_read(hw->link, address, &value))
+		hw->err = -EIO;
+	return value;
+}
+
+/* Returns whether the die's index has had this value, which is not ours, for long. */
+static bool has_stood(struct gpmu_hw *hw, u32 index)
+{
+	struct gpmu_foreign_index *foreign = &hw->foreign[hw->xcc];
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (!__test_and_set_bit(hw->xcc, &hw->foreign_xccs) || foreign->index != index ||
+	    now - foreign->seen_ns > UNWATCHED_NS)
+		*foreign = (struct gpmu_foreign_index){ index, now };
+	foreign->seen_ns = now;
+	return now - foreign->since_ns >= ABANDONED_NS;
+}
+
+/* A few writers of the index take no lock. Look before our next write hides theirs. */
+int gpmu_hw_check_index(struct gpmu_hw *hw)
+{
+	u32 index;
+
+	if (hw->err || !hw->index_unchecked)
+		return hw->err;
+	hw->index_unchecked = false;
+	index = fetch(hw, index_address(hw));
+	if (index == U32_MAX) {
+		hw->err = hw->err ?: -ENODEV;
+	} else if (index != hw->index) {
+		hw->err = -EAGAIN;
+		if (index != GPMU_INDEX_BROADCAST)
+			has_stood(hw, index);
+	}
+	return hw->err;
+}
+
+/* All ones may be a full counter, an open mask, or a dead GPU. The index tells. */
+u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address)
+{
+	u32 value = fetch(hw, address);
+
+	if (value == U32_MAX) {
+		hw->index_unchecked = true;
+		gpmu_hw_check_index(hw);
+		hw->index_unchecked = true;
+	}
+	return value;
+}
+
+void gpmu_hw_set(struct gpmu_hw *hw, u32 address, u32 value)
+{
+	if (!hw->err && !gpmu_link_write(hw->link, address, value))
+		hw->err = -EIO;
+}
+
+static void move_index(struct gpmu_hw *hw, u32 index)
+{
+	if (hw->index != index && !gpmu_hw_check_index(hw)) {
+		gpmu_hw_set(hw, index_address(hw), index);
+		hw->index = index;
+	}
+	hw->index_unchecked = true;
+}
+
+/*
+ * An index that is not broadcast is somebody's, who is in the middle of a sequence.
+ * To put it back afterwards would not do: they may have finished meanwhile, unseen.
+ */
+static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
+{
+	u32 index;
+
+	if (hw->err)
+		return;
+	hw->xcc = xcc;
+	hw->index = GPMU_INDEX_BROADCAST;
+	hw->index_unchecked = false;
+	index = fetch(hw, index_address(hw));
+	if (index == U32_MAX) {
+		hw->err = hw->err ?: -ENODEV;
+	} else if (index != GPMU_INDEX_BROADCAST && !has_stood(hw, index)) {
+		hw->err = -EAGAIN;
+	} else {
+		hw->index = index;
+		__clear_bit(xcc, &hw->foreign_xccs);
+	}
+}
+
+/* Even a GPU that seems dead gets this write, which is posted: it may be only deaf for now. */
+int gpmu_hw_leave_die(struct gpmu_hw *hw)
+{
+	if (gpmu_hw_check_index(hw) != -EAGAIN && hw->index != GPMU_INDEX_BROADCAST)
+		gpmu_link_write(hw->link, index_address(hw), GPMU_INDEX_BROADCAST);
+	hw->index = GPMU_INDEX_BROADCAST;
+	return hw->err;
+}
+
+void gpmu_hw_set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
+{
+	if (hw->xcc != xcc) {
+		gpmu_hw_leave_die(hw);
+		enter_die(hw, xcc);
+	}
+	move_index(hw, index);
+}
+
+int gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc)
+{
+	hw->err = 0;
+	enter_die(hw, xcc);
+	return hw->err;
+}
+
+/* A read for each die whose index was last seen to be somebody else's. */
+void gpmu_hw_watch_index(struct gpmu_hw *hw)
+{
+	unsigned long xccs = hw->foreign_xccs;
+	unsigned int xcc;
+
+	for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS) {
+		if (gpmu_hw_enter_first_die(hw, xcc) == -ENODEV) {
+			hw->foreign_xccs = 0;
+			return;
+		}
+		gpmu_hw_leave_die(hw);
+	}
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The callbacks of task-bound events. Most come from the scheduler, with a runqueue
+ * locked. They read the GPU if its budget allows, and else take none of its locks.
+ *
+ * As for CPU-bound events, add() and del() only queue, and pmu_enable() commits.
+ * Before Linux 6.2 that follows each event and not each group, so the first member
+ * of a group queues them all.
+ */
+#include <linux/minmax.h>
+#include <linux/sched.h>
+
+#include "compat.h"
+#include "perf/task_count.h"
+
+static struct gpmu *gpmu_of(const struct gpmu_event *ev)
+{
+	return to_gpmu(ev->event->pmu);
+}
+
+/* task_count.c says why. */
+static void take_back_time(struct gpmu_event *ev)
+{
+	u64 cpu_ns = gpmu_event_new_time(ev);
+
+	ev->event->total_time_enabled -= cpu_ns;
+	ev->event->total_time_running -= cpu_ns;
+	ev->running_ns -= cpu_ns;
+}
+
+/*
+ * perf scales each descriptor by its own times, so all of a count and all of its
+ * time go to the first duplicate. Samples are not scaled, and each has its own.
+ */
+static bool collects(struct gpmu_event *ev)
+{
+	struct gpmu_open *open = open_of(ev->event);
+
+	return ev->tc->sampled || READ_ONCE(open->first) == open;
+}
+
+/*
+ * If not to this event, the timer will credit it, but nobody waits for that after the
+ * end. An inherited event that is being removed may have handed in its count already.
+ */
+static void credit(struct gpmu_event *ev)
+{
+	if (collects(ev) && !(ev->disabling && ev->event->parent))
+		gpmu_task_count_credit(ev->tc, ev->event);
+	else if (!ev->tc->keeps)
+		gpmu_task_count_credit(ev->tc, ev->tc->first);
+}
+
+/*
+ * One read() comes to every thread that is running, by an interrupt, and one sweep
+ * is enough. But the core skips a thread that is being switched just then. That is
+ * made up for by the refresh, so not for on_cpu, nor for a thread's own latest work.
+ */
+static bool task_bound_answers(struct gpmu_event *ev, bool by_user)
+{
+	struct gpmu_task_count *tc = ev->tc;
+
+	if (!gpmu_count_is_started(ev->count) || !collects(ev))
+		return false;
+	if (!by_user || in_task() || tc->on_cpu)
+		return true;
+	if (!tc->answerer || !READ_ONCE(tc->answerer->on))
+		tc->answerer = ev;
+	return tc->answerer == ev;
+}
+
+static void task_bound_credit(struct gpmu_event *ev, bool by_user)
+{
+	if (gpmu_count_is_asked(ev->count))
+		gpmu_task_count_settle(&gpmu_of(ev)->counters, ev->tc, false);
+	credit(ev);
+}
+
+const struct gpmu_kind gpmu_task_bound = {
+	.size		= sizeof(struct gpmu_open),
+	.open		= gpmu_task_count_open,
+	.close		= gpmu_task_count_close,
+	.note_time	= take_back_time,
+	.answers	= task_bound_answers,
+	.credit		= task_bound_credit,
+};
+
+static void set_on(struct perf_event *event, bool on, bool disabling, bool exiting)
+{
+	struct gpmu_event *ev = ev_of(event);
+
+	WRITE_ONCE(ev->on, on);
+	WRITE_ONCE(ev->disabling, disabling);
+	WRITE_ONCE(ev->exiting, exiting);
+	gpmu_event_queue(ev, &this_gpmu_cpu(event->pmu)->task_bound);
+}
+
+/* The group has just been enabled, and the timer has yet to see it. */
+static void admit(struct perf_event *event)
+{
+	struct gpmu *gpmu = to_gpmu(event->pmu);
+	unsigned long irqs = gpmu_counters_enter(&gpmu->counters);
+	struct perf_event *member;
+
+	for_each_our_member(member, event)
+		if (ev_of(member)->on)
+			list_move(&ev_of(member)->kin, &ev_of(member)->tc->events);
+	gpmu_watch_admit(gpmu);
+	gpmu_counters_leave(&gpmu->counters, irqs);
+}
+
+static void add_group(struct perf_event *event)
+{
+	bool pinned = event->group_leader->attr.pinned, admitted = true;
+	struct perf_event *member;
+
+	for_each_our_member(member, event) {
+		struct gpmu_task_count *tc = ev_of(member)->tc;
+
+		if (member->state <= PERF_EVENT_STATE_OFF)
+			continue;
+		set_on(member, true, false, false);
+		if (is_enabled(member))
+			admitted &= pinned ? READ_ONCE(tc->count.holds) : READ_ONCE(tc->enabled);
+	}
+	if (!admitted)
+		admit(event);
+}
+
+/*
+ * A group without counters is added all the same, as its times are ours to give. The
+ * core must know only if it is pinned, or has a leader whose times it keeps itself.
+ */
+int gpmu_task_bound_add(struct perf_event *event, int flags)
+{
+	struct perf_event *member, *leader = event->group_leader;
+
+	if (!ev_of(event)->on)
+		add_group(event);
+	if (READ_ONCE(ev_of(event)->count->holds) || (leader->pmu == event->pmu && !leader->attr.pinned))
+		return 0;
+	for_each_our_member(member, event)
+		set_on(member, false, false, false);
+	return -EBUSY;
+}
+
+/* If so, its siblings go on without it. Closing an event first takes it from its owner. */
+static bool may_be_removed(struct perf_event *leader)
+{
+	return !READ_ONCE(root_of(leader)->owner) || leader->attr.remove_on_exec;
+}
+
+void gpmu_task_bound_del(struct perf_event *event, int flags)
+{
+	struct perf_event *member, *leader = event->group_leader;
+	bool disabling = context_stays_on(event->ctx);
+	/* Not the flag alone: a task that is exiting can still hand its context to another. */
+	bool exiting = !disabling && (current->flags & PF_EXITING) && event->ctx->pin_count;
+	bool whole = !disabling || leader->state != PERF_EVENT_STATE_ACTIVE ||
+		     (event == leader && !may_be_removed(leader));
+
+	/* Even if it has gone with its group, the core has yet to add its time. */
+	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
+	if (!ev_of(event)->on)
+		return;
+	for_each_our_member(member, event)
+		if (ev_of(member)->on &&
+		    (whole || member == event || member->state != PERF_EVENT_STATE_ACTIVE))
+			set_on(member, false, disabling, exiting);
+}
+
+/* How much what has happened to the event needs a reading, if the budget admits that. */
+static enum gpmu_need need_of(struct gpmu_event *ev)
+{
+	enum gpmu_need need = GPMU_NEEDLESS;
+
+	if (ev->on != ev->was_on)
+		need = gpmu_task_count_switch(ev->tc, ev->on);
+	if (!gpmu_count_is_started(ev->count))
+		return ev->on && READ_ONCE(ev->count->holds) ? GPMU_DEMANDED : GPMU_NEEDLESS;
+	return gpmu_budget_admits(&gpmu_of(ev)->counters, need) ? need : GPMU_NEEDLESS;
+}
+
+static bool is_leaving(const struct gpmu_event *ev)
+{
+	return ev->was_on && (ev->disabling || ev->exiting);
+}
+
+/* With the GPU's lock. */
+static void read_batch(struct gpmu_counters *c, void *data)
+{
+	struct gpmu *gpmu = container_of(c, struct gpmu, counters);
+	enum gpmu_need most = GPMU_NEEDLESS;
+	struct list_head *batch = data;
+	bool summed = false;
+	struct gpmu_event *ev;
+	LIST_HEAD(asked);
+
+	list_for_each_entry(ev, batch, queued) {
+		bool started = gpmu_count_is_started(ev->count);
+
+		if (is_leaving(ev))
+			gpmu_watch_dismiss(gpmu, ev->tc, ev);
+		/* Whoever had the lock may have done it, or spent the budget. */
+		if (started != ev->count->holds) {
+			most = GPMU_DEMANDED;
+		} else if (started && ev->need != GPMU_DEMANDED && gpmu_budget_admits(c, ev->need)) {
+			gpmu_count_ask(ev->count, &asked);
+			most = max(most, ev->need);
+		}
+	}
+	if (most)
+		gpmu_watch_read(gpmu, &asked, most);
+
+	list_for_each_entry(ev, batch, queued)
+		summed |= gpmu_is_being_summed(ev->event);
+	/* Nothing later would collect for one that has stopped keeping, but for the timer. */
+	list_for_each_entry(ev, batch, queued)
+		if (!ev->tc->keeps || (!summed && !is_left_to_samples(ev->tc)))
+			credit(ev);
+}
+
+void gpmu_task_bound_commit(struct gpmu *gpmu, struct list_head *batch)
+{
+	struct gpmu_counters *c = &gpmu->counters;
+	bool wanted = false, needed = false;
+	struct gpmu_event *ev, *next;
+
+	gpmu_counters_bar_reads();
+	list_for_each_entry(ev, batch, queued) {
+		take_back_time(ev);
+		ev->need = need_of(ev);
+		wanted |= ev->need;
+		needed |= ev->need > GPMU_IF_SPARE || is_leaving(ev);
+	}
+	if (needed) {
+		unsigned long irqs = gpmu_counters_enter(c);
+
+		read_batch(c, batch);
+		gpmu_counters_leave(c, irqs);
+	} else if (wanted) {
+		gpmu_counters_try(c, read_batch, batch);
+	}
+
+	list_for_each_entry_safe(ev, next, batch, queued) {
+		if (ev->tc->on_cpu)
+			gpmu_task_count_credit_missed(ev->tc, collects(ev) ? ev->event : NULL);
+		ev->was_on = ev->on;
+		list_del_init(&ev->queued);
+	}
+	gpmu_counters_allow_reads();
+}
