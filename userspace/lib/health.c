@@ -5,7 +5,8 @@
  * that are there are read.
  *
  * A closed window is different. It spoils only one block's counts, and the module
- * finds it during a reading, for the time up to then.
+ * finds it during a reading, for the time up to then. And only samples and context
+ * switches are throttled, never a read().
  */
 #include <dirent.h>
 #include <inttypes.h>
@@ -157,7 +158,9 @@ int aperf_health_before(struct amdgpu_perf_health *health)
 
 static uint64_t movement(const struct file *file)
 {
-	return strcmp(file->name, CLOSED_WINDOW) ? file->after - file->before_previous : 0;
+	if (!strcmp(file->name, CLOSED_WINDOW) || !strcmp(file->name, "throttled"))
+		return 0;
+	return file->after - file->before_previous;
 }
 
 int aperf_health_after(struct amdgpu_perf_health *health)

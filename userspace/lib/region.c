@@ -46,7 +46,7 @@ static int open_events(struct amdgpu_perf_region *region, const struct amdgpu_pe
 		unsigned int block;
 		struct perf_event_attr attr = {
 			.size		= sizeof(attr),
-			.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED,
 			.disabled	= leader,
 			.pinned		= leader,
 		};

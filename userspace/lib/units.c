@@ -2,6 +2,7 @@
 /* What lives on one GPU, as sysfs shows it: each block's units, and the partitions. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "internal.h"
 
@@ -33,6 +34,21 @@ static int number_on(unsigned int axes, int axis, const uint64_t place[APERF_NR_
 	return axes & aperf_axes[axis].flag ? __builtin_ctzll(place[axis]) : -1;
 }
 
+/* The module reads the fuses for its first event. If we may open none, we cannot count either. */
+static void confirm_units(const struct amdgpu_perf_gpu *gpu)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	char text[16];
+	int fd;
+
+	if (aperf_read(text, sizeof(text), "%s/topology/confirmed", gpu->path) || *text != '0' ||
+	    amdgpu_perf_encode(gpu, "grbm_count", &attr))
+		return;
+	fd = amdgpu_perf_open(gpu, &attr, -1);
+	if (fd >= 0)
+		close(fd);
+}
+
 int amdgpu_perf_block_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 			    struct amdgpu_perf_unit *units, size_t max)
 {
@@ -44,7 +60,11 @@ int amdgpu_perf_block_units(const struct amdgpu_perf_gpu *gpu, unsigned int bloc
 
 	if (!gpmu_block_counters(gpu->chip, block))
 		return 0;
-	error = aperf_real(gpu) ?: aperf_read_units(gpu, block, text);
+	error = aperf_real(gpu);
+	if (error)
+		return error;
+	confirm_units(gpu);
+	error = aperf_read_units(gpu, block, text);
 	if (error)
 		return error;
 

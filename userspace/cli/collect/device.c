@@ -123,13 +123,15 @@ void device_sample(struct device *device)
 
 	circumstances = (struct circumstances){
 		.elapsed_ns = now_ns - device->sampled_ns, .absent = !was_present && !source->present,
-		.paused = was_paused || source->paused,
 		/* That file moves only as a pause begins, but it names the cause. */
 		.doubts = was_paused ? device->pauses : 0,
 	};
 	for (size_t i = 0; i < source->nr_health; i++)
 		circumstances.doubts |= (uint32_t)(after[i] != device->foreign[i]) << i;
+	circumstances.doubts &= ~device->throttled;
 	window_judge(device, &circumstances);
+	circumstances.lost = circumstances.doubts & ~doubt_of(device, device->reprograms) &
+			     ~doubt_of(device, device->blind_ns);
 	memcpy(device->foreign, before, sizeof(before));
 	device->sampled_ns = now_ns;
 

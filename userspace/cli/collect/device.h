@@ -27,6 +27,7 @@ struct device {
 	struct health *reprograms, *blind_ns;
 	struct health *closed_window;	/* NULL until the module is reloaded after an upgrade */
 	uint32_t pauses;		/* the doubt that a pause casts */
+	uint32_t throttled;		/* no doubt of ours: the module never throttles a read() */
 	uint64_t foreign[MAX_HEALTH];	/* health less our own, before the last reading */
 	struct window window;
 

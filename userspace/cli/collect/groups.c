@@ -10,6 +10,15 @@
 #include "device.h"
 #include "system.h"
 
+/* Not until the module is reloaded after an upgrade. */
+static bool takes_term(const struct device *device, const char *term)
+{
+	char text[32];
+
+	return read_small_file(text, sizeof(text), "%s/format/%s",
+			       amdgpu_perf_gpu_path(device->source.gpu), term);
+}
+
 static int open_counter(const struct device *device, const struct group *group,
 			struct counter *counter)
 {
@@ -27,6 +36,9 @@ static int open_counter(const struct device *device, const struct group *group,
 	attr.config1 = counter->config1;
 	counter->windowed = !group->system && device->closed_window &&
 			    amdgpu_perf_event_is_windowed(device->source.gpu, &attr);
+	/* We say which values a closed window concerns. The times would fall on the whole group. */
+	if (counter->windowed && takes_term(device, "ignore_window"))
+		attr.config2 = AMDGPU_PERF_IGNORE_WINDOW;
 	if (!group->system)
 		return amdgpu_perf_open(device->source.gpu, &attr, group->counters[0].fd);
 

@@ -24,6 +24,8 @@ void health_open(struct device *device)
 			device->closed_window = health;
 		if (!strcmp(health->name, "pauses"))
 			device->pauses = doubt_of(device, health);
+		if (!strcmp(health->name, "throttled"))
+			device->throttled = doubt_of(device, health);
 	}
 	if (!device->reprograms || !device->blind_ns)
 		errx(EXIT_FAILURE, "%s/health is incomplete", amdgpu_perf_gpu_path(source->gpu));

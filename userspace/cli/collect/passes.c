@@ -137,7 +137,7 @@ static bool reads_too_much(const struct packer *p, const struct claims *claims)
 	return reads > p->max_reads;
 }
 
-/* A counter is two registers in each unit. */
+/* A counter is two registers in each unit, and the module checks the index there too. */
 static void count_reads(struct packer *p, const struct amdgpu_perf_gpu *gpu)
 {
 	char text[32];
@@ -149,7 +149,7 @@ static void count_reads(struct packer *p, const struct amdgpu_perf_gpu *gpu)
 		unsigned int block = BLOCK_OF(p->plan->inputs[i].config);
 
 		if (!p->plan->inputs[i].system && !p->reads[block])
-			p->reads[block] = 2 * must(amdgpu_perf_block_units(gpu, block, NULL, 0));
+			p->reads[block] = 3 * must(amdgpu_perf_block_units(gpu, block, NULL, 0));
 	}
 }
 

@@ -94,7 +94,7 @@ struct circumstances {
 	uint64_t elapsed_ns;
 	uint32_t doubts;
 	bool absent;		/* the GPU was unbound at both ends */
-	bool paused;		/* it was paused at either */
+	bool lost;		/* a doubt other than those of taking turns */
 
 	/* For windowed events */
 	bool closed[NR_BLOCK_IDS];

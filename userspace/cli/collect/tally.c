@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * From readings to values. A count is scaled up to its interval by the time
- * that it was counted, and a total is the sum of those, so intervals add up.
+ * that it had its turn, and a total is the sum of those, so intervals add up.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -27,12 +27,14 @@ static bool has_moved(const struct group *group, const struct reading *reading)
 	return false;
 }
 
-static uint64_t scale(uint64_t count, const struct coverage *coverage)
+static uint64_t scale(uint64_t count, uint64_t from_ns, uint64_t to_ns)
 {
-	if (!coverage->counted_ns)
-		return 0;
-	return ((__uint128_t)count * coverage->elapsed_ns + coverage->counted_ns / 2) /
-	       coverage->counted_ns;
+	return from_ns ? ((__uint128_t)count * to_ns + from_ns / 2) / from_ns : 0;
+}
+
+static uint64_t less_blind(const struct group *group, uint64_t ns)
+{
+	return ns > group->blind_ns ? ns - group->blind_ns : 0;
 }
 
 /* The module's witnesses answer for a zero, but cannot tell if only some work was counted. */
@@ -49,15 +51,20 @@ void tally_group(struct group *group, const struct reading *reading, bool steady
 {
 	struct coverage *now = &group->coverage[INTERVAL], *total = &group->coverage[TOTAL];
 	uint64_t enabled_ns = reading->enabled_ns - group->enabled_ns;
-	uint64_t running_ns = reading->running_ns - group->running_ns;
+	uint64_t running_ns = reading->running_ns - group->running_ns, turns_ns;
+
+	/* A reading that was late gives its time to the next interval. */
+	if (running_ns > enabled_ns)
+		running_ns = enabled_ns;
+	/* Turns are made up for, but not a loss: a GPU in reset did no work. */
+	turns_ns = less_blind(group, circumstances->lost && !group->system ? enabled_ns : running_ns);
 
 	/* The kernel takes its times as it latches the counters, so they are better than ours. */
 	now->elapsed_ns = steady || enabled_ns > circumstances->elapsed_ns ?
 			  enabled_ns : circumstances->elapsed_ns;
-	now->counted_ns = running_ns > group->blind_ns ? running_ns - group->blind_ns : 0;
-	/* To perf, the events of an unbound or paused GPU may still run. */
-	if ((circumstances->absent || (circumstances->paused && !group->system)) &&
-	    !has_moved(group, reading))
+	now->counted_ns = less_blind(group, running_ns);
+	/* Other PMUs' events, such as the IOMMU's, run on while the GPU is unbound. */
+	if (circumstances->absent && !has_moved(group, reading))
 		now->counted_ns = 0;
 	now->covered_ns = now->counted_ns ? now->elapsed_ns : 0;
 	now->doubts = group->system ? 0 : circumstances->doubts;
@@ -65,7 +72,8 @@ void tally_group(struct group *group, const struct reading *reading, bool steady
 	for (size_t i = 0; i < group->nr_counters; i++) {
 		struct counter *counter = &group->counters[i];
 
-		counter->count[INTERVAL] = scale(reading->counts[i] - counter->reading, now);
+		counter->count[INTERVAL] = scale(reading->counts[i] - counter->reading, turns_ns,
+						 now->elapsed_ns);
 		counter->count[TOTAL] += counter->count[INTERVAL];
 		counter->doubts[INTERVAL] = window_doubts(counter, circumstances);
 		counter->doubts[TOTAL] |= counter->doubts[INTERVAL];

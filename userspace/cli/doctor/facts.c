@@ -117,7 +117,7 @@ uint64_t other_faults(const struct amdgpu_perf_gpu *gpu)
 	uint64_t sum = 0;
 
 	json_object_foreach(health, name, value)
-		if (strcmp(name, "closed_window") != 0)
+		if (strcmp(name, "closed_window") != 0 && strcmp(name, "throttled") != 0)
 			sum += json_integer_value(value);
 	json_decref(health);
 	return sum;

@@ -145,10 +145,13 @@ int part_constants(const struct amdgpu_perf_gpu *gpu, const struct scope *part,
 {
 	char engines[SYSFS_SIZE], arrays[SYSFS_SIZE], masks[SYSFS_SIZE], *at = masks;
 	uint64_t ses, shs, cus, last_xcc = UINT64_MAX, last_se = UINT64_MAX;
-	int error = read_topology(gpu, "shader_engines", engines) ?:
-		    read_topology(gpu, "arrays_per_engine", arrays) ?:
-		    read_topology(gpu, "cu_masks", masks);
+	int error;
 
+	/* This has the module read the fuses, if it has not yet. */
+	amdgpu_perf_block_units(gpu, AMDGPU_PERF_BLOCK_GRBM, NULL, 0);
+	error = read_topology(gpu, "shader_engines", engines) ?:
+		read_topology(gpu, "arrays_per_engine", arrays) ?:
+		read_topology(gpu, "cu_masks", masks);
 	if (error)
 		return error;
 	ses = strtoull(engines, NULL, 10) ?: 1;
