@@ -40,6 +40,8 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "every_perf: runs with other versions of perf than its "
                    "kernel's even without --exhaustive")
+    config.addinivalue_line(
+        "markers", "perfs: runs only with these versions of perf")
 
 
 def param_of(item, name):
@@ -70,8 +72,10 @@ def pytest_generate_tests(metafunc):
         names = [name for name in KERNELS if not only or name in only.args]
         metafunc.parametrize("kernel", names, indirect=True, scope="session")
     if "perf" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("perfs")
         metafunc.parametrize("perf", [
-            f"perf-{version}" for version in perfs_of(metafunc.config)])
+            f"perf-{version}" for version in perfs_of(metafunc.config)
+            if not only or version in only.args])
 
 
 @pytest.hookimpl(hookwrapper=True)

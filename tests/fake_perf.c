@@ -10,7 +10,7 @@
  *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0
  *	FAKE_LOG	a file that gets the configs that are on, after each enabling
  *
- * While GPU 0's "paused" is 1 all events run, and count nothing. A GPU whose
+ * While GPU 0's "paused" is 1 no event has time running. A GPU whose
  * "mute" is 1 fails its self-test.
  */
 #include <dlfcn.h>
@@ -37,7 +37,7 @@
 static struct event {
 	bool open, on;
 	int leader;
-	uint64_t config, running_us, counting_us;
+	uint64_t config, enabled_us, running_us, counting_us;
 } events[MAX_FDS];
 
 static int nr_fds;
@@ -73,7 +73,8 @@ static void advance(uint64_t us, bool blind)
 	blind |= paused;
 	now_us += us;
 	for (struct event *e = events; e < events + nr_fds; e++) {
-		e->running_us += e->on ? us : 0;
+		e->enabled_us += e->on ? us : 0;
+		e->running_us += e->on && !paused ? us : 0;
 		e->counting_us += e->on && !blind ? us : 0;
 	}
 }
@@ -183,8 +184,8 @@ ssize_t read(int fd, void *buffer, size_t size)
 	if (!is_event(fd))
 		return REAL(read)(fd, buffer, size);
 	words[0] = 0;
-	words[1] = events[fd].running_us * 1000;
-	words[2] = words[1];
+	words[1] = events[fd].enabled_us * 1000;
+	words[2] = events[fd].running_us * 1000;
 	for (struct event *e = events; e < events + nr_fds; e++)
 		if (e->open && e->leader == fd)
 			words[3 + words[0]++] = events[fd].counting_us * (uint16_t)e->config;

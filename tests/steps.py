@@ -75,17 +75,24 @@ def causes(guest, before):
     return added(guest, before).keys() - EFFECTS
 
 
-def count_through(guest, cause, *steps, selector=20, also=()):
+def count_through(guest, cause, *steps, selector=20, also=(), losers=(0, 1)):
     """Count on a CPU and in a task across the steps, and return their output.
 
-    Both must go on from 1 by themselves, and health/ must give the cause.
+    Both must go on from 1 by themselves. health/ must give the cause, and
+    the losers' times must show a loss, and none before or after it.
     """
     before = guest.health()
     event = f"open amdgpu0 {0x0b0000 | selector} config1=1 {TIMES}"
     output = guest.events(
         event, f"{event} {TASK}", "settle 0", add(1, selector), "read 0",
         "read 1", *steps, f"until {HEALTH}/{cause} {before[cause] + 1}",
-        "settle 0", "settle 1", add(10, selector), "settle 0", "settle 1")
+        "settle 0", "settle 1", "read 0", "read 1", add(10, selector),
+        "settle 0", "settle 1", "read 0", "read 1")
+    lost = [int(enabled) - int(running) for _, enabled, running in
+            (output[n].split() for n in (1, 2, -6, -5, -2, -1))]
+    assert lost[:2] == [0, 0] and lost[2:4] == lost[4:], lost
+    assert all(lost[2 + n] > 0 for n in losers), lost
+    del output[-6:-4], output[-2:]
     # Reads have the times too, by which settle knows that an event runs.
     output = [int(line.split()[0]) if " " in str(line) else line
               for line in output]

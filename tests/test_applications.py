@@ -53,46 +53,6 @@ def test_eight_perf_processes_agree_and_one_may_die(guest):
     assert output.split() == ["176:100.00", "80:100.00"] * 7
 
 
-@pytest.mark.kernels("6.1", "6.12")
-def test_perf_record_reads_the_gpu_at_each_sample(guest):
-    samples = guest.run(
-        "cd /tmp; perf record -q -o perf.data -a -c 50000000 "
-        "-e '{cpu-clock,amdgpu0/tcc_hit/}:S' -- sh -c 'for n in 1 10; do "
-        "gpusim add TCC 20 $n; taskset 1 timeout 0.5 sh -c \"while :; do :; "
-        "done\" 2>/dev/null; done; true' && "
-        "perf script -i perf.data -F event,period")
-    assert re.findall(r"(\d+) +amdgpu0", samples) == ["16", "160"]
-
-
-@pytest.mark.kernels("6.1", "6.12")
-@pytest.mark.parametrize("options, count", [
-    ("-a", 176), ("", 16), ("-C 0-1", 352)])
-def test_perf_stat_beside_a_cpu_event(guest, options, count):
-    """The manual's warnings. The work that the task sleeps on is not its own.
-
-    All is on CPU 0, so the task is off it while the other process works.
-    """
-    assert guest.run(f"""
-        taskset -p 1 $(exec sh -c 'echo $PPID') >/dev/null
-        cd $(mktemp -d); mkfifo submit done
-        (read line <submit; gpusim add TCC 20 10; echo >done) &
-        perf stat {options} -x, -e amdgpu0/tcc_hit/,task-clock -- sh -c \\
-            'gpusim add TCC 20 1; echo >submit; read line <done' 2>&1 |
-            grep amdgpu | cut -d, -f1""") == f"{count}\n"
-
-
-@pytest.mark.kernels("6.12")
-@pytest.mark.parametrize("more, second", [("", "<not supported>"),
-                                          (",task-clock", "0")])
-def test_perf_stat_on_a_process_needs_a_cpu_event(guest, more, second):
-    """The manual's warning, and its remedy. The shell spins meanwhile."""
-    assert guest.run(f"""
-        while :; do :; done &
-        perf stat -x, -p $! -e amdgpu0/tcc_hit/,amdgpu0/tcc_miss/{more} \\
-            -- sleep 0.5 2>&1 | grep amdgpu | cut -d, -f1
-        kill $!""").splitlines() == ["0", second]
-
-
 def test_a_task_outlives_the_module(guest):
     """It sleeps from before its first event until the module has gone."""
     assert guest.run(f"""

@@ -165,7 +165,8 @@ def test_the_topology_is_the_models(rack):
     guest, boards = rack
     guest.run(f"for mode in {DRIVER}/*/current_compute_partition; do "
               "[ ! -e $mode ] || echo CPX >$mode; done")
-    files = guest.run(f"cd {PMUS}; grep '' amdgpu*/topology/*")
+    files = guest.run(f"cd {PMUS}; grep '' amdgpu*/topology/[!c]* "
+                      "amdgpu*/topology/cu_masks")
     found = {board.chip.name: {} for board in boards}
     for line in files.splitlines():
         path, text = line.split(":")

@@ -38,8 +38,9 @@ def test_a_persistent_profiler_is_not_fought_nor_the_log_flooded(guest):
     stats = dict(line.split() for line in output if isinstance(line, str))
     change = added(guest, before)
     assert output[-2:] == [0, 1]
-    # Two selects each for the event and the L2's witness, and one for GRBM's.
-    restarts = int(stats["select_writes"]) / 5
+    # Two selects each for the event and the L2's witness, and for the cycles,
+    # and one for GRBM's.
+    restarts = int(stats["select_writes"]) / 7
     assert 2 <= restarts <= 10 + milliseconds / 2000
     assert change["missed_callbacks"] > restarts
 

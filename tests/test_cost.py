@@ -31,22 +31,24 @@ def witnesses(chip, events):
     return chip.dies * (chip.engines if GRBM in blocks else 1)
 
 
+def checks(chip, events):
+    """On each die: the index at each move, the selects, and six reads more.
+
+    Those are the index and the state at the latch, the cycles before and after
+    it, and the index on the way from latching to reading, twice.
+    """
+    moves = floor(chip, events).index_writes + witnesses(chip, events)
+    return moves + chip.dies * (len(events) + 6 + chip.rdna)
+
+
 @each_chip
-def test_a_read_takes_two_reads_an_instance(guest, chip):
+@pytest.mark.parametrize("recent", [False, True], ids=["lo-and-hi", "lo"])
+def test_a_read_takes_the_counters_and_the_checks(guest, chip, recent):
     for events in samples(chip):
-        reads = measure(guest, chip, "read", events).reads
+        reads = measure(guest, chip, "read", events, recent=recent).reads
         instances = chip.instances(events)
         assert instances < reads - witnesses(chip, events) <= \
-            2 * instances + 4 * chip.dies
-
-
-@each_chip
-def test_a_read_soon_after_the_last_is_near_the_floor(guest, chip):
-    for events in samples(chip):
-        cost = measure(guest, chip, "read", events, recent=True)
-        least = floor(chip, events).accesses
-        assert least <= cost.accesses - witnesses(chip, events) <= \
-            1.1 * least + 4 * chip.dies
+            (2 - recent) * instances + checks(chip, events)
 
 
 @each_chip
@@ -59,6 +61,7 @@ def test_one_index_write_serves_the_blocks_of_a_cu(guest, chip):
 
 @each_chip
 def test_a_context_switch_is_two_sweeps_of_the_tasks_events(guest, chip):
+    """With on_cpu, as the budget allows. Then the timer adds none."""
     sweep = measure(guest, chip, "read", [chip.hit])
     assert measure(guest, chip, "switch", [chip.hit], 3) == sweep.times(2)
     assert not sweep.select_writes
@@ -72,7 +75,7 @@ def test_events_by_channel_cost_what_their_sum_does(guest):
 
 def test_only_the_units_and_dies_that_are_wanted_are_read(guest):
     one = measure(guest, MI300X, "read", [f"{MI300X.hit | 4 << 44}/2"])
-    assert one.reads <= 2 + 4 + 1 and one.index_writes == 2
+    assert one.reads <= 2 + 1 + 7 and one.index_writes == 2
 
 
 def test_starting_and_stopping_grows_with_the_events(guest):
@@ -85,7 +88,7 @@ def test_starting_and_stopping_grows_with_the_events(guest):
 def test_a_rotation_takes_under_a_fiftieth_of_a_turn(guest, chip):
     """With the largest blocks full, as far as the limit on reads allows."""
     events = [block << 16 | 1 + n for block, counters in
-              ((TCP, 4), (TA, 2), (TD, 2 * (chip is not MI300X)))
+              ((TCP, 4), *[(TA, 2), (TD, 2)] * (chip is not MI300X))
               for n in range(counters)]
     turn = int(guest.run(
         f"cat {PMUS}/amdgpu{chip.number}/perf_event_mux_interval_ms"))
@@ -94,7 +97,7 @@ def test_a_rotation_takes_under_a_fiftieth_of_a_turn(guest, chip):
 
 
 def test_groups_beyond_the_limit_on_reads_take_turns(guest):
-    """A sweep of TCP takes 640 reads, and one of TCC 256."""
+    """A sweep of TCP takes 960 reads, and one of TCC 384."""
     def running(*groups):
         steps, leaders = [], []
         for group in groups:
@@ -108,7 +111,7 @@ def test_groups_beyond_the_limit_on_reads_take_turns(guest):
 
     tcp, ta, td, tcc = ([block << 16 | 1 + n for n in range(counters)]
                         for block, counters in
-                        ((TCP, 4), (TA, 2), (TD, 2), (TCC, 1)))
+                        ((TCP, 2), (TA, 1), (TD, 2), (TCC, 1)))
     assert running(tcp + ta, tcc) == [True, True]
     assert running(tcp + ta, td) == [False, False]
     assert running(tcp + ta + td) == [True]

@@ -16,6 +16,7 @@ def test_formats(guest):
         "selector": "config:0-15", "block": "config:16-23",
         "se_mask": "config:24-39", "sh_mask": "config:40-43",
         "xcc_mask": "config:44-55", "instance_mask": "config1:0-63",
+        "on_cpu": "config2:0", "ignore_window": "config2:1",
         **{f"stage_{s}": f"config:{56 + n}" for n, s in enumerate(stages)}}
 
 
@@ -32,11 +33,17 @@ def test_pmus_are_numbered_in_pci_order(guest):
         .split() == ["0000:00:04.0", "0000:00:05.0", "0000:00:06.0", "vega10"]
 
 
+def test_the_gpus_run_on_different_cpus_but_are_opened_on_the_first(guest):
+    assert guest.run(f"cd {PMUS} && cat amdgpu*/running_cpu amdgpu*/cpumask") \
+        .split() == ["0", "1", "0"] + ["0"] * 3
+
+
 def test_topology_comes_from_the_device(guest):
+    guest.events("open amdgpu2 0x110000")
     assert guest.files(f"{PMUS}/amdgpu2/topology") == {
         "shader_engines": "4", "arrays_per_engine": "1", "l2_mask": "0xffff",
         "cu_masks": "0xffff 0x0 0x7eff 0xffff", "rb_masks": "0x3 0x0 0x3 0x3",
-        "xcc_mask": "0x1"}
+        "xcc_mask": "0x1", "confirmed": "1"}
 
 
 @pytest.mark.kernels("6.12")
@@ -76,15 +83,31 @@ def test_groups(guest):
     ) == ["EINVAL"] * 3
 
 
-@pytest.mark.parametrize("level, errors", [(0, 2), (2, 3)])
+@pytest.mark.parametrize("level, errors", [(0, 2), (1, 3), (2, 3)])
 def test_ordinary_user(guest, level, errors):
     before = guest.run(f"cat {PARANOID}; echo {level} >{PARANOID}").strip()
     try:
         assert guest.events("user", f"open amdgpu0 {TCC_HIT} pid=0",
                             f"open amdgpu0 {TCC_HIT} exclude_kernel=1",
                             f"open amdgpu0 {TCC_HIT}") == ["EACCES"] * errors
+        assert any(guest.stats().values()) == (errors < 3)
     finally:
         guest.run(f"echo {before} >{PARANOID}")
+
+
+@pytest.mark.kernels("debug")
+def test_a_read_from_inside_a_task_counts_lock_does_not_deadlock(guest):
+    """A context switch takes that lock without the GPU's."""
+    point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
+                          "lock/lock_release/id"))
+    task = "pid=0 cpu=-1"
+    before = guest.health()["missed_callbacks"]
+    guest.events(
+        f"open tracepoint {point} period=1 disabled=1 {SAMPLE_READ} {GROUP} "
+        f"{task}", f"open amdgpu0 {TCC_HIT} group=0 config2=1 {task}",
+        'sample 0 name == "&tc->lock"', "enable 0", "sh sleep 0.1",
+        "disable 0")
+    assert guest.health()["missed_callbacks"] > before
 
 
 @pytest.mark.kernels("debug")

@@ -9,8 +9,8 @@ import subprocess
 
 import pytest
 
-from harness import (BUILD, GROUP, PMUS, RUN_VM, SAMPLE_READ, TCC_HIT, TOP,
-                     Guest)
+from harness import (BUILD, GROUP, PMUS, RUN_VM, SAMPLE_READ, TCC_HIT, TIMES,
+                     TOP, Guest)
 from steps import (BIND, BROADCAST, DRI, END, GFXOFF_USAGE, HEALTH, INDEX,
                    OPEN, PAUSED, PM_USAGE, REGS2, SEQUENCE, TASK, THREADS,
                    UNBIND, add, added, at_every_access, callbacks, causes,
@@ -77,7 +77,6 @@ def test_2_nothing_is_touched_without_the_lease_or_while_down(standin):
     quiet = ["mark", *callbacks(0), *callbacks(1), "accesses"]
     events = [OPEN, f"{OPEN} {TASK}", "settle 0"]
     for down, up in [*(([stall(lock)], END) for lock in LOCKS),
-                     ([stall("soft_recovery"), "miss 0"], END),
                      ([UNBIND], BIND)]:
         assert standin.events(*events, *down, *quiet, up) == [0] * 4, down
 
@@ -95,10 +94,14 @@ def test_2_nothing_is_touched_without_the_lease_or_while_down(standin):
 
 
 def index_that_amdgpu_sees(guest):
-    """It selects instance 1, and then looks at each access of our sweeps."""
+    """It selects instance 1, and then looks at each access of our sweeps.
+
+    It takes so long that its index could pass for abandoned.
+    """
     return int(guest.events(
         f"open amdgpu0 {TCC_HIT}", "settle 0", stall("grbm", "gpmu_link_read"),
-        *callbacks(0), END, f"cat {DRI}/index_seen")[-1], 16)
+        "read 0", "sh sleep 0.1", *callbacks(0), END,
+        f"cat {DRI}/index_seen")[-1], 16)
 
 
 def check_invariant_3(guest):
@@ -141,19 +144,44 @@ def test_3_holds_for_the_real_amdgpu(guest):
 
 
 @pytest.mark.kernels("6.12")
-def test_4_the_index_is_restored_and_a_foreign_write_drops_the_sample(guest):
-    """A write is forced after each access of a sweep of four channels."""
-    theirs, truth = 0xa0000009, 1 + 2 + 3 + 4
-    foreign = f"cat {HEALTH}/foreign_writes"
-    rounds = at_every_access(
-        guest, "move",
-        [f"open amdgpu0 {TCC_HIT} config1=15", f"sim after 0 move {theirs}",
-         "read 0", f"{REGS2} {INDEX}", "settle 0", "sim ramp TCC 20 1",
-         foreign], "read 0", [foreign, "sim after 0 move"])
-    outcomes = [(index, count, after > before)
-                for _, index, _, before, count, after in rounds]
-    assert set(outcomes) == {(theirs, 0, True), (theirs, truth, False)}
-    assert outcomes.count((theirs, 0, True)) >= 4 and outcomes[-1][1] == truth
+@pytest.mark.parametrize("theirs", [0xa0000009, BROADCAST], ids=hex)
+def test_4_a_foreign_write_to_the_index_never_spoils_a_count(guest, theirs):
+    """One is forced after each access of a sweep of four channels."""
+    truth, foreign = 1 + 2 + 3 + 4, f"cat {HEALTH}/foreign_writes"
+    outcomes, endings = set(), []
+    for _, before, first, after, count, last, index in at_every_access(
+            guest, f"move {theirs}",
+            [f"open amdgpu0 {TCC_HIT} config1=15 {TIMES}", "settle 0",
+             "sim ramp TCC 20 1", foreign], "read 0",
+            [foreign, "sim after 0 move", "settle 0", "read 0", "close 0",
+             f"{REGS2} {INDEX}"]):
+        value, enabled, running = map(int, first.split())
+        outcomes.add((value, running < enabled, after > before))
+        _, enabled, running = last.split()
+        endings.append((count, running == enabled))
+        assert index == BROADCAST
+    assert outcomes == {(0, True, True), (truth, False, False)}
+    # If the latch's last write goes astray, that looks like a restart.
+    assert [ending for ending in endings if ending != (truth, True)] in \
+        ([], [(0, False)])
+
+
+@pytest.mark.kernels("6.12")
+def test_4_a_foreign_index_is_never_put_back(guest):
+    """Its writer finishes after each access of a read in turn."""
+    for output in at_every_access(
+            guest, "move", [OPEN, "settle 0", "sim after 0 move 0xa0000009"],
+            "read 0", ["read 0", "close 0", f"{REGS2} {INDEX}"]):
+        assert output[-1] == BROADCAST
+
+
+@pytest.mark.kernels("6.12")
+def test_4_an_abandoned_index_holds_up_neither_counts_nor_the_close(guest):
+    abandon, state = "sim after 0 move 0xa0000009", f"{REGS2} 0x36020"
+    assert guest.events(
+        OPEN, "settle 0", add(1), abandon, "reach 0 1",
+        abandon, "close 0", f"{REGS2} {INDEX}", state) == \
+        [0, BROADCAST, 0]
 
 
 @pytest.mark.kernels("6.12")
@@ -178,14 +206,6 @@ def test_5_waiters_get_each_lock_within_a_bound(standin, cpus, loaded):
     assert policy == 1, "load could hold up a thread that is not SCHED_FIFO"
     assert len(waits_ms) == 9 and max(waits_ms) < 10000
     assert all(min(waits_ms[n::3]) < 1000 for n in range(3))
-
-
-@pytest.mark.parametrize("target", ["pid=2 cpu=-1", "cpu=0"])
-def test_5_kthreadd_is_never_held_up(guest, target):
-    """It could not fork the thread while the core has its context locked."""
-    assert guest.events(
-        "open software 1 pid=2 cpu=-1", f"{OPEN} {target} group=0",
-        f"{OPEN} {target}") == ["EDEADLK"]
 
 
 @pytest.mark.kernels("6.12")
@@ -262,7 +282,7 @@ REFUSALS = {
     "unknown block": ("0x260000", "EINVAL"),
     "unknown selector": ("0x0b0100", "EINVAL"),
     "reserved bit": (f"{TCC_HIT | 1 << 63}", "EINVAL"),
-    "config2": (f"{TCC_HIT} config2=1", "EINVAL"),
+    "config2": (f"{TCC_HIT} config2=4", "EINVAL"),
     "missing axis": (f"{TCC_HIT | 1 << 24}", "EINVAL"),
     "absent unit": (f"{TCC_HIT} config1=0x10000", "EINVAL"),
     "stage without stages": (f"{TCC_HIT | 1 << 62}", "EINVAL"),

@@ -9,6 +9,7 @@ import shlex
 
 import pytest
 
+from cost import WRAP_US
 from harness import FIRST, PMUS, TCC_HIT, Guest, run_vm
 from steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN, PAUSED,
                    SEQUENCE, TASK, THREADS, UNBIND, add, at_every_access,
@@ -113,8 +114,8 @@ def test_a_pci_error_is_waited_out_without_an_access(guest):
     """Not even a last sweep: each read could wait for a timeout."""
     assert count_through(
         guest, "resets", "disable 1", "mark", stall("pci_error"),
-        *callbacks(0), "accesses", END, "enable 1", also=["dead_reads"]
-    ) == [1, 0]
+        *callbacks(0), "accesses", END, "enable 1", also=["dead_reads"],
+        losers=[0]) == [1, 0]
 
 
 @standin
@@ -134,12 +135,9 @@ def test_suspend(guest):
 
 @standin
 def test_suspend_by_a_task_that_is_killed_meanwhile(guest):
-    """The resume runs in that task, which can then start no thread."""
     doomed = shlex.join(["events", "alarm 2", *suspend(3)])
-    guest.run("dmesg -c")
     count_through(guest, "interruptions",
                   f"sh exec 2>/dev/null; {doomed}; [ $? = 142 ]")
-    assert f"{FIRST}: counting cannot resume yet" in guest.run("dmesg")
 
 
 @standin
@@ -218,6 +216,22 @@ def test_all_ones_is_never_counted_wherever_a_sweep_is_cut_short(guest):
 
 
 @standin
+@pytest.mark.parametrize("access", [3, 10, 40, 70])
+@pytest.mark.parametrize("before, step", [
+    ([], f"open amdgpu0 {TCC_HIT}"),
+    ([f"put {WRAP_US} 1000000000", "open amdgpu0 0x0a0001", "settle 0"],
+     "read 0")], ids=["self-test", "lo-alone"])
+def test_a_sequence_ends_within_a_few_accesses_of_a_death(guest, before, step,
+                                                          access):
+    """Each later try to start again is one read, after ever longer waits."""
+    guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
+    output = guest.events(
+        *before, f"sim after {access} vanish", "mark", step, "accesses",
+        "sim after 0 return", f"put {WRAP_US} 1100")
+    assert access < output[-1] <= access + 3 + 10
+
+
+@standin
 def test_surprise_removal(guest):
     before = guest.health()
     assert guest.events(
@@ -239,7 +253,7 @@ def test_a_missing_gpu_never_stops_perf_stat_on_the_others(guest):
 
     try:
         assert counts(f"gpusim after 0 vanish; echo 1 >{DEVICE}/remove;") == \
-            [0, 160, 1600]
+            [160, 1600, "<not counted>"]
         guest.events("sim -g 1 after 0 vanish")
         assert counts("") == [1600, "<not supported>"]
     finally:

@@ -97,6 +97,14 @@ def test_gfx10_clears_the_bit_at_a_profiling_level(guest):
         "close 0", gpu.bit) == [0, 1, 11, 1]
 
 
+@pytest.mark.kernels("6.12")
+def test_gfx10s_bit_is_put_back_at_a_profiling_level(guest):
+    gpu = Gpu(guest, "navi23")
+    assert guest.events(
+        gpu.level("profile_peak"), gpu.bit, gpu.open, gpu.bit, "close 0",
+        gpu.bit, gpu.level("auto")) == [0, 1, 0]
+
+
 @pytest.mark.parametrize("first", ["level", "event"])
 def test_a_profiling_level_keeps_its_clock_and_safe_mode(guest, first):
     gpu = Gpu(guest, "navi31")
@@ -142,8 +150,8 @@ def test_the_clock_waits_while_a_queue_reset_has_safe_mode(guest):
 
 
 @pytest.mark.kernels("6.12")
-def test_the_index_that_a_queue_reset_leaves_behind_is_kept(guest):
-    """gfx11 writes it without the mutex. The next to select puts it back."""
+def test_the_index_that_a_queue_reset_leaves_behind_is_taken_back(guest):
+    """gfx11 writes it without the mutex. Nothing else would put it back."""
     gpu = Gpu(guest, "navi31")
     pmu = f"amdgpu{gpu.number}"
     assert guest.events(
@@ -151,7 +159,7 @@ def test_the_index_that_a_queue_reset_leaves_behind_is_kept(guest):
         f"put {gpu.dri}/sequence gfx_queue_reset 600000",
         f"miss 0 {pmu}", f"put {gpu.dri}/sequence end", *gpu.settle(),
         gpu.add(10), "read 0", f"regs2 {gpu.dri}/amdgpu_regs2 {INDEX}",
-        f"put {gpu.dri}/sequence grbm") == [1, 1, 11, 0x80000000]
+        f"put {gpu.dri}/sequence grbm") == [1, 1, 11, 0xe0000000]
 
 
 @pytest.mark.kernels("6.12")

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import RUN_VM, TOP, perfs_of, run_vm
+from harness import RUN_VM, TOP, run_vm
 
 STAT = "perf stat -e amdgpu/tcc_hit/ -- gpusim add TCC 20 1000"
 BAR = "$(head -n 6 /sys/bus/pci/devices/0000:00:04.0/resource | " \
@@ -70,10 +70,9 @@ def test_versions_of_perf_share_a_boot_and_a_snapshot():
     assert again.stdout == plain.stdout and "booting" not in again.stderr
 
 
-def test_the_newest_perf(pytestconfig):
-    if "newest" not in perfs_of(pytestconfig):
-        pytest.skip("Debian's newest perf changes without notice, so only "
-                    "make test-all uses it")
+@pytest.mark.exhaustive
+def test_the_newest_perf():
+    """It changes without notice, so only make test-all uses it."""
     chosen, newest, older = versions_of("newest", "6.12")
     assert chosen == newest > older
 

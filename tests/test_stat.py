@@ -20,7 +20,8 @@ import pytest
 import fake_sysfs
 from harness import BUILD, TOP
 
-HEALTH = ["blind_ns", "interruptions", "pauses", "reprograms", "resets"]
+HEALTH = ["blind_ns", "interruptions", "pauses", "reprograms", "resets",
+          "throttled"]
 PMU = "bus/event_source/devices/amdgpu"
 TCC, SQ = 0x0b, 0x06
 
@@ -170,9 +171,9 @@ def test_a_ratio_is_one_group_or_an_estimate(host):
 
 
 def test_a_pass_keeps_within_the_modules_reads(host):
-    """A selector of TCC takes 8. Only a group that is alone may take more."""
+    """A selector of TCC takes 12. Only a group that is alone may take more."""
     fake_sysfs.write(host.root,
-                     {"module/amdgpu_perf/parameters/max_reads": 16})
+                     {"module/amdgpu_perf/parameters/max_reads": 24})
     assert "2 passes\n" in host.text(f"stat --plan -e {tccs(4)}")
     assert host.plan(f"-e '{{{tccs(3)}}},tcc_hit'") == {
         **{name: {"1"} for name in tccs(3).split(",")}, "tcc_hit": {"2"}}
@@ -208,6 +209,12 @@ def test_doubt_falls_on_the_interval_in_which_health_moved(host):
                      script=[(200, f"echo 1 >{PMU}0/health/resets")])
     assert column(rows, "doubts") == [[], ["resets"], [], [], ["resets"]]
     assert column(rows, "exact") == [True, False, True, True, False]
+
+
+def test_somebody_elses_throttled_samples_cast_no_doubt(host):
+    row, = host.stat("-e tcc_hit", ms=400,
+                     script=[(200, f"echo 1 >{PMU}0/health/throttled")])
+    assert row["exact"]
 
 
 def test_a_late_gpu_joins_in(host):

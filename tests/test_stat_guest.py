@@ -140,6 +140,15 @@ def test_a_reset_is_flagged_and_counting_goes_on(vm):
     assert "resets" in total["doubts"] and intervals[-1]["exact"]
 
 
+def test_paused_time_is_not_counted_nor_made_up_for(vm):
+    paused = f"{PMUS}/amdgpu0/paused"
+    row, = stat(vm, "--gpu 0 -e tcc_hit",
+                f"gpusim add TCC 20 1; echo 1 >{paused}; sleep 0.3; "
+                f"echo 0 >{paused}; gpusim add TCC 20 10")
+    assert (row["value"], row["exact"]) == (176, False)
+    assert 0 < row["running_percent"] <= 100 * (1 - 0.3 / row["duration"])
+
+
 def test_a_gpu_that_goes_and_comes(vm):
     """GPU 3 is unbound from the start, and GPU 0 for a while."""
     first, late = address(vm, 0), address(vm, 3)

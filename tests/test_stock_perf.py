@@ -283,11 +283,10 @@ def test_threads(stat, state, count):
 
 
 @every_perf
+@pytest.mark.perfs("6.1", "newest")
 @targets("asleep", "spinning")
-def test_the_rows_of_threads_add_up(stat, perf, target):
-    if perf == "perf-6.12":
-        pytest.skip("perf 6.12 crashes at a thread's count of 0, from any PMU "
-                    "that has a cpumask")
+def test_the_rows_of_threads_add_up(stat, target):
+    """perf 6.12 crashes at a thread's 0 from any PMU that has a cpumask."""
     run = stat(HIT, target=target, options="--per-thread")
     assert run.sum() == run.truth()[0].count
     assert all(row.percent == 100 for row in run.rows
@@ -309,6 +308,13 @@ def test_groups_that_have_an_event_in_common(stat, target):
 
 def test_a_group_with_a_software_leader_on_each_cpu(stat):
     stat(f"{{cpu-clock,{HIT}}}", target="-C").check()
+
+
+def test_a_software_leader_shows_its_members_loss(stat):
+    """perf gives every member its leader's times."""
+    run = stat(f"{{cpu-clock,{HIT}}}",
+               f"{lose('pause')}; {LOSSES['pause'][1]}", "-C")
+    assert is_flagged(run.rows[0])
 
 
 @targets("command", "spinning")
@@ -348,7 +354,10 @@ LOSSES = {
 
 
 def lose(loss):
-    return f"{LINGER}; {LOSSES[loss][0]}; gpusim {add(100_000)}; {LINGER}"
+    """The model's words go in one command, or the module would be quicker."""
+    begin = LOSSES[loss][0]
+    then = " +" if begin.startswith("gpusim") else "; gpusim"
+    return f"{LINGER}; {begin}{then} {add(100_000)}; {LINGER}"
 
 
 @pytest.mark.parametrize("loss, target", [
@@ -437,14 +446,10 @@ def test_no_gpu_is_left_out(pair, perf, target):
 
 @every_perf
 @pytest.mark.usually("6.1")
-def test_no_gpu_is_left_out_of_a_process_with_gpu_events_alone(pair, perf):
+def test_only_a_new_perf_opens_all_gpus_for_a_process_alone(pair, perf):
+    """The manual admits it: perf 6.1 and 6.12 never ask the second GPU."""
     run = Stat(pair, perf, HIT, BOTH, "asleep")
-    first, second = run.truth()
-    if perf != "perf-newest" and run.rows == [first]:
-        pytest.xfail("perf 6.1 and 6.12 never open the second GPU's event, "
-                     "and hide that when they add up the GPUs")
-    assert not any(map(is_flagged, run.rows))
-    assert run.sum() == first.count + second.count
+    assert run.rows == run.truth()[:None if perf == "perf-newest" else 1]
 
 
 @every_perf
@@ -484,8 +489,10 @@ class Timed:
         self.output = "\n".join(output)
 
     def check_budget(self):
-        """5% of the time, and a burst of 20 ms."""
-        assert self.reads <= 0.05 * self.nanoseconds / 1000 + 20_000
+        """5% of the time, with no allowance for the first burst."""
+        print(f"{self.reads} reads and {self.switches} switches in "
+              f"{self.nanoseconds} ns")
+        assert self.reads <= 0.05 * self.nanoseconds / 1000
 
 
 @pytest.mark.kernels("6.12")
@@ -501,18 +508,48 @@ def test_the_manuals_perf_record_keeps_within_the_budget(largest, perf):
     run.check_budget()
 
 
-@pytest.mark.usually("6.12")
-@pytest.mark.parametrize("event", [HIT, "amdgpu/tcc_hit,on_cpu/"],
-                         ids=["default", "on_cpu"])
-def test_context_switches_keep_within_the_budget(largest, perf, event):
-    """With on_cpu, the reads that the budget skips are flagged."""
+ON_CPU = "amdgpu/tcc_hit,on_cpu/"
+
+
+def switching(guest, perf, events, echo=""):
     pinned = f"taskset -c {CPUMASK}"
     run = Timed(
-        largest,
-        f"mkfifo to from && ({pinned} workload echo <to >from &) && "
-        f"{pinned} {perf} stat -x ';' -e {event},task-clock -- "
+        guest,
+        f"mkfifo to from && ({pinned} {echo} workload echo <to >from &) && "
+        f"{pinned} {perf} stat -x ';' -e {events},task-clock -- "
         f"workload switching 'add {CDNA_HIT} 1000' 3>to 4<from")
-    (row, _), = parse(run.output)
-    assert row == (run.truth, 100) or event != HIT and is_flagged(row)
-    run.check_budget()
     assert run.switches >= 1000
+    return run
+
+
+@pytest.mark.usually("6.12")
+@pytest.mark.parametrize("event", [HIT, ON_CPU], ids=["default", "on_cpu"])
+def test_context_switches_keep_within_the_budget(largest, perf, event):
+    """With on_cpu, the reads that the budget skips are flagged."""
+    before = largest.health()["throttled"]
+    run = switching(largest, perf, event)
+    (row, _), = parse(run.output)
+    assert row == (run.truth, 100) if event == HIT else is_flagged(row)
+    assert (largest.health()["throttled"] > before) == (event == ON_CPU)
+    run.check_budget()
+
+
+@pytest.mark.usually("6.12")
+def test_separate_counts_share_one_budget(largest, perf):
+    other = f"{perf} stat -o /dev/null -e {ON_CPU},task-clock --"
+    switching(largest, perf, ON_CPU, other).check_budget()
+
+
+@pytest.mark.usually("6.12")
+@pytest.mark.parametrize("event", [HIT, ON_CPU], ids=["default", "on_cpu"])
+def test_a_switch_that_reads_nothing_waits_for_no_sweep(largest, perf, event):
+    """The two timers take the GPU's lock too, each once a millisecond."""
+    probes = "/sys/kernel/tracing/kprobe_events"
+    largest.run(f"echo p:lock gpmu_counters_enter >{probes}")
+    try:
+        run = switching(largest, perf, f"{event},kprobes:lock")
+    finally:
+        largest.run(f": >{probes}")
+    locks = int(re.search(r"(\d+);;kprobes:lock", run.output)[1])
+    print(f"{locks} locks, {run.switches} switches")
+    assert 0 < locks < run.switches / 4

@@ -42,7 +42,7 @@ def test_every_block_and_file_under_the_sanitizers(debug, gpu, blocks):
 
 def test_each_allocation_of_an_open_fails(debug):
     totals = stress(debug, "opens")
-    # At least the event, and the module's count and tap.
+    # At least the event, and the module's own record of it.
     for kind in "open", "join", "software-join":
         assert totals[f"failed-{kind}"] >= 3
         assert totals[f"failed-task-{kind}"] >= 3
@@ -62,4 +62,5 @@ def test_storm(debug):
     assert [totals[fault] for fault in ("resets", "suspends", "rebinds")] == \
         [5, 1, 1]
     assert totals["exact"] >= 9     # three events on each GPU, at the end
-    assert {"opened", "joined", "refused", "rises"} <= set(totals)
+    assert set(totals) >= {"opened", "joined", "refused", "rises",
+                           "duplicates"}

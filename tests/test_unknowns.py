@@ -18,7 +18,6 @@ from manual_table import check_table
 pytestmark = pytest.mark.xdist_group("unknowns")
 
 GPUS_PER_BOOT = 16
-WARY = "/sys/module/amdgpu_perf/parameters/wary"
 WRONG = "SILENTLY WRONG"
 
 # A block's number in config, and a selector that every chip has. On gfx9 those
@@ -28,8 +27,7 @@ EVENTS = {"TCC": "0x0b:20", "GL2C": "0x26:20", "SQ": "0x06:4", "SX": "0x07:6",
           "PA_SU": "0x03:8", "GRBM": "0x11:2", "RLC": "0x13:2",
           "MCVML2": "0x1c:5", "SQG": "0x40:4"}
 
-Scenario = namedtuple("Scenario", "name argument blocks wary",
-                      defaults=[False])
+Scenario = namedtuple("Scenario", "name argument blocks")
 Row = namedtuple("Row", "unknown alternative gpu scenario")
 
 
@@ -37,8 +35,8 @@ def join(blocks, rounds=2):
     return Scenario("join", rounds, blocks)
 
 
-def collide(action, wary=False):
-    return Scenario("collide", action, "TCC", wary)
+def collide(action):
+    return Scenario("collide", action, "TCC")
 
 
 def outgrown(action, selector):
@@ -55,7 +53,7 @@ DRAWS = Scenario("workload", "draw", "CB PA_SU")
 CARRY = Scenario("carry", "-", "GRBM MCVML2")
 STICKY = join("SX SQ GL2C")
 WIDE, NARROW = Scenario("outgrow", 48, "TCC"), Scenario("outgrow", 32, "SQ")
-STRAY = collide("move", wary=True)
+STRAY = collide("move")
 RESET = Scenario("around", "cat /sys/kernel/debug/dri/{number}/"
                  "amdgpu_gpu_recover >/dev/null", "TCC")
 NAP = Scenario("nap", 1, "TCC SQ")
@@ -110,10 +108,10 @@ UNKNOWNS = {
         ("saturates at 64", "vega10,overflow=saturates", WIDE),
         ("saturates at 48", "vega10,overflow=saturates,width=48", WIDE),
         ("saturates at 32", "navi31,overflow=saturates", NARROW)],
-    "Read under broadcast (wary)": [
+    "Read under broadcast": [
         ("unit 0", "raven", STRAY),
         ("the indexed unit", "raven,broadcast_read=indexed",
-         collide("move 0xe0000002", wary=True)),
+         collide("move 0xe0000002")),
         ("junk", "raven,broadcast_read=junk", STRAY)],
     "Absent L2 channel": [
         ("the fuses tell of it, and it hangs", CHANNELS + ",absent_unit=hangs",
@@ -136,7 +134,7 @@ UNKNOWNS = {
          WGPS + ",cu_numbers=compacted,absent_unit=ones", EACH_WGP)],
     "GRBM_GFX_INDEX": [
         ("private to the host", "vega10", join("TCC", 20)),
-        ("moved once (wary)", "raven", collide("move 0xa0000001", wary=True)),
+        ("moved once", "raven", collide("move 0xa0000001")),
         ("moved steadily, from the open on", "vega10,intruder=move",
          join("TCC", 20))],
     "Another profiler": [
@@ -144,6 +142,8 @@ UNKNOWNS = {
         ("stops them", "raven", collide("stop")),
         ("restarts them", "raven", collide("restart")),
         ("restarts them, and they catch up", "raven", outgrown("restart", 20)),
+        ("restarts and samples them, and they catch up", "raven",
+         outgrown("restart --sampled", 20)),
         ("reprograms and samples them", "raven",
          collide("reprogram --sampled")),
         ("the same, and they catch up", "raven",
@@ -180,16 +180,14 @@ UNKNOWNS = {
 ROWS = [Row(unknown, *row) for unknown, rows in UNKNOWNS.items()
         for row in rows]
 
-# What the page admits to. These also show that a wrong count would be seen.
-LIMITS = [Row("Limit", *row) for row in [
-    ("the first stray write", "raven", collide("move 0xa0000001")),
-    ("a restart that leaves no trace", "raven",
-     outgrown("restart --sampled", 20))]]
+# What the page admits to. This also shows that a wrong count would be seen.
+LIMITS = [Row("Limit", "a restart that leaves no trace", "raven,latch=live",
+              outgrown("restart --sampled", 20))]
 
 
 def play(guest, number, scenario):
     argument = str(scenario.argument).format(number=number)
-    return guest.run(f"echo {int(scenario.wary)} >{WARY} && " + shlex.join([
+    return guest.run(shlex.join([
         "unknowns", str(number), scenario.name, argument,
         *(f"{block}:{EVENTS[block]}" for block in scenario.blocks.split())]))
 
@@ -229,7 +227,8 @@ def classify(log, doctor):
 @pytest.fixture(scope="module")
 def results():
     """The outcome of each GPU and scenario, and the log that led to it."""
-    specs, results = list(dict.fromkeys(row.gpu for row in ROWS)), {}
+    specs = list(dict.fromkeys(row.gpu for row in ROWS + LIMITS))
+    results = {}
     for first in range(0, len(specs), GPUS_PER_BOOT):
         some = specs[first:first + GPUS_PER_BOOT]
         guest = Guest("6.12", some, "--driver=standin")

@@ -268,7 +268,8 @@ def test_stock_perfs_users_are_told(vm):
         counts = vm.perf_stat([f"amdgpu{gpu}/sq_waves/", *others],
                               f"gpusim -g {gpu} run reuse", options)
         now = int(vm.run(f"cat {pmu}/health/closed_window"))
-        assert counts[0] == 0 and now > before
+        # test_stock_perf.py sees to the percentage beside a 0.
+        assert counts[0] in (0, "<not counted>") and now > before
         before = now
     address = vm.run(f"cat {pmu}/pci_address").strip()
     assert re.search(f"{address}: closed window: .*amdgpu-perf hold",

@@ -102,6 +102,7 @@ static void bring_cpu1_back(void)
 CASE(events_outlive_the_cpumask_cpu)
 {
 	int leader, sibling, disabled, task;
+	struct reading reading;
 
 	move_to(0);
 	CHECK(number_in(PMUS "amdgpu0/cpumask"), ==, 1);
@@ -120,6 +121,9 @@ CASE(events_outlive_the_cpumask_cpu)
 	CHECK(count_of(sibling), ==, 11);
 	CHECK(count_of(task), ==, CHANNELS * 11);
 	CHECK(count_of(disabled), ==, 0);
+	/* Nothing was counted while the events were being moved. */
+	reading = reading_of(leader);
+	CHECK(reading.running, <, reading.enabled);
 
 	enable(disabled);
 	add_hits(100);
@@ -163,12 +167,16 @@ static void become_user(int capability)
 
 static void expect_access(struct target target, bool granted)
 {
+	uint64_t before = accesses("reads") + accesses("writes");
 	int fd = TRY_ON("amdgpu0", target, ALONE, TCC_HIT);
 
 	CHECK(error_of(fd), ==, granted ? 0 : EACCES);
+	if (!granted)
+		CHECK(accesses("reads") + accesses("writes"), ==, before);
 	add_hits(1);
 	if (granted)
 		CHECK(count_of(fd), ==, CHANNELS);
+	close(fd);
 }
 
 CASE(who_may_open_an_event)

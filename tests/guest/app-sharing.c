@@ -5,8 +5,6 @@
 
 #include "app.h"
 
-#define MS	1000000ULL
-
 CASE(sixteen_channels_use_one_counter)
 {
 	int fds[CHANNELS + 3];
@@ -258,7 +256,7 @@ CASE(an_exclusive_group_has_the_gpu_to_itself)
 	CHECK(group_of(leader).counts[1], ==, CHANNELS);
 
 	disable(leader);
-	AWAIT(reading_of(other).running > 0 || usleep(1000));
+	AWAIT(reading_of(other).running > 0);
 	close(other);
 	OPEN(DEVICE, SQ_WAVES);
 	expect_no_time(OPEN(SELF, TCC_HIT, .exclusive = 1));

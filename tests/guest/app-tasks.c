@@ -2,99 +2,142 @@
 /* Events that are bound to a task. */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/utsname.h>
 
 #include "app.h"
+#include "outsider.h"
 
-/* A process that inherits no event. It works on its caller's CPU, so the caller is off it. */
-static int orders[2], answers[2];
-
-struct order {
-	int cpu;
-	unsigned int hits;
-};
-
-static pid_t start_outsider(void)
+CASE(a_task_counts_while_it_sleeps)
 {
-	struct order order;
-	pid_t pid;
+	struct reading reading;
+	uint64_t start;
+	int fd;
 
-	move_to(0);
-	MUST(pipe(orders));
-	MUST(pipe(answers));
-	pid = MUST(fork());
-	if (pid)
-		return pid;
-	close(orders[1]);
-	while (read(orders[0], &order, sizeof(order)) > 0) {
-		move_to(order.cpu);
-		add_hits(order.hits);
-		MUST(write(answers[1], &order, sizeof(order)));
-	}
-	_exit(0);
-}
-
-static void add_hits_outside(unsigned int hits)
-{
-	struct order order = { sched_getcpu(), hits };
-
-	MUST(write(orders[1], &order, sizeof(order)));
-	MUST(read(answers[0], &order, sizeof(order)));
-}
-
-CASE(only_work_while_the_task_runs_is_counted)
-{
-	pid_t pid = start_outsider();
-	int self = OPEN(SELF, TCC_HIT), device = OPEN(DEVICE, TCC_HIT);
-	int other = OPEN(((struct target){ pid, -1 }), TCC_HIT);
-	uint64_t missed = HEALTH("missed_callbacks");
-
+	start_outsider();
+	fd = OPEN(SELF, TCC_HIT);
 	add_hits(1);
 	add_hits_outside(10);
+	usleep(300000);
 	add_hits(100);
-	CHECK(count_of(self), ==, CHANNELS * 101);
+	reading = reading_of(fd);
+	CHECK(reading.count, ==, CHANNELS * 111);
+	CHECK(reading.running, ==, reading.enabled);
+	CHECK(reading.enabled, >=, 300 * MS);
+	disable(fd);
+	add_hits(1000);
+	usleep(20000);
+	CHECK(count_of(fd), ==, CHANNELS * 111);
+
+	/* Nor is its CPU time added to that. */
+	reading = reading_of(fd);
+	start = now_ms();
+	enable(fd);
+	AWAIT(now_ms() > start + 500);
+	disable(fd);
+	CHECK(reading_of(fd).enabled - reading.enabled, <=, (now_ms() + 1 - start) * MS);
+}
+
+/* The core calls no PMU for any of this, so each step takes the module's timer. */
+CASE(a_task_that_never_wakes_is_enabled_read_and_disabled)
+{
+	int fd = OPEN(((struct target){ start_outsider(), -1 }), TCC_HIT, .disabled = 1);
+	struct reading reading;
+
+	add_hits(1);
+	enable(fd);
+	await_start(fd);
+	add_hits(10);
+	AWAIT(count_of(fd) == CHANNELS * 10);
+	MUST(ioctl(fd, PERF_EVENT_IOC_RESET, 0));
+	add_hits(100);
+	AWAIT(count_of(fd) == CHANNELS * 100);
+
+	disable(fd);
+	await_timer();
+	add_hits(1000);
+	usleep(20000);
+	reading = reading_of(fd);
+	CHECK(reading.count, ==, CHANNELS * 100);
+	CHECK(reading.running, ==, reading.enabled);
+}
+
+CASE(with_on_cpu_only_work_while_the_task_runs_is_counted)
+{
+	pid_t pid = start_outsider();
+	int self = OPEN(SELF, TCC_HIT, ON_CPU), device = OPEN(DEVICE, TCC_HIT);
+	int other = OPEN(((struct target){ pid, -1 }), TCC_HIT, ON_CPU);
+	uint64_t missed = HEALTH("missed_callbacks");
+	struct reading reading;
+
+	await_budget();
+	add_hits(1);
+	add_hits_outside(10);
+	await_budget();
+	add_hits(100);
+	reading = reading_of(self);
+	CHECK(reading.count, ==, CHANNELS * 101);
+	CHECK(reading.running, ==, reading.enabled);
 	CHECK(count_of(other), ==, CHANNELS * 10);
 	CHECK(count_of(device), ==, CHANNELS * 111);
 	CHECK(HEALTH("missed_callbacks"), ==, missed);
 }
 
-CASE(an_event_follows_its_task_unless_bound_to_a_cpu)
+CASE(on_cpu_needs_a_task_and_a_group_of_its_like)
+{
+	CHECK(error_of(TRY_ON("amdgpu0", DEVICE, ALONE, TCC_HIT, ON_CPU)), ==, EINVAL);
+	CHECK(error_of(TRY_ON("amdgpu0", SELF, OPEN(SELF, TCC_HIT), TCC_HIT, ON_CPU)), ==, EINVAL);
+}
+
+CASE(an_event_is_bound_to_a_cpu_only_with_on_cpu)
 {
 	int anywhere, on[2];
 
 	start_outsider();
-	anywhere = OPEN(SELF, TCC_HIT);
+	anywhere = OPEN(((struct target){ 0, 1 }), TCC_HIT);
 	for (int cpu = 0; cpu < 2; cpu++)
-		on[cpu] = OPEN(((struct target){ 0, cpu }), TCC_HIT);
+		on[cpu] = OPEN(((struct target){ 0, cpu }), TCC_HIT, ON_CPU);
 
 	for (int step = 0; step < 6; step++) {
 		move_to(step % 2);
+		await_budget();
 		add_hits(step % 2 ? 10 : 1);
 		add_hits_outside(1000);
 	}
-	CHECK(count_of(anywhere), ==, CHANNELS * 33);
+	CHECK(count_of(anywhere), ==, CHANNELS * 6033);
 	CHECK(count_of(on[0]), ==, CHANNELS * 3);
 	CHECK(count_of(on[1]), ==, CHANNELS * 30);
 }
 
 static void have_a_child(void)
 {
+	await_budget();
 	add_hits(10);
 	add_hits_outside(1000);
-	IN_CHILD(add_hits(100));
+	IN_CHILD((await_budget(), add_hits(100)));
 }
 
-CASE(children_count_if_they_inherit)
+CASE(with_on_cpu_children_count_if_they_inherit)
 {
-	int family, parent;
+	int all, parent;
 
 	start_outsider();
-	family = OPEN(SELF, TCC_HIT, .inherit = 1);
-	parent = OPEN(SELF, TCC_HIT);
+	all = OPEN(SELF, TCC_HIT, ON_CPU, .inherit = 1);
+	parent = OPEN(SELF, TCC_HIT, ON_CPU);
+	await_budget();
 	add_hits(1);
 	IN_CHILD(have_a_child());
-	CHECK(count_of(family), ==, CHANNELS * 111);
+	CHECK(count_of(all), ==, CHANNELS * 111);
 	CHECK(count_of(parent), ==, CHANNELS);
+}
+
+CASE(children_and_their_parent_count_all_work_once)
+{
+	int fd;
+
+	start_outsider();
+	fd = OPEN(SELF, TCC_HIT, .inherit = 1);
+	add_hits(1);
+	IN_CHILD(have_a_child());
+	CHECK(count_of(fd), ==, CHANNELS * 1111);
 }
 
 static void work_and_exec(void)
@@ -117,8 +160,7 @@ CASE(the_count_of_a_task_that_has_exited_stands)
 	int fd = OPEN(((struct target){ start_outsider(), -1 }), TCC_HIT);
 
 	add_hits_outside(7);
-	close(orders[1]);
-	MUST(wait(NULL));
+	end_outsider();
 	add_hits(100);
 	CHECK(count_of(fd), ==, CHANNELS * 7);
 }
@@ -190,37 +232,6 @@ CASE(threads_do_not_exclude_each_other)
 	count_threads(2, true);
 }
 
-static void *spin(void *unused)
-{
-	move_to(1);
-	crowd.turn = 1;
-	while (crowd.turn)
-		continue;
-	return NULL;
-}
-
-/* Were one thread to run nothing while the other counts for both, perf would double the count. */
-CASE(threads_run_the_same_groups)
-{
-	const int fds[] = { OPEN(SELF, SQ_WAVES | STAGE_CS, .inherit = 1),
-			    OPEN(SELF, SQ_WAVES | STAGE_PS, .inherit = 1) };
-	uint64_t enabled = 0, running = 0;
-	pthread_t thread;
-
-	move_to(0);
-	CHECK(pthread_create(&thread, NULL, spin, NULL), ==, 0);
-	AWAIT(crowd.turn);
-	AWAIT(reading_of(fds[0]).enabled > 2000000000);
-	crowd.turn = 0;
-	pthread_join(thread, NULL);
-
-	for (int i = 0; i < 2; i++) {
-		enabled = reading_of(fds[i]).enabled;
-		running += reading_of(fds[i]).running;
-	}
-	CHECK(running, >, enabled / 10 * 9);
-}
-
 CASE(a_context_switch_writes_no_select)
 {
 	struct target other = { start_outsider(), -1 };
@@ -236,6 +247,7 @@ CASE(a_context_switch_writes_no_select)
 	OPEN(SELF, TCC(15));
 	OPEN(DEVICE, TCC(16));
 	waves = OPEN(SELF, SQ_WAVES | STAGE_CS);
+	await_start(hits);
 
 	selects = accesses("select_writes");
 	reads = accesses("reads");
@@ -245,31 +257,38 @@ CASE(a_context_switch_writes_no_select)
 	}
 	CHECK(accesses("select_writes"), ==, selects);
 	CHECK(accesses("reads"), >, reads);
-	CHECK(count_of(hits), ==, CHANNELS * 10);
+	AWAIT(count_of(hits) == CHANNELS * 10);
 	CHECK(count_of(waves), ==, ENGINES * 10);
 }
 
 /* Work goes on at every register access, so two latches never agree. */
-CASE(a_group_is_switched_and_read_at_one_instant)
+static void check_one_instant(uint64_t config2)
 {
+	int leader = LEAD(SELF, TCC_HIT, .config1 = 1, .config2 = config2);
 	struct group_reading group;
-	int leader;
 
-	start_outsider();
-	leader = LEAD(SELF, TCC_HIT, .config1 = 1);
-	JOIN(SELF, leader, TCC_HIT, .config1 = 2);
+	JOIN(SELF, leader, TCC_HIT, .config1 = 2, .config2 = config2);
 	OPEN_ON("software", SELF, leader, PERF_COUNT_SW_TASK_CLOCK);
-	JOIN(SELF, leader, TCC_HIT, .config1 = 12);
+	JOIN(SELF, leader, TCC_HIT, .config1 = 12, .config2 = config2);
 	gpusim("drip TCC 20 1");
-	enable(leader);
-	for (int i = 0; i < 5; i++) {
+	for (int i = 0; i < 6; i++) {
+		enable(leader);
 		add_hits_outside(1);
+		if (i % 2)
+			disable(leader);
 		group = group_of(leader);
 	}
 	gpusim("drip TCC 20 0");
 	CHECK(group.counts[0], >, 0);
 	CHECK(group.counts[1], ==, group.counts[0]);
 	CHECK(group.counts[3], ==, 2 * group.counts[0]);
+}
+
+CASE(a_group_is_switched_and_read_at_one_instant)
+{
+	start_outsider();
+	check_one_instant(0);
+	check_one_instant(1);
 }
 
 CASE(siblings_count_on_when_their_leader_is_closed)
@@ -284,7 +303,7 @@ CASE(siblings_count_on_when_their_leader_is_closed)
 	add_hits(10);
 	add_hits_outside(1000);
 	add_hits(100);
-	CHECK(count_of(sibling), ==, CHANNELS * 111);
+	CHECK(count_of(sibling), ==, CHANNELS * 1111);
 }
 
 CASE(a_group_that_loses_counts_nothing_and_disturbs_nobody)
@@ -312,30 +331,41 @@ CASE(a_group_that_loses_counts_nothing_and_disturbs_nobody)
 	CHECK(accesses("select_writes"), ==, selects);
 
 	close(holder);
-	add_hits_outside(1);
+	AWAIT(group_of(leader).running);
 	add_hits(1);
-	CHECK(group_of(leader).counts[0], ==, CHANNELS);
+	group = group_of(leader);
+	CHECK(group.counts[0], ==, CHANNELS);
+	CHECK(group.running, <, group.enabled);
 }
 
-CASE(too_many_events_take_turns_or_show_as_not_counted)
+/* Else the member would show 0 beside the leader's times. */
+CASE(a_member_that_does_not_fit_stops_its_group)
+{
+	int leader = LEAD(SELF, TCC_HIT), member = JOIN(SELF, leader, TCC_MISS, .disabled = 1);
+	struct group_reading before, after;
+
+	for (int selector = 1; selector <= 3; selector++)
+		OPEN(DEVICE, TCC(selector), .pinned = 1);
+	enable(leader);
+	add_hits(1);
+	enable(member);
+	before = group_of(leader);
+	add_hits(10);
+	AWAIT((after = group_of(leader), after.enabled > before.enabled));
+	CHECK(after.counts[0], ==, CHANNELS);
+	CHECK(after.running, ==, before.running);
+}
+
+CASE(too_many_events_do_not_take_turns)
 {
 	struct reading last;
-	struct utsname name;
 	int fds[5];
 
 	start_outsider();
 	for (int i = 0; i < 5; i++)
-		fds[i] = OPEN(SELF, TCC(16 + i), .config1 = 1);
-	uname(&name);
-	if (strncmp(name.release, "6.1.", 4) != 0) {
-		AWAIT((add_hits(1), count_of(fds[4]) > 0));
-		last = reading_of(fds[4]);
-		CHECK(last.running, >, 0);
-		CHECK(last.running, <, last.enabled);
-		AWAIT((last = reading_of(fds[0]), last.running < last.enabled));
-		return;
-	}
-	AWAIT((add_hits(1), add_hits_outside(1), reading_of(fds[4]).enabled > 200000000));
+		fds[i] = OPEN(SELF, TCC(16 + i), .config1 = 1, .inherit = 1);
+	AWAIT((add_hits(1), add_hits_outside(1), reading_of(fds[4]).enabled > 500 * MS));
+	IN_CHILD(add_hits(1));
 	last = reading_of(fds[4]);
 	CHECK(last.count | last.running, ==, 0);
 	last = reading_of(fds[0]);

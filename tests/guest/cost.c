@@ -72,6 +72,7 @@ static int open_group(struct target target, int shift)
 		uint64_t config = strtoull(*event, &rest, 0) + shift;
 		int fd = OPEN_ON(pmu, target, leader, config, .disabled = leader == ALONE,
 				 .config1 = *rest ? strtoull(rest + 1, NULL, 0) : 0,
+				 .config2 = target.pid >= 0,	/* on_cpu */
 				 .read_format = PERF_FORMAT_GROUP);
 
 		leader = leader == ALONE ? fd : leader;
@@ -110,9 +111,10 @@ static struct cost reading(void)
 	return sum;
 }
 
+/* Long enough for the budget to allow the next. */
 static void nap(int unused)
 {
-	usleep(1000);
+	usleep(50000);
 }
 
 static struct cost switching(void)
@@ -198,7 +200,7 @@ int main(int argc, char **argv)
 	snprintf(pmu, sizeof(pmu), "amdgpu%s", gpu);
 	MUST(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 20000, 20000 }));
 	/* The module's CPU: nothing of ours runs in the middle of a sweep. */
-	move_to(0);
+	move_to((int)pmu_number("running_cpu"));
 
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
 		if (!strcmp(argv[3], operations[i].name)) {

@@ -9,6 +9,7 @@
  *   settle N [PMU]			reads until it runs and PMU, or amdgpu0, misses
  *					no callback; prints the count
  *   miss N [PMU]			reads until that is not so
+ *   reach N COUNT			reads until it has that count
  *   sample N FILTER			maps a buffer for a tracepoint, and filters it
  *   user				gives up root
  *   sh COMMAND				must succeed
@@ -186,6 +187,15 @@ static int miss(char *words)
 	return 0;
 }
 
+static int reach(char *words)
+{
+	int fd = fd_of(&words);
+	struct values values;
+
+	AWAIT((read_values(fd, &values), values.value[0] == strtoull(words, NULL, 10)) || nap());
+	return 0;
+}
+
 static int sample(char *words)
 {
 	size_t size = (1 + 16) * (size_t)getpagesize();
@@ -323,7 +333,7 @@ static const struct {
 	{ "settle", settle }, { "miss", miss }, { "sample", sample }, { "user", become_user },
 	{ "sh", shell }, { "cat", cat }, { "put", put }, { "until", until }, { "keep", keep },
 	{ "pin", pin }, { "sim", simulate }, { "mark", mark }, { "accesses", print_accesses },
-	{ "regs2", regs2 }, { "alarm", set_alarm },
+	{ "regs2", regs2 }, { "alarm", set_alarm }, { "reach", reach },
 };
 
 static int step(const char *text)

@@ -31,6 +31,8 @@
 #define SQ_WAVES	0x060004
 #define STAGE_PS	(1ULL << 56)
 #define STAGE_CS	(1ULL << 62)
+#define ON_CPU		.config2 = 1
+#define MS		1000000ULL
 
 #define CHECK(a, op, b) do {							\
 	uint64_t a_ = (a), b_ = (b);						\

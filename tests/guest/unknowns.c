@@ -3,8 +3,8 @@
  * unknowns GPU SCENARIO ARGUMENT BLOCK:ID:SELECTOR...: counts these events in a
  * way that some unknown of the hardware would spoil. It judges nothing. For each
  * interval between two reads it prints "BLOCK COUNT LEAST MOST FLAGGED": what
- * perf gave, the bounds that the model's true totals set, and whether health/
- * owned up to a fault. If an open fails the self-test, it prints "refused".
+ * perf gave, the bounds that the model's true totals set, and whether both health/
+ * and the event's times owned up to a fault. If an open fails the self-test, it prints "refused".
  *
  * It uses none of the product's headers.
  */
@@ -33,6 +33,7 @@ struct event {
 
 	/* At the last read: the count, the truth before and after, the faults before. */
 	uint64_t count, early, late, faults;
+	uint64_t lost_ns;	/* the time enabled, less the time running */
 	uint64_t (*truth)(const struct event *event);
 	uint64_t share;		/* for an event of one unit */
 };
@@ -109,11 +110,13 @@ static void open_units(struct event *event, uint64_t masks, uint64_t instances)
 		.type		= pmu_type,
 		.config		= event->selector | event->id << 16 | masks,
 		.config1	= instances,
+		.read_format	= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 	};
 
 	event->truth = instances ? share : total;
 	event->faults = faults();
 	event->count = 0;
+	event->lost_ns = 0;
 	event->early = event->truth(event);
 	event->late = event->early;
 	event->fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
@@ -130,22 +133,25 @@ static void open_event(struct event *event)
 	open_units(event, 0, 0);
 }
 
-/* Returns whether the interval is flagged. */
+/* Returns whether health/ has moved. */
 static bool look(struct event *event)
 {
 	struct event last = *event;
+	uint64_t values[3];
 	bool flagged;
 
 	event->faults = faults();
 	event->early = event->truth(event);
 	usleep(PAUSE_US);
-	if (read(event->fd, &event->count, sizeof(event->count)) != sizeof(event->count))
+	if (read(event->fd, values, sizeof(values)) != sizeof(values))
 		err(1, "read");
+	event->count = values[0];
+	event->lost_ns = values[1] - values[2];
 	event->late = event->truth(event);
 	flagged = faults() != last.faults;
 	printf("%s %" PRId64 " %" PRId64 " %" PRIu64 " %d\n", event->block,
 	       (int64_t)(event->count - last.count), (int64_t)(event->early - last.late),
-	       event->late - last.early, flagged);
+	       event->late - last.early, flagged && event->lost_ns != last.lost_ns);
 	return flagged;
 }
 

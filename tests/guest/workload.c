@@ -22,7 +22,6 @@
 #define THREADS		4
 #define TO_ECHO		3
 #define FROM_ECHO	4
-#define MS		1000000ULL
 
 static pthread_barrier_t all_here;
 static const char *work;

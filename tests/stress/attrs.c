@@ -8,6 +8,8 @@
 #define SH_SHIFT	40
 #define XCC_SHIFT	44
 #define STAGE_SHIFT	56
+#define TERM_ON_CPU		1
+#define TERM_IGNORE_WINDOW	2
 
 /* NULL now and then, while one is shunned. */
 struct gpu *any_gpu(void)
@@ -22,7 +24,7 @@ struct request signal_request(struct gpu *gpu, struct signal *signal, struct tar
 	return (struct request){
 		.attr	= { .type = gpu->type, .config = signal->all.config, .read_format = TIMES },
 		.target	= target,
-		.tally	= { gpu, signal, signal->units, signal->done, gpu->doubts },
+		.tally	= { gpu, signal, signal->units, signal->done },
 	};
 }
 
@@ -75,7 +77,7 @@ static void spoil(struct request *request)
 		attr->config1 = 1ULL << 63;
 		break;
 	case 6:
-		attr->config2 = random_bits() | 1;
+		attr->config2 = request->target.pid < 0 && below(2) ? TERM_ON_CPU : random_bits() | 4;
 		break;
 	case 7:
 		attr->exclude_user = below(2);
@@ -126,6 +128,10 @@ struct request random_request(struct gpu *gpu, struct target target)
 	}
 	if (!strcmp(signal->block, "SQ") && below(2))
 		request.attr.config |= below(2) ? STAGE_CS : STAGE_PS;
+	if (target.pid >= 0 && !below(3))
+		request.attr.config2 |= TERM_ON_CPU;
+	if (!below(8))
+		request.attr.config2 |= TERM_IGNORE_WINDOW;
 
 	if (!below(6))
 		spoil(&request);

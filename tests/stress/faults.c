@@ -285,7 +285,6 @@ static void deal(const struct fault *faults, uint64_t first, unsigned int operat
 static void question_witness(struct gpu *gpu)
 {
 	witness_try(&witnesses[gpu->number]);
-	gpu->doubts = gpu_doubts(gpu);
 }
 
 static void __attribute__((noreturn)) assist(uint64_t seed, uint64_t first, unsigned int operations)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The GPUs, as the model and sysfs show them. */
-#include <dirent.h>
 #include <glob.h>
 
 #include "../guest/blocks.h"
@@ -146,7 +145,6 @@ void gpus_find_types(void)
 	for_each_gpu(gpu) {
 		gpu->type = number_in(path_of(PMUS "amdgpu%u/type", gpu->number));
 		gpu->task_type = number_in(path_of(PMUS "gputask%u/type", gpu->number));
-		gpu->doubts = 0;
 	}
 }
 
@@ -167,33 +165,9 @@ const char *gpu_debug_file(struct gpu *gpu, const char *name)
 	return path;
 }
 
-static uint64_t sum_health(struct gpu *gpu, bool restarts)
+/* It grows at each gap that the times leave out, or show only afterwards. */
+uint64_t gpu_gaps(struct gpu *gpu)
 {
-	DIR *directory = opendir(path_of(PMUS "amdgpu%u/health", gpu->number));
-	struct dirent *file;
-	uint64_t sum = 0;
-
-	if (!directory)
-		err(1, "amdgpu%u/health", gpu->number);
-	while ((file = readdir(directory))) {
-		const char *name = file->d_name;
-
-		if (name[0] != '.' &&
-		    (restarts || (strcmp(name, "reprograms") != 0 && strcmp(name, "blind_ns") != 0)))
-			sum += number_in(path_of(PMUS "amdgpu%u/health/%s", gpu->number, name));
-	}
-	closedir(directory);
-	return sum;
-}
-
-/* It grows whenever a count may be wrong. */
-uint64_t gpu_health(struct gpu *gpu)
-{
-	return sum_health(gpu, true);
-}
-
-/* It grows whenever a count may be too high: a restart can only lose events. */
-uint64_t gpu_doubts(struct gpu *gpu)
-{
-	return sum_health(gpu, false);
+	return number_in(path_of(PMUS "amdgpu%u/health/reprograms", gpu->number)) +
+	       number_in(path_of(PMUS "amdgpu%u/health/interruptions", gpu->number));
 }

@@ -12,19 +12,13 @@ static void __attribute__((noreturn)) condemn(const struct tally *tally, uint64_
 	     signal ? signal->selector : 0, tally->units, count, verdict, bound);
 }
 
-/* A missed start takes in work from before the event was opened, but health/ must say so. */
 static void judge_size(struct tally *tally, uint64_t count)
 {
 	struct signal *signal = tally->signal;
 	uint64_t most = (signal->begun - tally->steps) * signal->step * tally->units;
 
-	if (count <= most)
-		return;
-	if (gpu_doubts(tally->gpu) == tally->doubts)
-		condemn(tally, count, "not flagged, though above", most);
-	most = model(tally->gpu, "total %s %u", signal->block, signal->selector);
-	if (count > most / signal->units * tally->units)
-		condemn(tally, count, "above its share of the model's", most);
+	if (count > most)
+		condemn(tally, count, "above the work since it was opened,", most);
 }
 
 void judge(struct tally *tally, uint64_t count, bool may_fall)
@@ -57,18 +51,21 @@ struct reading witness_read(struct witness *witness)
 	struct reading reading = reading_of(witness->fd);
 
 	judge(&witness->tally, reading.count, false);
+	if (reading.running < witness->running)
+		condemn(&witness->tally, reading.running, "a time running below", witness->running);
+	witness->running = reading.running;
 	return reading;
 }
 
 /*
- * Counts a step of work, which must not be lost unless health/ or the times show
- * it. Returns whether they were silent. Others may be at work too.
+ * Counts a step of work, which must not be lost unless the times show it, or the
+ * counters were restarted. Returns whether neither was so. Others may be at work too.
  */
 bool witness_try(struct witness *witness)
 {
 	struct tally *tally = &witness->tally;
 	struct signal *signal = tally->signal;
-	uint64_t health = gpu_health(tally->gpu), steps = signal->done;
+	uint64_t gaps = gpu_gaps(tally->gpu), steps = signal->done;
 	uint64_t step = signal->step * tally->units, gain;
 	struct reading before = witness_read(witness), after;
 
@@ -76,7 +73,7 @@ bool witness_try(struct witness *witness)
 	after = witness_read(witness);
 	steps = signal->begun - steps;
 	if (after.running - before.running != after.enabled - before.enabled ||
-	    after.enabled == before.enabled || gpu_health(tally->gpu) != health)
+	    after.enabled == before.enabled || gpu_gaps(tally->gpu) != gaps)
 		return false;
 
 	gain = after.count - before.count;

@@ -31,7 +31,7 @@ static void reload(void)
 	    !module_load("", 1 + below(500 * shared->nr_gpus), &injected))
 		module_unload();
 	/* The first CPU cannot go offline. */
-	module_load(below(4) ? "cpu=1" : "cpu=1 wary=Y", 0, &injected);
+	module_load("cpu=1", 0, &injected);
 	gpus_find_types();
 }
 

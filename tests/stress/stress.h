@@ -58,7 +58,6 @@ struct gpu {
 	atomic_uint unbound;		/* spells */
 	atomic_uint disturbed;		/* vanished, frozen, or used by another profiler */
 	atomic_bool shunned;		/* workers close their events, and open none */
-	atomic_ulong doubts;		/* gpu_doubts(), as it was a little while ago */
 };
 
 /* One mapping for all processes. */
@@ -95,7 +94,7 @@ struct tally {
 	struct gpu *gpu;		/* NULL for a software event */
 	struct signal *signal;		/* NULL if it counts something else */
 	unsigned int units;
-	uint64_t steps, doubts;		/* before it was opened */
+	uint64_t steps;			/* before it was opened */
 	uint64_t last;
 };
 
@@ -139,8 +138,7 @@ __attribute__((format(printf, 2, 3))) uint64_t model(struct gpu *gpu, const char
 void gpu_work(struct gpu *gpu, struct signal *signal);
 const char *gpu_file(struct gpu *gpu, const char *name);
 const char *gpu_debug_file(struct gpu *gpu, const char *name);
-uint64_t gpu_health(struct gpu *gpu);
-uint64_t gpu_doubts(struct gpu *gpu);
+uint64_t gpu_gaps(struct gpu *gpu);
 
 /* inject.c */
 bool inject_prepare(void);
@@ -152,6 +150,7 @@ bool inject_disarm(void);
 struct witness {
 	int fd;
 	struct tally tally;
+	uint64_t running;
 };
 
 void judge(struct tally *tally, uint64_t count, bool may_fall);

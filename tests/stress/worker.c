@@ -122,34 +122,27 @@ static bool may_be_stranded(const struct event *leader)
 	return leader && leader->target.pid < 0 && was_cast(&shared->offline, leader->offline);
 }
 
-static void open_event(struct event *leader)
+/* Returns the event, or NULL if it was refused or there is no room for it. */
+static struct event *open_request(struct request request, struct event *leader)
 {
-	struct event *event = any_event(false);
-	struct target target = leader && below(10) ? leader->target : any_target();
-	struct gpu *gpu = leader && leader->tally.gpu && below(10) ? leader->tally.gpu : any_gpu();
 	unsigned int offline = shared->offline;
-	struct request request;
+	struct event *event = any_event(false);
+	struct target target = request.target;
 	int fd;
 
 	if (!event || may_be_stranded(leader))
-		return;
-	request = gpu && below(5) ? random_request(gpu, target) : software_request(target);
-	randomise_flags(&request.attr, !leader);
-	if (leader && !request.attr.sample_type && below(10)) {
-		request.attr.inherit = leader->attr.inherit;
-		request.attr.inherit_thread &= leader->attr.inherit;
-	}
+		return NULL;
 	fd = checked_open(&request, leader);
 	count_one(fd < 0 ? "refused" : leader ? "joined" : "opened");
 	if (fd < 0)
-		return;
+		return NULL;
 
 	*event = (struct event){
 		true, fd, 0, request.attr, target, leader ?: event, NULL, request.tally, offline
 	};
 	if (may_be_stranded(leader)) {
 		close_event(event);
-		return;
+		return NULL;
 	}
 	MUST(ioctl(fd, PERF_EVENT_IOC_ID, &event->id));
 	/* The core maps no event that is inherited on any CPU. */
@@ -159,6 +152,42 @@ static void open_event(struct event *leader)
 			err(1, "mmap");
 		if (event->buffer == MAP_FAILED)
 			event->buffer = NULL;
+	}
+	return event;
+}
+
+static void open_event(struct event *leader)
+{
+	struct target target = leader && below(10) ? leader->target : any_target();
+	struct gpu *gpu = leader && leader->tally.gpu && below(10) ? leader->tally.gpu : any_gpu();
+	struct request request = gpu && below(5) ? random_request(gpu, target) :
+						   software_request(target);
+
+	randomise_flags(&request.attr, !leader);
+	if (leader && !request.attr.sample_type && below(10)) {
+		request.attr.inherit = leader->attr.inherit;
+		request.attr.inherit_thread &= leader->attr.inherit;
+	}
+	open_request(request, leader);
+}
+
+/* As perf does for -C and -p: the same event, disabled, on each CPU or on the other workers. */
+static void op_duplicates(struct event *unused)
+{
+	struct gpu *gpu = any_gpu();
+	bool on_cpus = below(2);
+	struct request request;
+
+	if (!gpu)
+		return;
+	request = random_request(gpu, on_cpus ? DEVICE : SELF);
+	randomise_flags(&request.attr, true);
+	request.attr.disabled = 1;
+	for (int i = 0; i < (on_cpus ? (int)nr_cpus : NR_WORKERS); i++) {
+		request.target = on_cpus ? (struct target){ -1, i } :
+					   (struct target){ shared->workers[i], -1 };
+		if (open_request(request, NULL) && i)
+			count_one("duplicates");
 	}
 }
 
@@ -358,7 +387,8 @@ static const struct operation {
 	unsigned int per_mille;
 	void (*run)(struct event *event);
 } operations[] = {
-	{ "open",		45,	op_open },
+	{ "open",		35,	op_open },
+	{ "duplicates",		10,	op_duplicates },
 	{ "join",		45,	op_join },
 	{ "close",		55,	close_event },
 	{ "read",		430,	op_read },
