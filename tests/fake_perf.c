@@ -7,7 +7,8 @@
  *	FAKE_END_MS	when SIGINT comes
  *	FAKE_BLIND_US	what an enabling costs all events of GPU 0, as in its health/
  *	FAKE_LATE_US	by how much each wait overruns
- *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0
+ *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0. It gets
+ *			the bytes that are allocated as $allocated.
  *	FAKE_LOG	a file that gets the configs that are on, after each enabling
  *
  * While GPU 0's "paused" is 1 no event has time running. A GPU whose
@@ -18,6 +19,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -103,7 +105,7 @@ static void log_events(void)
 static void follow_script(void)
 {
 	static int step;
-	char at[32], what[32];
+	char at[32], what[32], command[4096];
 
 	for (;; step++) {
 		snprintf(at, sizeof(at), "FAKE_AT_%d_MS", step);
@@ -111,7 +113,9 @@ static void follow_script(void)
 		if (!getenv(at) || now_us < setting(at) * 1000)
 			return;
 		unsetenv("LD_PRELOAD");
-		if (system(getenv(what)))
+		snprintf(command, sizeof(command), "allocated=%zu; %s",
+			 mallinfo2().uordblks + mallinfo2().hblkhd, getenv(what));
+		if (system(command))
 			errx(EXIT_FAILURE, "%s failed", what);
 		paused = is_set(0, "paused");
 	}

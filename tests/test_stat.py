@@ -234,12 +234,17 @@ def test_constant_memory(host):
     hour = 3600_000
     script = [(n * hour // 4, f"printf '{modes[n % 2]}\\n' "
                f">{PMU}0/topology/partitions; "
-               "grep heap /proc/$PPID/maps >>sizes; "
+               "echo $allocated >>sizes; "
                "ls /proc/$PPID/fd | wc -l >>fds") for n in range(96)]
-    host.text("stat --per partition -M gpu_busy,l2_hit_rate -e sq_waves "
+    # What glibc's cache has of freed memory would count as allocated.
+    host.text("GLIBC_TUNABLES=glibc.malloc.tcache_count=0 "
+              "perf stat --per partition -M gpu_busy,l2_hit_rate -e sq_waves "
               "-I 30000 --json -o /dev/null", ms=24 * hour, script=script)
-    sizes = (host.root / "sizes").read_text().splitlines()
-    assert len(sizes) == 96 and len(set(sizes[8:])) == 1
+    sizes = list(map(int, (host.root / "sizes").read_text().split()))
+    assert len(sizes) == 96
+    # The least leak at each change would come to 2,800 bytes.
+    assert all(max(mode) - min(mode) < 1000
+               for mode in (sizes[8::2], sizes[9::2]))
     assert len(set((host.root / "fds").read_text().split()[8:])) == 2
 
 

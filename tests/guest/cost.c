@@ -111,25 +111,31 @@ static struct cost reading(void)
 	return sum;
 }
 
-/* Long enough for the budget to allow the next. */
-static void nap(int unused)
-{
-	usleep(50000);
-}
-
-static struct cost switching(void)
-{
-	for (int user = 0; user < users; user++)
-		open_group(SELF, 0);
-	return least(nap, 0);
-}
-
 static uint64_t pmu_number(const char *file)
 {
 	char path[128];
 
 	snprintf(path, sizeof(path), PMUS "%s/%s", pmu, file);
 	return number_in(path);
+}
+
+/* Long enough for the budget to allow the next. */
+static void nap(int unused)
+{
+	usleep(100000);
+}
+
+/* A preemption may have spent the budget, and then a switch would look too cheap. */
+static struct cost switching(void)
+{
+	uint64_t throttled;
+	struct cost cost;
+
+	for (int user = 0; user < users; user++)
+		open_group(SELF, 0);
+	AWAIT((throttled = pmu_number("health/throttled"), cost = least(nap, 0),
+	       pmu_number("health/throttled") == throttled));
+	return cost;
 }
 
 /* Rotations come by themselves, so take a look that one, and only one, fell into. */
