@@ -186,6 +186,12 @@ static bool is_leaving(const struct gpmu_event *ev)
 	return ev->was_on && (ev->disabling || ev->exiting);
 }
 
+/* A member that was enabled, and does not fit, has just cost the group its counters. */
+static bool is_evicted(const struct gpmu_event *ev)
+{
+	return gpmu_count_is_started(ev->count) && !READ_ONCE(ev->count->holds);
+}
+
 /* With the GPU's lock. */
 static void read_batch(struct gpmu_counters *c, void *data)
 {
@@ -231,7 +237,7 @@ void gpmu_task_bound_commit(struct gpmu *gpmu, struct list_head *batch)
 		take_back_time(ev);
 		ev->need = need_of(ev);
 		wanted |= ev->need;
-		needed |= ev->need > GPMU_IF_SPARE || is_leaving(ev);
+		needed |= ev->need > GPMU_IF_SPARE || is_leaving(ev) || is_evicted(ev);
 	}
 	if (needed) {
 		unsigned long irqs = gpmu_counters_enter(c);
