@@ -46,14 +46,21 @@ struct witness witness_open(struct gpu *gpu, struct signal *signal, struct targe
 	return (struct witness){ MUST(request_open(&request, ALONE)), request.tally };
 }
 
+/*
+ * The core copies the times after it has asked the PMU, with no lock. What the
+ * event's CPU adds in between is yet to be judged, and the next read may take it back.
+ */
 struct reading witness_read(struct witness *witness)
 {
+	uint64_t start = now_ms();
 	struct reading reading = reading_of(witness->fd);
+	uint64_t unjudged = (now_ms() + 1 - start) * MS;
 
 	judge(&witness->tally, reading.count, false);
 	if (reading.running < witness->running)
 		condemn(&witness->tally, reading.running, "a time running below", witness->running);
-	witness->running = reading.running;
+	if (reading.running > witness->running + unjudged)
+		witness->running = reading.running - unjudged;
 	return reading;
 }
 

@@ -150,7 +150,7 @@ bool inject_disarm(void);
 struct witness {
 	int fd;
 	struct tally tally;
-	uint64_t running;
+	uint64_t running;	/* its time running is at least this for good */
 };
 
 void judge(struct tally *tally, uint64_t count, bool may_fall);
