@@ -140,11 +140,17 @@ static inline void gpmu_event_queue(struct gpmu_event *ev, struct list_head *bat
 		list_add_tail(&ev->queued, batch);
 }
 
-/* The time that the core has added to the event's running time since we last looked. */
+/*
+ * The time that the core has added to the event's running time since we last looked.
+ * Needs its context's lock. An unstable sched_clock() can stand still for a tick, but
+ * read.c must see the next update: so that is made to add at least a nanosecond.
+ */
 static inline u64 gpmu_event_new_time(struct gpmu_event *ev)
 {
 	u64 before = ev->running_ns;
 
+	if (ev->event->state == PERF_EVENT_STATE_ACTIVE)
+		ev->event->tstamp--;
 	ev->running_ns = ev->event->total_time_running;
 	return ev->running_ns - before;
 }

@@ -25,7 +25,8 @@ static void read_members(struct gpmu_counters *c, struct perf_event *event, bool
 	if (!gpmu_budget_admits(c, need))
 		goto unlock;
 	for_each_reader(member, event, whole) {
-		kind->note_time(ev_of(member));
+		if (by_user)
+			kind->note_time(ev_of(member));
 		if (kind->answers(ev_of(member), by_user))
 			gpmu_count_ask(ev_of(member)->count, &asked);
 	}

@@ -135,6 +135,8 @@ int gpmu_task_bound_add(struct perf_event *event, int flags)
 {
 	struct perf_event *member, *leader = event->group_leader;
 
+	/* Even if it has come with its group, its clock starts only now. */
+	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
 	if (!ev_of(event)->on)
 		add_group(event);
 	if (READ_ONCE(ev_of(event)->count->holds) || (leader->pmu == event->pmu && !leader->attr.pinned))
