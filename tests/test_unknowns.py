@@ -231,7 +231,8 @@ def results():
     results = {}
     for first in range(0, len(specs), GPUS_PER_BOOT):
         some = specs[first:first + GPUS_PER_BOOT]
-        guest = Guest("6.12", some, "--driver=standin")
+        # On a slow host, the module's polls would fall into doctor's short load.
+        guest = Guest("6.12", some, "--driver=standin", "--icount")
         try:
             for _, _, gpu, scenario in ROWS + LIMITS:
                 if gpu in some and (gpu, scenario) not in results:
