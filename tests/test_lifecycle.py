@@ -135,7 +135,8 @@ def test_suspend(guest):
 
 @standin
 def test_suspend_by_a_task_that_is_killed_meanwhile(guest):
-    doomed = shlex.join(["events", "alarm 2", *suspend(3)])
+    # A CPU that calibrated its delays on a busy host may wait far too little.
+    doomed = shlex.join(["events", "alarm 2", *suspend(6)])
     count_through(guest, "interruptions",
                   f"sh exec 2>/dev/null; {doomed}; [ $? = 142 ]")
 
