@@ -231,7 +231,7 @@ def results():
     results = {}
     for first in range(0, len(specs), GPUS_PER_BOOT):
         some = specs[first:first + GPUS_PER_BOOT]
-        # On a slow host, the module's polls would fall into doctor's short load.
+        # On a slow host, a poll would fall into doctor's short load.
         guest = Guest("6.12", some, "--driver=standin", "--icount")
         try:
             for _, _, gpu, scenario in ROWS + LIMITS:
