@@ -198,6 +198,9 @@ ssize_t read(int fd, void *buffer, size_t size)
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
+	/* libmicrohttpd times its clients by the coarse clock, and they live in real time. */
+	if (clock != CLOCK_MONOTONIC)
+		return REAL(clock_gettime)(clock, time);
 	*time = (struct timespec){ (time_t)(now_us / 1000000), (long)(now_us % 1000000 * 1000) };
 	return 0;
 }

@@ -8,6 +8,7 @@ import os
 import re
 import socket
 import subprocess
+import time
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -103,6 +104,10 @@ def test_export_flags_a_refusal_until_it_ends(host, second_is_mute):
         try:
             assert re.fullmatch(REFUSAL, export.stderr.readline())
             assert "serving" in export.stderr.readline()
+            with socket.create_connection(address.split(":")) as slow:
+                time.sleep(0.5)
+                slow.sendall(b"HEAD /metrics HTTP/1.0\r\n\r\n")
+                assert b" 200 " in slow.recv(100)
             text = scrape()
             assert re.findall(r"gpu_refused{.*} (.)", text) == ["0", "1"]
             assert re.findall(r'_total{gpu="(.)".*tcc_hit', text) == ["0"]
