@@ -159,10 +159,20 @@ unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id)
 
 	if (!block)
 		return 0;
-	return (block->scope != GPMU_PER_GPU ? GPMU_AXIS_SE : 0) |
-	       (block->scope == GPMU_PER_SH ? GPMU_AXIS_SH : 0) |
-	       (block->instances != GPMU_SINGLE ? GPMU_AXIS_INSTANCE : 0) |
-	       (chip->family->controls->xcc_stride ? GPMU_AXIS_XCC : 0);
+	return (block->scope != GPMU_PER_GPU ? BIT(GPMU_AXIS_SE) : 0) |
+	       (block->scope == GPMU_PER_SH ? BIT(GPMU_AXIS_SH) : 0) |
+	       (block->instances != GPMU_SINGLE ? BIT(GPMU_AXIS_INSTANCE) : 0) |
+	       (chip->family->controls->xcc_stride ? BIT(GPMU_AXIS_XCC) : 0);
+}
+
+unsigned int gpmu_block_reads(const struct gpmu_chip *chip, unsigned int id, unsigned int nr_units)
+{
+	const struct gpmu_block *block = gpmu_block(chip, id);
+
+	if (!block)
+		return 0;
+	return nr_units * gpmu_block_halves(block) *
+	       (block->regs->width > 32 || block->regs->window ? 3 : 2);
 }
 
 bool gpmu_block_filtered(const struct gpmu_chip *chip, unsigned int id)

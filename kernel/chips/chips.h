@@ -6,9 +6,7 @@
 #ifndef GPMU_CHIPS_H
 #define GPMU_CHIPS_H
 
-#include <amdgpu-perf/config.h>
-
-#include "chips/portable.h"
+#include "chips/axes.h"
 
 #define GPMU_NR_BLOCKS		(AMDGPU_PERF_BLOCK_UTCL2 + 1)
 #define GPMU_MAX_COUNTERS	16
@@ -94,6 +92,11 @@ struct gpmu_block {
 	const struct gpmu_setting *settings;	/* while this block is in use */
 	const char *absence;			/* why it is not offered */
 };
+
+static inline unsigned int gpmu_block_halves(const struct gpmu_block *block)
+{
+	return block->flags & GPMU_HALVES ? 2 : 1;
+}
 
 /* Two registers: the units that the factory has disabled, and those that the firmware has. */
 struct gpmu_fuse {
@@ -199,12 +202,6 @@ struct gpmu_chip {
 	u8 upper_wgps;		/* if not 0, the WGPs after these lie below the SPI */
 };
 
-/* The masks that an event of a block may have. */
-#define GPMU_AXIS_SE		BIT(0)
-#define GPMU_AXIS_SH		BIT(1)
-#define GPMU_AXIS_INSTANCE	BIT(2)
-#define GPMU_AXIS_XCC		BIT(3)
-
 /* chips.c. Each returns NULL if there is no such chip. */
 const struct gpmu_chip *gpmu_chip_at(unsigned int n);
 const struct gpmu_chip *gpmu_chip_named(const char *name);
@@ -226,7 +223,13 @@ unsigned int gpmu_selector_accumulator(const struct gpmu_chip *chip, unsigned in
 bool gpmu_selector_windowed(const struct gpmu_chip *chip, unsigned int id, unsigned int selector);
 /* The role of the events that say when it has work; GPMU_UNWINDOWED if it has no window. */
 enum gpmu_role gpmu_block_busy_role(unsigned int id);
+/* BIT(axis) for each axis that the block's units differ in. */
 unsigned int gpmu_block_axes(const struct gpmu_chip *chip, unsigned int id);
+/*
+ * The register reads that it takes to sweep one counter, with checks. @nr_units are the
+ * block's live units, counted as sysfs lists them: one that has two halves is one.
+ */
+unsigned int gpmu_block_reads(const struct gpmu_chip *chip, unsigned int id, unsigned int nr_units);
 /* The instances in the block's scope, unless the GPU's topology decides that. */
 unsigned int gpmu_block_instances(const struct gpmu_chip *chip, unsigned int id);
 /* Whether the stage filter reaches it, and the stages that its events may choose. */

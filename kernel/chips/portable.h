@@ -12,11 +12,13 @@
 #else
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 #include <strings.h>
 
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
+typedef __u64 u64;
 
 #define BIT(n)			(1UL << (n))
 #ifndef ARRAY_SIZE

@@ -170,7 +170,7 @@ static bool needs_programming(const struct gpmu_counters *c)
 		return c->running && c->half_full;
 	return !c->running || c->half_full || c->room_made ||
 	       wanted_stages(c) != c->programmed.stages ||
-	       !gpmu_slots_served(&c->wanted, &c->programmed);
+	       !gpmu_program_serves(&c->programmed, &c->wanted);
 }
 
 /* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
@@ -414,7 +414,7 @@ unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c)
 	unsigned int id, reads = 0, checks = 12 * hweight_long(c->hw.xcc_mask);
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		if (c->hw.blocks[id])
-			reads += c->hw.blocks[id]->counters * gpmu_hw_reads(&c->hw, id);
+		reads += gpmu_block_counters(c->hw.chip, id) *
+			 gpmu_block_reads(c->hw.chip, id, gpmu_hw_whole_units(&c->hw, id));
 	return min(reads, c->tuning->max_reads) + checks;
 }

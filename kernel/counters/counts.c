@@ -18,10 +18,10 @@ void gpmu_count_answer_for(struct gpmu_count *leader, const struct gpmu_count *m
 		__set_bit(claim->block, leader->windowed_blocks);
 }
 
-bool gpmu_count_take(struct gpmu_counters *c, struct gpmu_count *count, struct gpmu_tenant tenant)
+bool gpmu_count_take(struct gpmu_counters *c, struct gpmu_count *count, struct gpmu_owner owner)
 {
-	count->tenant = tenant;
-	WRITE_ONCE(count->holds, !gpmu_slots_take(&c->wanted, &count->spec.claim, tenant));
+	count->owner = owner;
+	WRITE_ONCE(count->holds, gpmu_slots_take(&c->wanted, &count->spec.claim, owner) == GPMU_FITS);
 	return count->holds;
 }
 

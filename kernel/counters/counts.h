@@ -19,7 +19,7 @@ struct gpmu_count {
 	bool ignores_window;		/* a closed window costs it no time */
 
 	struct list_head open, counting, asked;
-	struct gpmu_tenant tenant;
+	struct gpmu_owner owner;
 	bool holds;			/* a share of a counter */
 	bool based;			/* on readings from after the start, of a running counter */
 	u64 base;			/* the sum of those readings */
@@ -60,7 +60,7 @@ void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count);
 /* counts.c. These never sleep or wake anything, so the scheduler may call them. */
 void gpmu_count_answer_for(struct gpmu_count *leader, const struct gpmu_count *member);
 /* Neither touches a register. Taking fails if the count does not fit beside the others. */
-bool gpmu_count_take(struct gpmu_counters *c, struct gpmu_count *count, struct gpmu_tenant tenant);
+bool gpmu_count_take(struct gpmu_counters *c, struct gpmu_count *count, struct gpmu_owner owner);
 void gpmu_count_release(struct gpmu_counters *c, struct gpmu_count *count);
 
 /*

@@ -28,7 +28,7 @@ static int counter_for(const struct gpmu_counters *c, const struct gpmu_claim *c
 {
 	if (claim->stages && claim->stages != c->programmed.stages)
 		return -ENOENT;
-	return gpmu_source_counter(&c->programmed, claim->block, &claim->source);
+	return gpmu_program_counter(&c->programmed, claim->block, &claim->select);
 }
 
 struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu_spec *spec)

@@ -132,7 +132,7 @@ static void lay_out(struct gpmu_counters *c, u8 stages)
 	enum gpmu_role role;
 	unsigned int id;
 
-	gpmu_slots_lay_out(&c->wanted, &c->programmed);
+	gpmu_program_assign(&c->programmed, &c->wanted);
 	c->programmed.stages = stages;
 	bitmap_zero(c->crowded, GPMU_NR_BLOCKS);
 	memset(c->windows, 0, sizeof(c->windows));

@@ -23,7 +23,12 @@
 
 /* One live copy of a block, or half of one. An axis that the block lacks is 0. */
 struct gpmu_unit {
-	u8 xcc, se, sh, instance;
+	union {
+		u8 numbers[GPMU_NR_AXES];
+		struct {
+			u8 xcc, se, sh, instance;
+		};
+	};
 	u8 first_set;		/* the registers of its counter 0 */
 	bool leads_bank;	/* no earlier unit of its die has those registers */
 	u8 block;
@@ -33,7 +38,7 @@ struct gpmu_unit {
 
 static inline bool gpmu_same_scope(const struct gpmu_unit *a, const struct gpmu_unit *b)
 {
-	return a->xcc == b->xcc && a->se == b->se && a->sh == b->sh;
+	return !memcmp(a->numbers, b->numbers, GPMU_AXIS_INSTANCE);
 }
 
 struct gpmu_units {
@@ -124,8 +129,8 @@ struct gpmu_hw {
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
-/* The register reads that one counter of a block takes in all of its units, with checks. */
-unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int block);
+/* How many units a block has, if the two halves of one count once. */
+unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int block);
 
 /*
  * selftest.c. The test is a whole sequence, and leaves the counters in the reset

@@ -133,7 +133,7 @@ static void add_units(const struct gpmu_hw *hw, const struct gpmu_topology *topo
 		      const struct gpmu_block *block, struct gpmu_unit at, struct gpmu_units *units)
 {
 	unsigned long live = live_instances(hw, topology, block, &at);
-	unsigned int instance, half, halves = block->flags & GPMU_HALVES ? 2 : 1;
+	unsigned int instance, half, halves = gpmu_block_halves(block);
 
 	for_each_set_bit(instance, &live, 32) {
 		for (half = 0; half < halves; half++, units->count++) {
@@ -206,11 +206,9 @@ static int plan_route(struct gpmu_hw *hw)
 	return 0;
 }
 
-unsigned int gpmu_hw_reads(const struct gpmu_hw *hw, unsigned int id)
+unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int id)
 {
-	const struct gpmu_block_regs *regs = hw->blocks[id]->regs;
-
-	return hw->units[id].count * (regs->width > 32 || regs->window ? 3 : 2);
+	return hw->blocks[id] ? hw->units[id].count / gpmu_block_halves(hw->blocks[id]) : 0;
 }
 
 int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,

@@ -136,20 +136,20 @@ static void release_deleted(struct gpmu_counters *c, struct list_head *batch)
 int gpmu_cpu_bound_add(struct perf_event *event, int flags)
 {
 	struct list_head *batch = &this_gpmu_cpu(event->pmu)->cpu_bound;
-	struct gpmu_tenant tenant = tenant_of(event);
+	struct gpmu_owner owner = owner_of(event);
 	struct gpmu_event *ev = ev_of(event);
 	struct gpmu_counters *c = counters_of(ev);
 	struct gpmu_count *count = ev->count;
 
 	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
 		return 0;
-	if (!count->holds || count->tenant.group != tenant.group) {
+	if (!count->holds || count->owner.group != owner.group) {
 		unsigned long irqs = gpmu_counters_enter(c);
 
 		gpmu_count_release(c, count);
-		if (!gpmu_count_take(c, count, tenant)) {
+		if (!gpmu_count_take(c, count, owner)) {
 			release_deleted(c, batch);
-			gpmu_count_take(c, count, tenant);
+			gpmu_count_take(c, count, owner);
 		}
 		gpmu_counters_leave(c, irqs);
 		if (!count->holds)

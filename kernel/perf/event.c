@@ -64,7 +64,7 @@ static int validate_caller(struct perf_event *event)
 	return open_dummy(READ_ONCE(to_gpmu(event->pmu)->cpu), NULL);
 }
 
-static const struct gpmu_tenant whole_group = { .group = 1 };
+static const struct gpmu_owner whole_group = { .group = 1 };
 
 /* Before 6.2 another GPU's task-bound events pass for software events. */
 static bool member_fits(struct gpmu_slots *trial, struct perf_event *member,
@@ -73,7 +73,7 @@ static bool member_fits(struct gpmu_slots *trial, struct perf_event *member,
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
 	return to_gpmu(member->pmu) == to_gpmu(event->pmu) && is_on_cpu(member) == is_on_cpu(event) &&
-	       !gpmu_slots_take(trial, &ev_of(member)->count->spec.claim, whole_group);
+	       gpmu_slots_take(trial, &ev_of(member)->count->spec.claim, whole_group) == GPMU_FITS;
 }
 
 /* Most of this the core would refuse too, but only after we have woken the GPU. */
@@ -108,7 +108,7 @@ static int validate_group(struct perf_event *event, const struct gpmu_claim *cla
 	fits = member_fits(trial, leader, event);
 	for_each_sibling_event(sibling, leader)
 		fits = fits && member_fits(trial, sibling, event);
-	fits = fits && !gpmu_slots_take(trial, claim, whole_group);
+	fits = fits && gpmu_slots_take(trial, claim, whole_group) == GPMU_FITS;
 	kvfree(trial);
 	return fits ? 0 : -EINVAL;
 }

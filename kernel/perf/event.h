@@ -101,12 +101,12 @@ static inline bool is_enabled(struct perf_event *event)
 	return is_itself_enabled(event) && is_itself_enabled(READ_ONCE(event->group_leader));
 }
 
-/* The core knows "exclusive" only for one PMU on one CPU. Threads are one tenant. */
-static inline struct gpmu_tenant tenant_of(struct perf_event *event)
+/* The core knows "exclusive" only for one PMU on one CPU. Threads are one owner. */
+static inline struct gpmu_owner owner_of(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
 
-	return (struct gpmu_tenant){
+	return (struct gpmu_owner){
 		.group		= leader->pmu == event->pmu ? open_of(leader)->id : root_of(leader)->id,
 		.exclusive	= leader->attr.exclusive,
 	};

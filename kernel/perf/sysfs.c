@@ -47,9 +47,11 @@ static ssize_t config_show(struct device *dev, struct device_attribute *attr, ch
 	return show_bits(buf, "config", key_of(&attr->attr));
 }
 
-static ssize_t config1_show(struct device *dev, struct device_attribute *attr, char *buf)
+static ssize_t axis_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return show_bits(buf, "config1", key_of(&attr->attr));
+	const struct gpmu_axis_info *axis = &gpmu_axes[key_of(&attr->attr)];
+
+	return show_bits(buf, axis->word ? "config1" : "config", axis->field);
 }
 
 static ssize_t config2_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -57,12 +59,11 @@ static ssize_t config2_show(struct device *dev, struct device_attribute *attr, c
 	return show_bits(buf, "config2", key_of(&attr->attr));
 }
 
+#define AXIS_ATTR(axis, name, word, field)	GPMU_ATTR(name##_mask, axis_show, axis),
 static struct attribute *format_attrs[] = {
+	GPMU_AXES(AXIS_ATTR)
 	GPMU_ATTR(selector, config_show, AMDGPU_PERF_SELECTOR),
 	GPMU_ATTR(block, config_show, AMDGPU_PERF_BLOCK),
-	GPMU_ATTR(se_mask, config_show, AMDGPU_PERF_SE_MASK),
-	GPMU_ATTR(sh_mask, config_show, AMDGPU_PERF_SH_MASK),
-	GPMU_ATTR(xcc_mask, config_show, AMDGPU_PERF_XCC_MASK),
 	GPMU_ATTR(stage_ps, config_show, AMDGPU_PERF_STAGE_PS),
 	GPMU_ATTR(stage_vs, config_show, AMDGPU_PERF_STAGE_VS),
 	GPMU_ATTR(stage_gs, config_show, AMDGPU_PERF_STAGE_GS),
@@ -70,7 +71,6 @@ static struct attribute *format_attrs[] = {
 	GPMU_ATTR(stage_hs, config_show, AMDGPU_PERF_STAGE_HS),
 	GPMU_ATTR(stage_ls, config_show, AMDGPU_PERF_STAGE_LS),
 	GPMU_ATTR(stage_cs, config_show, AMDGPU_PERF_STAGE_CS),
-	GPMU_ATTR(instance_mask, config1_show, AMDGPU_PERF_INSTANCE_MASK),
 	GPMU_ATTR(on_cpu, config2_show, AMDGPU_PERF_ON_CPU),
 	GPMU_ATTR(ignore_window, config2_show, AMDGPU_PERF_IGNORE_WINDOW),
 	NULL
@@ -302,16 +302,17 @@ static ssize_t units_show(struct device *dev, struct device_attribute *attr, cha
 	const struct gpmu_hw *hw = &dev_to_gpmu(dev)->counters.hw;
 	const struct gpmu_units *units = &hw->units[key_of(&attr->attr)];
 	const struct gpmu_unit *unit, *end = units->unit + units->count;
+	int axis, length = 0;
 	u64 instances = 0;
-	int length = 0;
 
 	for (unit = units->unit; unit < end; unit++) {
 		if (!gpmu_hw_is_absent(hw, unit))
 			instances |= BIT_ULL(unit->instance);
 		if (!instances || (unit + 1 < end && gpmu_same_scope(unit, unit + 1)))
 			continue;
-		length += sysfs_emit_at(buf, length, "%u %u %u 0x%llx\n", unit->xcc, unit->se,
-					unit->sh, instances);
+		for (axis = 0; axis < GPMU_AXIS_INSTANCE; axis++)
+			length += sysfs_emit_at(buf, length, "%u ", unit->numbers[axis]);
+		length += sysfs_emit_at(buf, length, "0x%llx\n", instances);
 		instances = 0;
 	}
 	return length;

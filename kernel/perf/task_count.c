@@ -52,7 +52,7 @@ static void enlist(struct gpmu *gpmu, struct gpmu_task_count *tc)
 	struct gpmu_task_count *other;
 
 	list_for_each_entry_reverse(other, &gpmu->task_counts, node) {
-		if (other->tenant.group == tc->tenant.group) {
+		if (other->owner.group == tc->owner.group) {
 			last = &other->node;
 			break;
 		}
@@ -70,7 +70,7 @@ static struct gpmu_task_count *new_task_count(struct perf_event *event, const st
 	if (!tc)
 		return ERR_PTR(-ENOMEM);
 	*tc = (struct gpmu_task_count){
-		.tenant		= tenant_of(event),
+		.owner		= owner_of(event),
 		.pinned		= event->group_leader->attr.pinned,
 		.on_cpu		= is_on_cpu(event),
 		.sampled	= is_sampling_event(event->group_leader),

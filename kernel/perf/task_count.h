@@ -7,7 +7,7 @@
 
 struct gpmu_task_count {
 	/* Fixed */
-	struct gpmu_tenant tenant;
+	struct gpmu_owner owner;
 	bool pinned, on_cpu;
 	bool sampled;			/* its leader takes samples */
 

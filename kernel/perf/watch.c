@@ -21,13 +21,13 @@
 /* The task counts from @first on that are in its group. */
 #define for_each_of_group(tc, first, gpmu)						\
 	for ((tc) = (first); !list_entry_is_head(tc, &(gpmu)->task_counts, node) &&	\
-	     (tc)->tenant.group == (first)->tenant.group;				\
+	     (tc)->owner.group == (first)->owner.group;				\
 	     (tc) = list_next_entry(tc, node))
 
 static bool leads_group(struct gpmu *gpmu, struct gpmu_task_count *tc)
 {
 	return list_is_first(&tc->node, &gpmu->task_counts) ||
-	       list_prev_entry(tc, node)->tenant.group != tc->tenant.group;
+	       list_prev_entry(tc, node)->owner.group != tc->owner.group;
 }
 
 /* Until the core has installed an event, its state is not yet the real one. */
@@ -72,7 +72,7 @@ static void take_counters(struct gpmu *gpmu, struct gpmu_task_count *first, bool
 		return;
 	for_each_of_group(tc, first, gpmu)
 		if (fits && tc->enabled && !tc->count.holds)
-			fits = gpmu_count_take(&gpmu->counters, &tc->count, tc->tenant);
+			fits = gpmu_count_take(&gpmu->counters, &tc->count, tc->owner);
 	if (!fits)
 		for_each_of_group(tc, first, gpmu)
 			gpmu_count_release(&gpmu->counters, &tc->count);

@@ -71,7 +71,7 @@ static void config_chooses_live_units(struct kunit *test)
 	for (i = 0; i < units->count; i++)
 		covered += gpmu_spec_covers(&spec, &units->unit[i]);
 	KUNIT_EXPECT_EQ(test, covered, c->units);
-	KUNIT_EXPECT_EQ(test, spec.claim.source.selector, (u16)c->config);
+	KUNIT_EXPECT_EQ(test, spec.claim.select.selector, (u16)c->config);
 }
 
 /* No stage bit means all stages, on the blocks that the filter reaches. */

@@ -21,7 +21,7 @@
 #define SDMA0_RESULT0	0x04ae0
 #define XCC_STRIDE	0x40000
 
-#define SHARER		((struct gpmu_tenant){})
+#define SHARER		((struct gpmu_owner){})
 
 #define BROADCAST	0xe0000000
 #define AT_CHANNEL(n)	(0xa0000000 | (n))

@@ -23,14 +23,14 @@ static int slots_init(struct kunit *test)
 	return test->priv ? 0 : -ENOMEM;
 }
 
-static int take(struct kunit *test, const struct gpmu_claim *claim)
+static enum gpmu_fit take(struct kunit *test, const struct gpmu_claim *claim)
 {
 	return gpmu_slots_take(test->priv, claim, SHARER);
 }
 
 static void visit(struct kunit *test, const struct gpmu_claim *claim)
 {
-	KUNIT_ASSERT_EQ(test, take(test, claim), 0);
+	KUNIT_ASSERT_EQ(test, take(test, claim), GPMU_FITS);
 	gpmu_slots_drop(test->priv, claim);
 }
 
@@ -38,7 +38,7 @@ static void expect_layout(struct kunit *test, unsigned int id, u16 used, const u
 {
 	struct fixture *f = test->priv;
 
-	gpmu_slots_lay_out(&f->slots, &f->program);
+	gpmu_program_assign(&f->program, &f->slots);
 	KUNIT_EXPECT_EQ(test, f->program.used[id], used);
 	KUNIT_EXPECT_MEMEQ(test, f->program.selectors[id], selectors, fls(used) * sizeof(u16));
 }
@@ -47,25 +47,25 @@ static void expect_layout(struct kunit *test, unsigned int id, u16 used, const u
 
 static void counters_go_in_register_order(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(0)), 0);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 22)), 0);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(0)), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(22)), GPMU_NO_COUNTER);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 22)), GPMU_FITS);
 	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 0);
 	EXPECT_LAYOUT(SQ_ID, 0x1, 22);
 }
 
 static void a_shared_counter_is_held_until_its_last_user_leaves(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), 0);
-	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), 0);
+	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), GPMU_FITS);
+	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), GPMU_FITS);
 	visit(test, TCC(22));
-	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), GPMU_NO_COUNTER);
 	gpmu_slots_drop(test->priv, TCC(22));
-	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), 0);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), GPMU_FITS);
 }
 
-static void an_idle_source_stays_until_its_room_is_needed(struct kunit *test)
+static void an_idle_select_stays_until_its_room_is_needed(struct kunit *test)
 {
 	visit(test, TCC(20));
 	visit(test, TCC(22));
@@ -76,40 +76,48 @@ static void an_idle_source_stays_until_its_room_is_needed(struct kunit *test)
 
 static void there_is_one_stage_filter(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, take(test, SQ(0x40, 4)), 0);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 26)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), 0);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x40, 4)), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), GPMU_OTHER_STAGES);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, 26)), GPMU_OTHER_STAGES);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), GPMU_FITS);
 	gpmu_slots_drop(test->priv, SQ(0x40, 4));
-	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), 0);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x01, 4)), GPMU_FITS);
 }
 
-static void pairs_and_even_sources_find_room_whatever_came_first(struct kunit *test)
+static void pairs_and_even_selects_find_room_whatever_came_first(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, 4)), 0);
-	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(500))), 0);
-	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, LEVEL(7))), 0);
-	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(501))), 0);
-	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, EVEN(502))), -EBUSY);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, 4)), GPMU_FITS);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(500))), GPMU_FITS);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, LEVEL(7))), GPMU_FITS);
+	KUNIT_ASSERT_EQ(test, take(test, SQ(0x7f, EVEN(501))), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, take(test, SQ(0x7f, EVEN(502))), GPMU_NO_EVEN_COUNTER);
 	EXPECT_LAYOUT(SQ_ID, 0x1f, 7, ACCUMULATOR, 500, 4, 501);
 }
 
 #define COSTLY(block, selector)	(&(struct gpmu_claim){ block, 2, { selector }, 0, 60 })
-#define GROUP(n)		((struct gpmu_tenant){ n })
+#define GROUP(n)		((struct gpmu_owner){ n })
 
 static void only_a_group_that_is_alone_passes_the_limit_on_reads(struct kunit *test)
 {
 	struct gpmu_slots *slots = test->priv;
 
 	slots->max_reads = 100;
-	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(TCC_ID, 1), GROUP(1)), 0);
-	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 1), GROUP(2)), -EBUSY);
-	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(1)), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(TCC_ID, 1), GROUP(1)), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 1), GROUP(2)), GPMU_OVER_MAX_READS);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(1)), GPMU_FITS);
 	/* To share a counter costs nothing. */
-	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(2)), 0);
+	KUNIT_EXPECT_EQ(test, gpmu_slots_take(slots, COSTLY(SQ_ID, 2), GROUP(2)), GPMU_FITS);
 }
 
-static void idle_sources_make_way_for_the_limit_on_reads(struct kunit *test)
+static void an_exclusive_group_shares_with_no_other(struct kunit *test)
+{
+	const struct gpmu_owner exclusive = { 1, true };
+
+	KUNIT_ASSERT_EQ(test, gpmu_slots_take(test->priv, TCC(20), exclusive), GPMU_FITS);
+	KUNIT_EXPECT_EQ(test, take(test, TCC(20)), GPMU_EXCLUSIVE);
+}
+
+static void idle_selects_make_way_for_the_limit_on_reads(struct kunit *test)
 {
 	struct gpmu_slots *slots = test->priv;
 
@@ -123,7 +131,7 @@ static void idle_sources_make_way_for_the_limit_on_reads(struct kunit *test)
 
 struct holder {
 	struct gpmu_claim claim;
-	struct gpmu_tenant tenant;
+	struct gpmu_owner owner;
 	bool holds;
 };
 
@@ -131,25 +139,25 @@ struct holder {
 #define SELECTORS	9
 
 /* In SQ, selectors 0 and 1 are levels, and 2 and 3 need an even counter. */
-static struct gpmu_source source_for(unsigned int block, u16 selector)
+static struct gpmu_select select_for(unsigned int block, u16 selector)
 {
 	bool sq = block == SQ_ID;
 
-	return (struct gpmu_source){ selector, sq && selector < 2 ? ACCUMULATOR : 0,
+	return (struct gpmu_select){ selector, sq && selector < 2 ? ACCUMULATOR : 0,
 				     sq && selector < 4 };
 }
 
 /* Try every way of putting @selectors into the @free counters. */
 static bool can_place(unsigned int block, unsigned long selectors, unsigned int free)
 {
-	struct gpmu_source source;
+	struct gpmu_select select;
 	unsigned int counter;
 
 	if (!selectors)
 		return true;
-	source = source_for(block, __ffs(selectors));
-	for (counter = 0; free >> counter; counter += 1 + source.even) {
-		unsigned int needs = (source.accumulator ? 3 : 1) << counter;
+	select = select_for(block, __ffs(selectors));
+	for (counter = 0; free >> counter; counter += 1 + select.even) {
+		unsigned int needs = (select.accumulator ? 3 : 1) << counter;
 
 		if (!(needs & ~free) && can_place(block, selectors & (selectors - 1), free & ~needs))
 			return true;
@@ -161,18 +169,18 @@ static bool can_place(unsigned int block, unsigned long selectors, unsigned int 
 static bool fits(const struct holder *holders, const struct holder *new)
 {
 	const struct gpmu_claim *claim = &new->claim;
-	unsigned long selectors = BIT(claim->source.selector);
+	unsigned long selectors = BIT(claim->select.selector);
 	const struct holder *h;
 
 	for (h = holders; h < holders + HOLDERS; h++) {
 		if (!h->holds)
 			continue;
-		if ((h->tenant.group != new->tenant.group &&
-		     (h->tenant.exclusive || new->tenant.exclusive)) ||
+		if ((h->owner.group != new->owner.group &&
+		     (h->owner.exclusive || new->owner.exclusive)) ||
 		    (h->claim.stages && claim->stages && h->claim.stages != claim->stages))
 			return false;
 		if (h->claim.block == claim->block)
-			selectors |= BIT(h->claim.source.selector);
+			selectors |= BIT(h->claim.select.selector);
 	}
 	return can_place(claim->block, selectors, BIT(claim->counters) - 1);
 }
@@ -180,15 +188,15 @@ static bool fits(const struct holder *holders, const struct holder *new)
 static void check_place(struct kunit *test, const struct gpmu_claim *claim)
 {
 	struct fixture *f = test->priv;
-	const struct gpmu_source *source = &claim->source;
+	const struct gpmu_select *select = &claim->select;
 	const u16 *selectors = f->program.selectors[claim->block];
-	int counter = gpmu_source_counter(&f->program, claim->block, source);
-	int first = counter - !!source->accumulator;
+	int counter = gpmu_program_counter(&f->program, claim->block, select);
+	int first = counter - !!select->accumulator;
 
 	KUNIT_ASSERT_TRUE(test, first >= 0 && counter < claim->counters);
-	KUNIT_ASSERT_FALSE(test, source->even && first % 2);
-	KUNIT_ASSERT_EQ(test, selectors[first], source->selector);
-	KUNIT_ASSERT_EQ(test, selectors[counter], source->accumulator ?: source->selector);
+	KUNIT_ASSERT_FALSE(test, select->even && first % 2);
+	KUNIT_ASSERT_EQ(test, selectors[first], select->selector);
+	KUNIT_ASSERT_EQ(test, selectors[counter], select->accumulator ?: select->selector);
 	KUNIT_ASSERT_EQ(test, f->slots.stages, claim->stages ?: f->slots.stages);
 }
 
@@ -212,14 +220,14 @@ static void random_claims_agree_with_the_definition(struct kunit *test)
 			continue;
 		}
 		h->claim = dice & 3 ? *SQ(dice & 0x1c ? 0x7f : 0x40) : *TCC(0);
-		h->claim.source = source_for(h->claim.block, (dice >> 8 & 0xff) % SELECTORS);
-		h->tenant.exclusive = !(dice & 0xe0);
-		h->tenant.group = 1 + (dice >> 31) + 2 * h->tenant.exclusive;
+		h->claim.select = select_for(h->claim.block, (dice >> 8 & 0xff) % SELECTORS);
+		h->owner.exclusive = !(dice & 0xe0);
+		h->owner.group = 1 + (dice >> 31) + 2 * h->owner.exclusive;
 		expected = fits(holders, h);
-		h->holds = !gpmu_slots_take(&f->slots, &h->claim, h->tenant);
+		h->holds = gpmu_slots_take(&f->slots, &h->claim, h->owner) == GPMU_FITS;
 		KUNIT_ASSERT_EQ_MSG(test, h->holds, expected, "step %u", step);
 
-		gpmu_slots_lay_out(&f->slots, &f->program);
+		gpmu_program_assign(&f->program, &f->slots);
 		for (h = holders; h < holders + HOLDERS; h++)
 			if (h->holds)
 				check_place(test, &h->claim);
@@ -229,11 +237,12 @@ static void random_claims_agree_with_the_definition(struct kunit *test)
 static struct kunit_case slots_cases[] = {
 	KUNIT_CASE(counters_go_in_register_order),
 	KUNIT_CASE(a_shared_counter_is_held_until_its_last_user_leaves),
-	KUNIT_CASE(an_idle_source_stays_until_its_room_is_needed),
+	KUNIT_CASE(an_idle_select_stays_until_its_room_is_needed),
 	KUNIT_CASE(there_is_one_stage_filter),
-	KUNIT_CASE(pairs_and_even_sources_find_room_whatever_came_first),
+	KUNIT_CASE(pairs_and_even_selects_find_room_whatever_came_first),
 	KUNIT_CASE(only_a_group_that_is_alone_passes_the_limit_on_reads),
-	KUNIT_CASE(idle_sources_make_way_for_the_limit_on_reads),
+	KUNIT_CASE(an_exclusive_group_shares_with_no_other),
+	KUNIT_CASE(idle_selects_make_way_for_the_limit_on_reads),
 	KUNIT_CASE(random_claims_agree_with_the_definition),
 	{}
 };

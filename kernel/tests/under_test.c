@@ -2,8 +2,10 @@
 /* The layers between perf and the link, as they ship, built against the fake link. */
 #include "log.h"
 
+#include "chips/axes.c"
 #include "chips/blocks.c"
 #include "chips/chips.c"
+#include "chips/slots.c"
 #include "chips/gfx7.c"
 #include "chips/gfx8.c"
 #include "chips/gfx9.c"
@@ -18,7 +20,7 @@
 #include "counters/decode.c"
 #include "counters/faults.c"
 #include "counters/overflow.c"
-#include "counters/slots.c"
+#include "counters/program.c"
 #include "counters/sweep.c"
 #include "counters/window.c"
 #include "hw/cycles.c"

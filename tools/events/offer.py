@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .tables import TOP, block_ids
 
-AXES = ("se", "sh", "instance", "xcc")      # as the bits of GPMU_AXIS_*
+AXES = {"se": 1, "sh": 2, "instance": 3, "xcc": 0}      # enum gpmu_axis
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Module:
     def offer(self, chip: str, block: str) -> Offer:
         args = self.chips[chip], self.ids[block]
         mask = self.c.gpmu_block_axes(*args)
-        axes = [axis for bit, axis in enumerate(AXES) if mask >> bit & 1]
+        axes = [axis for axis, bit in AXES.items() if mask >> bit & 1]
         if self.c.gpmu_block_stages(*args):
             axes.append("stage")
         return Offer(self.c.gpmu_block_counters(*args),

@@ -101,7 +101,7 @@ int aperf_parse_numbered(const struct gpmu_chip *chip, const char *word, struct 
 	if (n.nr_indices == 2)
 		error = set_index(word, APERF_SE, n.indices[0], spec) ?:
 			set_index(word, APERF_INSTANCE, n.indices[1], spec);
-	else if (n.nr_indices && (gpmu_block_axes(chip, block) & GPMU_AXIS_INSTANCE))
+	else if (n.nr_indices && (gpmu_block_axes(chip, block) & BIT(GPMU_AXIS_INSTANCE)))
 		error = set_index(word, APERF_INSTANCE, n.indices[0], spec);
 	else if (n.nr_indices)
 		error = set_index(word, APERF_SE, n.indices[0], spec);

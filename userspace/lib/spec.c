@@ -8,10 +8,10 @@
 #include "internal.h"
 
 const struct aperf_axis aperf_axes[APERF_NR_AXES] = {
-	[APERF_XCC]	 = { "xcc",	 GPMU_AXIS_XCC,	     false, AMDGPU_PERF_XCC_MASK },
-	[APERF_SE]	 = { "se",	 GPMU_AXIS_SE,	     false, AMDGPU_PERF_SE_MASK },
-	[APERF_SH]	 = { "sh",	 GPMU_AXIS_SH,	     false, AMDGPU_PERF_SH_MASK },
-	[APERF_INSTANCE] = { "instance", GPMU_AXIS_INSTANCE, true,  AMDGPU_PERF_INSTANCE_MASK },
+	[APERF_XCC]	 = { "xcc",	 BIT(GPMU_AXIS_XCC),	     false, AMDGPU_PERF_XCC_MASK },
+	[APERF_SE]	 = { "se",	 BIT(GPMU_AXIS_SE),	     false, AMDGPU_PERF_SE_MASK },
+	[APERF_SH]	 = { "sh",	 BIT(GPMU_AXIS_SH),	     false, AMDGPU_PERF_SH_MASK },
+	[APERF_INSTANCE] = { "instance", BIT(GPMU_AXIS_INSTANCE), true,  AMDGPU_PERF_INSTANCE_MASK },
 };
 
 void aperf_pack(const struct aperf_spec *spec, struct perf_event_attr *attr)

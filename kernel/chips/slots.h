@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The allocator: which selectors each block should count, and for how many users.
+ * It touches no hardware and takes no lock, so the module validates a group on a
+ * scratch copy, and the library asks it what can count together.
+ */
+#ifndef GPMU_SLOTS_H
+#define GPMU_SLOTS_H
+
+#include "chips/chips.h"
+
+/* What one counter, or a pair, is set to count. Events with the same select share it. */
+struct gpmu_select {
+	u16 selector;
+	u16 accumulator;	/* if not 0, the next counter selects this and has the count */
+	bool even;		/* it must start in an even counter, as every pair does */
+};
+
+/* The counters that it takes */
+static inline unsigned int gpmu_select_width(const struct gpmu_select *select)
+{
+	return select->accumulator ? 2 : 1;
+}
+
+/* What an event needs of the hardware. */
+struct gpmu_claim {
+	u8 block;
+	u8 counters;		/* that the block has */
+	struct gpmu_select select;
+	u8 stages;		/* 0: the stage filter does not affect it */
+	u16 reads;		/* of registers, to sweep it */
+	bool windowed;		/* it may count only while the window is open */
+};
+
+/* The perf group that an event belongs to. */
+struct gpmu_owner {
+	u64 group;		/* 0 matches no other owner, not even another 0 */
+	bool exclusive;		/* it will not share the GPU with another group */
+};
+
+/* A select that has been given room in its block. It is idle while it has no users. */
+struct gpmu_slot {
+	struct gpmu_select select;
+	u16 reads;
+	unsigned int users;
+};
+
+/* All zero when empty, but for @max_reads. */
+struct gpmu_slots {
+	struct gpmu_block_slots {
+		struct gpmu_slot slot[GPMU_MAX_COUNTERS];	/* oldest first */
+		unsigned int count;
+	} blocks[GPMU_NR_BLOCKS];
+	unsigned int all_users, stage_users;
+	u8 stages;			/* of the stage users */
+	struct gpmu_owner owner;	/* of all the users; group 0 once there have been two */
+	unsigned int reads, busy_reads;	/* of all slots, and of those with users */
+	unsigned int max_reads;		/* only a group that is alone may exceed this */
+};
+
+#define for_each_slot(s, block) \
+	for ((s) = (block)->slot; (s) < (block)->slot + (block)->count; (s)++)
+
+/* Whether a claim fits beside those that have been taken, or the first reason why not. */
+enum gpmu_fit {
+	GPMU_FITS,
+	GPMU_OTHER_STAGES,	/* a GPU has one stage filter, and it is in use for other stages */
+	GPMU_NO_COUNTER,
+	GPMU_NO_EVEN_COUNTER,
+	GPMU_EXCLUSIVE,		/* this group is, or the one that has the GPU */
+	GPMU_OVER_MAX_READS,
+};
+
+/*
+ * The selector must be valid. @stages is config's field, which must be within
+ * gpmu_block_stages(). @nr_units is as for gpmu_block_reads().
+ */
+struct gpmu_claim gpmu_claim_of(const struct gpmu_chip *chip, unsigned int id,
+				unsigned int selector, unsigned int stages, unsigned int nr_units);
+
+/* Changes nothing unless the claim fits. */
+enum gpmu_fit gpmu_slots_take(struct gpmu_slots *slots, const struct gpmu_claim *claim,
+			      struct gpmu_owner owner);
+void gpmu_slots_drop(struct gpmu_slots *slots, const struct gpmu_claim *claim);
+void gpmu_slots_evict(struct gpmu_slots *slots, unsigned int block, struct gpmu_slot *idle);
+/* NULL if the claim's select has no slot. */
+struct gpmu_slot *gpmu_slots_find(struct gpmu_slots *slots, const struct gpmu_claim *claim);
+
+#endif
