@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness import GPUS, Guest, perfs_of
+from rig.harness import GPUS, Guest, perfs_of
 
 KERNELS = ["6.1", "6.12", "debug"]
 

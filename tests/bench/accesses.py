@@ -2,13 +2,8 @@
 """Register accesses and memory: prints the tables of Documentation/cost.rst.
 """
 
-import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from cost import (CHIPS, boot, floor, measure, mesa_query,  # noqa: E402
-                  mesa_start)
-from harness import PMUS, Guest  # noqa: E402
+from rig.cost import CHIPS, boot, floor, measure, mesa_query, mesa_start
+from rig.harness import PMUS, Guest
 
 USERS = 1, 8, 80
 IDLE_SECONDS = 11

@@ -2,7 +2,7 @@
 /* The GPUs, as the model and sysfs show them. */
 #include <glob.h>
 
-#include "../guest/blocks.h"
+#include "../guest/programs/blocks.h"
 #include "stress.h"
 
 /* More selectors than counters in some blocks, and none that is a level or a clock. */

@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "../guest/open.h"
+#include "../guest/programs/open.h"
 
 #define MAX_GPUS	8
 #define MAX_SIGNALS	24

@@ -5,12 +5,11 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SUITE	:= tests
 # Only the whole suite is held to its coverage of the module.
-COVERAGE = $(if $(TESTS),,$(if $(filter tests,$(SUITE)),-p line_coverage))
+COVERAGE = $(if $(TESTS),,$(if $(filter tests,$(SUITE)),-p rig.line_coverage))
 
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
 CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
-PROBES	:= $(patsubst tests/guest/%.c,build/tests/%,$(wildcard tests/guest/*.c))
-BENCHES	:= $(patsubst tests/bench/%.c,build/bench/%,$(wildcard tests/bench/*.c))
+PROBES	:= $(patsubst tests/guest/programs/%.c,build/tests/%,$(wildcard tests/guest/programs/*.c))
 
 .PHONY: machine standin kunit demo test test-quick test-all test-packages stress bench lint
 
@@ -20,34 +19,31 @@ build/gpusim-host: $(MODEL)
 build/gpusim: tests/gpusim/guest.c $(CLIENT)
 	$(LINK)
 
-build/tests/replay: tests/replay.c $(filter-out %/host.c,$(MODEL))
+build/tests/replay: tests/host/programs/replay.c $(filter-out %/host.c,$(MODEL))
 	$(LINK) -Itests/gpusim $(SANITIZE)
 
-build/tests/names: tests/names.c $(LIB_SOURCES) $(LIB_HEADERS)
+build/tests/names: tests/host/programs/names.c $(LIB_SOURCES) $(LIB_HEADERS)
 	$(LINK) $(LIB_FLAGS) $(SANITIZE) -O1
 
-build/tests/fake_perf.so: tests/fake_perf.c $(HEADERS)
+build/tests/fake_perf.so: tests/rig/fake_perf.c $(HEADERS)
 	$(LINK) -Iinclude -shared -fPIC
 
-build/tests/metrics: tests/metrics.c userspace/cli/common.c \
+build/tests/metrics: tests/host/programs/metrics.c userspace/cli/common.c \
 		$(wildcard userspace/cli/metric/* userspace/metrics/*) \
 		$(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
 
-build/tests/library: tests/guest/library.c $(HEADERS) | $(LIBRARY)
+build/tests/library: tests/guest/programs/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
-build/tests/drm-client build/tests/refuse-cs: build/tests/%: tests/guest/%.c
+build/tests/drm-client build/tests/refuse-cs: build/tests/%: tests/guest/programs/%.c
 	$(LINK) -isystem /usr/include/libdrm -ldrm_amdgpu
 
 # Static, so that its forks and execs are cheap.
-build/tests/stress: $(wildcard tests/stress/* tests/guest/*.h) $(CLIENT)
+build/tests/stress: $(wildcard tests/stress/*.[ch] tests/guest/programs/*.h) $(CLIENT)
 	$(LINK) -pthread -static
 
-build/bench/%: tests/bench/%.c $(HEADERS) | $(LIBRARY)
-	$(LINK) -Iinclude
-
-build/tests/%: tests/guest/%.c $(wildcard tests/guest/*.h) $(CLIENT)
+build/tests/%: tests/guest/programs/%.c $(wildcard tests/guest/programs/*.h) $(CLIENT)
 	$(LINK)
 
 machine: build/amdgpu-perf build/gpusim-host build/gpusim $(KOUT)/kernel/.made
@@ -75,27 +71,28 @@ test:
 		build/tests/metrics build/tests/stress
 	PYTHONPATH=tests $(PYTHON) -m pytest $(COVERAGE) $(SUITE) $(TESTS)
 
-QUICK := model names events command metric_files stat counting interface
+QUICK := $(addprefix host/test_,model names events command metric_files stat) \
+	 $(addprefix guest/test_,counting interface)
 
 test-quick:
-	@$(MAKE) -s test SUITE='--kernel=6.12 $(QUICK:%=tests/test_%.py)'
+	@$(MAKE) -s test SUITE='--kernel=6.12 $(QUICK:%=tests/%.py)'
 
 test-all:
 	@$(MAKE) -s test SUITE='--exhaustive tests'
 
 test-packages:
 	@tools/install-deps build deb vm test roots
-	$(SUDO) $(PYTHON) -m pytest tests/fresh_debian.py $(TESTS)
+	$(SUDO) $(PYTHON) -m pytest tests/packaging/fresh_debian.py $(TESTS)
 
 stress:
 	@tools/install-deps build vm debug
 	@$(MAKE) -s build/tests/stress
-	@$(PYTHON) tests/soak.py $(STRESS)
+	@PYTHONPATH=tests $(PYTHON) tests/stress/soak.py $(STRESS)
 
 bench:
-	@tools/install-deps build vm bench
-	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf libpfm4 $(BENCHES) $(EXAMPLES) $(PROBES)
-	@set -e; for bench in tests/bench/*.py; do $(PYTHON) $$bench; done
+	@tools/install-deps build vm
+	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf $(EXAMPLES) $(PROBES)
+	@PYTHONPATH=tests $(PYTHON) tests/bench/accesses.py
 
 lint:
 	@tools/install-deps build vm debug lint

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: MIT
+"""Runs each case of programs/app-*.c, and many perf processes at once."""
+
+import re
+
+import pytest
+
+from rig.harness import PROGRAMS, TCC_HIT
+
+CASES = [(path.stem, case)
+         for path in sorted(PROGRAMS.glob("app-*.c"))
+         for case in re.findall(r"^CASE\((\w+)\)", path.read_text(), re.M)]
+
+NOT_ON_DEBUG = {
+    # It has no BPF; test_interface.py re-enters through a tracepoint instead.
+    "bpf_reads_exactly_or_from_inside_a_sweep_without_deadlock",
+    # The core's half a million re-adds take minutes there. It runs the groups.
+    "a_thousand_events_one_by_one",
+}
+SET_UP = {"events_outlive_the_cpumask_cpu":
+          "rmmod amdgpu_perf; modprobe amdgpu_perf cpu=1 >/dev/null;"}
+
+
+@pytest.mark.parametrize("program, case", [
+    row for row in CASES if row[1] not in NOT_ON_DEBUG])
+def test_case(guest, program, case):
+    print(guest.run(f"{SET_UP.get(case, '')} {program} {case}"))
+
+
+@pytest.mark.kernels("6.1", "6.12")
+@pytest.mark.parametrize("program, case", [
+    row for row in CASES if row[1] in NOT_ON_DEBUG])
+def test_case_on_debians_kernels(guest, program, case):
+    print(guest.run(f"{program} {case}"))
+
+
+@pytest.mark.kernels("6.1", "6.12")
+def test_eight_perf_processes_agree_and_one_may_die(guest):
+    """Between them they use all of TCC's counters."""
+    output = guest.run("""
+        cd $(mktemp -d); mkfifo started finish; exec 3<>started 4<>finish
+        for n in 0 1 2 3 4 5 6 7; do
+            perf stat -x: -o $n -e amdgpu0/tcc_hit/ \\
+                -e amdgpu0/block=0x0b,selector=$((n % 3 + 1))/ -- \\
+                sh -c 'echo >&3; read line <&4' &
+        done
+        for n in 0 1 2 3 4 5 6 7; do read line <&3; done
+        gpusim add TCC 20 1 + add TCC 1 5 + add TCC 2 5 + add TCC 3 5
+        kill -9 $!; wait $! 2>/dev/null
+        gpusim add TCC 20 10
+        seq 8 >&4; wait
+        grep -h amdgpu 0 1 2 3 4 5 6 | cut -d: -f1,5""")
+    assert output.split() == ["176:100.00", "80:100.00"] * 7
+
+
+def test_a_task_outlives_the_module(guest):
+    """It sleeps from before its first event until the module has gone."""
+    assert guest.run(f"""
+        cd $(mktemp -d); mkfifo wake
+        (read line <wake; echo awake) & sleep 0.3
+        events "open amdgpu0 {TCC_HIT} pid=$! cpu=-1"
+        rmmod amdgpu_perf; echo >wake; wait
+        modprobe amdgpu_perf >/dev/null 2>&1""").split() == ["ok", "awake"]
+
+
+@pytest.mark.kernels("debug")
+def test_a_dead_tasks_software_leader_outlives_the_module(guest):
+    """KASAN is the judge."""
+    assert guest.run(f"""
+        sleep 600 &
+        events "open software 1 pid=$! cpu=-1" \\
+            "open amdgpu0 {TCC_HIT} pid=$! cpu=-1 group=0" \\
+            "sh kill $!; while [ -e /proc/$!/exe ]; do :; done; sleep 0.5" \\
+            "close 1" "sh rmmod amdgpu_perf" "close 0"
+        modprobe amdgpu_perf >/dev/null 2>&1""").split()[:2] == ["ok", "ok"]
+
+
+@pytest.mark.kernels("6.12", "debug")
+@pytest.mark.parametrize("target", ["pid=0 cpu=-1", "cpu=1"])
+def test_unloading_waits_for_a_software_leader(guest, target):
+    """The core leaves it in our part of a task's or an offline CPU's context.
+    """
+    online = "/sys/devices/system/cpu/cpu1/online"
+    output = guest.events(
+        f"open software 0 {target}",
+        f"open amdgpu0 {TCC_HIT} {target} group=0",
+        f"sh echo 0 >{online}; echo 1 >{online}", "close 1",
+        "sh dmesg -c >/dev/null; rmmod amdgpu_perf & "
+        "until dmesg | grep -q 'waiting for the other'; do sleep 0.1; done",
+        "read 0", "close 0",
+        "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done; "
+        "modprobe amdgpu_perf >/dev/null 2>&1")
+    assert output[0] > 0

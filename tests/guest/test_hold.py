@@ -1,0 +1,240 @@
+# SPDX-License-Identifier: MIT
+"""Holding the window open, through Debian's amdgpu."""
+
+import json
+import shlex
+
+import pytest
+
+from rig.harness import PMUS, Guest
+
+pytestmark = pytest.mark.xdist_group("hold")
+
+GPUS = ["bonaire,window=closed", "vega10,window=closed", "mi200,window=closed",
+        "navi21,window=closed,window_state0=closes", "vega10",
+        "mi300x,window=closed"]
+BONAIRE, VEGA10, MI200, FORGETFUL, OPEN, MI300X = range(len(GPUS))
+NODE = "/dev/dri/renderD{}".format
+WAVES = 16384       # of "reuse": four passes over 1 MiB, 256 bytes a wave
+
+
+@pytest.fixture(scope="module")
+def vm():
+    guest = Guest("6.12", GPUS, "--driver=amdgpu")
+    yield guest
+    guest.close()
+
+
+def reuse(gpu, options=""):
+    return f"gpusim -g {gpu} run reuse {options} >/dev/null"
+
+
+def window(vm, gpu):
+    words = vm.run(f"gpusim -g {gpu} window").split()
+    return dict(zip(words[::2], map(int, words[1::2])))
+
+
+def until_enabled(gpu):
+    return (f"until gpusim -g {gpu} window | grep -q 'compute_enabled [1-9]'; "
+            "do sleep 0.02; done")
+
+
+def stat(vm, gpu, words, work):
+    """Returns each value with its doubts, and what else was printed."""
+    lines = vm.run(f"amdgpu-perf stat --json --gpu {gpu} {words} -- "
+                   f"timeout 100 sh -ec {shlex.quote(work)}").splitlines()
+    return [(row["value"], row["doubts"]) for row in
+            (json.loads(line) for line in lines if line[0] == "{")] + \
+        [line for line in lines if line[0] != "{"]
+
+
+def test_this_amdgpu_is_not_taken_for_rocms(vm):
+    vm.run("[ -d /sys/module/amdgpu ] && [ ! -e /sys/module/amdgpu/version ]")
+
+
+@pytest.mark.parametrize("gpu", [BONAIRE, VEGA10, MI200, FORGETFUL])
+def test_stat_holds_by_default_and_lets_go(vm, gpu):
+    work = f"{reuse(gpu)}; {reuse(gpu, '--queue compute')}"
+    assert stat(vm, gpu, "-e sq_waves --no-hold", work) == \
+        [(0, ["closed_window"])]
+    assert stat(vm, gpu, "-e sq_waves,tcc_miss", work) == \
+        [(2 * WAVES, []), (2 * WAVES, [])]
+    state = window(vm, gpu)
+    assert state["gfx_enabled"] == state["compute_enabled"] == 0
+
+
+def test_a_hold_reaches_every_ring(vm):
+    """Each die has one, and amdgpu's scheduler chooses among all eight."""
+    assert "compute_enabled 8\n" in vm.run(
+        f"amdgpu-perf hold --gpu {MI300X} -- gpusim -g {MI300X} window")
+    assert window(vm, MI300X)["compute_enabled"] == 0
+
+
+@pytest.mark.parametrize("signal", ["INT", "QUIT", "TERM", "HUP"])
+def test_a_signal_ends_the_hold(vm, signal):
+    vm.run("timeout 100 sh -ec " + shlex.quote(
+        f"amdgpu-perf hold --gpu {VEGA10} & {until_enabled(VEGA10)}; "
+        f"kill -{signal} $!; wait $!"))
+    assert window(vm, VEGA10)["compute_enabled"] == 0
+
+
+def test_nothing_is_sent_for_events_that_have_no_window(vm):
+    before = window(vm, VEGA10)
+    assert stat(vm, VEGA10, "-e grbm_count,ta_ta_busy", "true") == \
+        [(0, []), (0, [])]
+    assert window(vm, VEGA10) == before
+
+
+@pytest.mark.parametrize("command", [
+    "record -o /dev/null -e sq_waves", "top", "export", "hold"])
+def test_the_other_commands_hold_too(vm, command):
+    vm.run(f"ip link set lo up; amdgpu-perf {command} --gpu {VEGA10} "
+           f">/dev/null & timeout 100 sh -c \"{until_enabled(VEGA10)}\" && "
+           "kill $! && wait")
+    assert window(vm, VEGA10)["compute_enabled"] == 0
+
+
+def test_hold_serves_stock_perf_and_passes_the_status_on(vm):
+    output = vm.run(
+        f"amdgpu-perf hold -- perf stat -a -x, -e amdgpu{MI200}/sq_waves/ -- "
+        f"sh -c '{reuse(MI200)}'")
+    assert output.startswith(f"{WAVES},")
+    assert vm.attempt(f"amdgpu-perf hold --gpu {MI200} -- sh -c 'exit 7'") == \
+        (7, "")
+    assert vm.attempt(f"amdgpu-perf hold --gpu {MI200} -- absent")[0] == 127
+    assert window(vm, MI200)["compute_enabled"] == 0
+
+
+def test_hold_resends_when_perf_restarts_the_counters(vm):
+    assert vm.run(
+        f"amdgpu-perf hold --gpu {FORGETFUL} -- perf stat -a -x, -e "
+        f"amdgpu{FORGETFUL}/sq_waves/ -- timeout 100 sh -c "
+        f"\"{until_enabled(FORGETFUL)}; {reuse(FORGETFUL, '--queue compute')}"
+        '"').startswith(f"{WAVES},")
+
+
+@pytest.mark.parametrize("cause, doubt", [
+    (f"perf stat -a -o /dev/null -e amdgpu{FORGETFUL}/tcc_hit/ true",
+     "reprograms"),
+    (f"echo 1 >{PMUS}/amdgpu{FORGETFUL}/paused; "
+     f"echo 0 >{PMUS}/amdgpu{FORGETFUL}/paused", "pauses")])
+def test_stat_resends_after_a_restart(vm, cause, doubt):
+    (value, doubts), = stat(
+        vm, FORGETFUL, "-e sq_waves", f"{cause}; {until_enabled(FORGETFUL)}; "
+        f"{reuse(FORGETFUL, '--queue compute')}")
+    assert value == WAVES and doubt in doubts and "closed_window" not in doubts
+
+
+def test_stat_resends_after_a_reset(vm):
+    starts = f"gpusim -g {BONAIRE} window | grep starts"
+    (value, doubts), *_ = stat(
+        vm, BONAIRE, "-e sq_waves",
+        f'before=$({starts}); cat /sys/kernel/debug/dri/0/amdgpu_gpu_recover '
+        f'>/dev/null; while [ "$({starts})" = "$before" ]; do sleep 0.02; '
+        f"done; {until_enabled(BONAIRE)}; {reuse(BONAIRE)}")
+    assert value == WAVES and "resets" in doubts
+
+
+def test_passes_that_close_the_window_are_held_or_in_doubt(vm):
+    """Once a window has been found closed, each turn has its packets."""
+    starts = f"$(gpusim -g {FORGETFUL} window | sed -n 's/^starts //p')"
+    events = ",".join(f"gl2c_{n:03}" for n in range(3, 8))
+    rows = stat(vm, FORGETFUL, f"-e {events}",
+                f"n=$(({starts} + 12)); while [ {starts} -lt $n ]; do "
+                f"{reuse(FORGETFUL)}; done")
+    assert all("closed_window" in doubts for _, doubts in rows)
+    assert rows[0][0] > 0
+
+
+def test_stat_resends_after_a_closure_and_lets_go_at_a_failure(vm):
+    """As if Mesa had cleared the enable."""
+    work = reuse(MI200)
+    assert stat(vm, MI200, "-e sq_waves",
+                f"gpusim -g {MI200} window disable; {work}; "
+                f"{until_enabled(MI200)}; {work}") == \
+        [(WAVES, ["closed_window"])]
+    assert vm.attempt(
+        f"amdgpu-perf stat --gpu {MI200} -e sq_waves -- absent")[0] == 127
+    assert window(vm, MI200)["compute_enabled"] == 0
+
+
+def test_the_interval_in_which_the_window_opens_again_is_in_doubt(vm):
+    """Hidden work might have come first in it, and the rest would hide that.
+
+    The hold sends again only a second after it last did.
+    """
+    work = f"sh {reuse(MI200)}"
+    lines = vm.run(shlex.join([
+        "library", f"open {MI200} sq_waves", "start 0",
+        f"sh gpusim -g {MI200} window disable; sleep 2", work, "read 0",
+        work, "read 0", work, "read 0"])).splitlines()
+    assert [line.split()[0] for line in lines] == [
+        "ESTALE", "0", "ESTALE", str(WAVES), str(WAVES)]
+
+    lines = "$(wc -l </tmp/rows)"
+    next_row = (f"n={lines}; while [ {lines} = $n ]; do sleep 0.02; done")
+    vm.run(f"amdgpu-perf stat --json -o /tmp/rows -I 100 --gpu {MI200} -e "
+           "sq_waves -- timeout 100 sh -ec " + shlex.quote(
+               f"gpusim -g {MI200} window disable; {reuse(MI200)}; "
+               f"{until_enabled(MI200)}; " +
+               "; ".join([next_row] * 3 + [reuse(MI200)])))
+    rows = map(json.loads, vm.run("cat /tmp/rows").splitlines())
+    assert [(row["value"], row["doubts"]) for row in rows
+            if row["value"] or row["doubts"]][-3:] == [
+        (0, ["closed_window"]), (0, ["closed_window"]), (WAVES, [])]
+
+
+def test_only_the_last_holder_lets_go(vm):
+    inner = f"amdgpu-perf hold --gpu {VEGA10} -- true; {reuse(VEGA10)}"
+    assert stat(vm, VEGA10, "-e sq_waves", inner) == [(WAVES, [])]
+
+
+def test_a_region_holds_and_resends(vm):
+    """Opening the second region restarts the counters."""
+    work = f"sh {reuse(FORGETFUL)}"
+    assert vm.run(shlex.join([
+        "library", f"open {FORGETFUL} sq_waves", "start 0", work, "read 0",
+        "stop 0", f"open {FORGETFUL} tcc_hit", "start 0", work, "read 0"
+    ])).split() == [str(WAVES)] * 2
+    assert window(vm, FORGETFUL)["compute_enabled"] == 0
+
+
+@pytest.fixture
+def no_nodes(vm):
+    vm.run("mv /dev/dri /dev/hidden")
+    yield
+    vm.run("mv /dev/hidden /dev/dri")
+
+
+def test_without_the_render_node_counting_goes_on_in_doubt(vm, no_nodes):
+    def counted(gpu, work):
+        *values, warning = stat(vm, gpu, "-e sq_waves,ta_ta_busy", work)
+        assert f"cannot open {NODE(128 + gpu)}" in warning
+        assert not values[1][1]
+        return values[0]
+
+    assert counted(OPEN, reuse(OPEN)) == (WAVES, ["no_hold"])
+    assert counted(OPEN, "true") == (0, [])
+    assert counted(MI200, reuse(MI200)) == (0, ["closed_window"])
+    assert stat(vm, OPEN, "-e sq_waves --no-hold", reuse(OPEN)) == \
+        [(WAVES, [])]
+
+    error, count = vm.run(shlex.join([
+        "library", f"open {OPEN} sq_waves", "start 0", f"sh {reuse(OPEN)}",
+        "read 0"])).splitlines()
+    assert error.startswith("ESTALE") and "no_hold: cannot open" in error
+    assert count == str(WAVES)
+
+
+def test_hold_fails_without_the_render_node(vm, no_nodes):
+    status, output = vm.attempt("amdgpu-perf hold --gpu 0 -- echo ran")
+    assert status == 1 and f"cannot open {NODE(128)}" in output
+    assert "ran" not in output.split()
+
+
+def test_a_user_who_may_not_open_the_node_is_told_how(vm):
+    """The events are opened as root."""
+    error, _ = vm.run(shlex.join([
+        "library", f"open {OPEN} sq_waves", "user", "start 0",
+        f"sh {reuse(OPEN)}", "read 0"])).splitlines()
+    assert "no_hold" in error and "Permission denied; join its group" in error

@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+"""The stand-in does what amdgpu's source does, or its tests prove nothing."""
+
+import pytest
+
+from rig.harness import Guest
+
+pytestmark = pytest.mark.xdist_group("standin")
+
+# The Navi21 is the board that Mesa captured, with its backend mask.
+GPUS = ["navi21,absent_ses=0x2,absent_tccs=0xf000",
+        "navi31,absent_ses=0x8,se5_sh1_absent_wgps=0x1,absent_tccs=0xf00000",
+        "navi48,absent_ses=0x2",
+        "mi100,se6_absent_cus=0x3",
+        "mi300x,absent_xccs=0x42,xcc2_se3_absent_cus=0x200"]
+NAVI21, NAVI31, NAVI48, MI100, MI300 = range(len(GPUS))
+DRI = "/sys/kernel/debug/dri"
+
+
+@pytest.fixture(scope="module")
+def standin():
+    guest = Guest("6.12", GPUS, "--driver=standin")
+    guest.run("rmmod amdgpu_perf")
+    yield guest
+    guest.close()
+
+
+def device(gpu):
+    return f"/sys/bus/pci/devices/0000:00:{4 + gpu:02x}.0"
+
+
+def numbers(text):
+    return {name: int(value, 0)
+            for name, value in map(str.split, text.splitlines())}
+
+
+@pytest.mark.parametrize("gpu, expected", [
+    (NAVI21, {"backend_enable_mask": 0xff0f, "tcc_disabled_mask": 0xf000,
+              "number": 60, "bitmap[0][1][0]": 0, "bitmap[0][2][1]": 0x3ff}),
+    (NAVI31, {"backend_enable_mask": 0xff0fff, "tcc_disabled_mask": 0xf00000,
+              "number": 78, "bitmap[0][3][0]": 0, "bitmap[0][1][3]": 0xfc}),
+    (NAVI48, {"backend_enable_mask": 0xffff, "number": 48}),
+    (MI100, {"backend_enable_mask": 0, "number": 126,
+             "bitmap[0][2][1]": 0xfffc}),
+    (MI300, {"number": 239, "bitmap[1][3][0]": 0x1ff, "bitmap[6][0][0]": 0}),
+], ids=[gpu.split(",")[0] for gpu in GPUS])
+def test_harvesting_is_recorded(standin, gpu, expected):
+    found = numbers(standin.run(f"cat {DRI}/{gpu}/topology"))
+    assert {name: found.get(name, 0) for name in expected} == expected
+
+
+def power_after(guest, gpu, command):
+    """The clock's bit, safe mode and GFXOFF, once GFXOFF's delay is over."""
+    state = numbers(guest.run(f"{command}; sleep 0.3; gpusim -g {gpu} power"))
+    return state["clock_bit"], state["safe_mode"], state["gfxoff"]
+
+
+@pytest.mark.parametrize("gpu, bit", [(NAVI21, 0), (NAVI31, 1), (NAVI48, 1)])
+def test_power_level(standin, gpu, bit):
+    level = f"{device(gpu)}/power_dpm_force_performance_level"
+    profile, leave = f"echo profile_peak >{level}", \
+        f"echo profile_exit >{level}"
+
+    assert power_after(standin, gpu, f"echo high >{level}") == (0, 0, 1)
+    assert power_after(standin, gpu, profile) == (bit, 1, 0)
+    assert power_after(standin, gpu, leave) == (1 - bit, 0, 1)
+    assert standin.run(f"cat {level}") == "high\n"
+    assert "Invalid argument" in standin.attempt(leave)[1]
+
+    # A reset gates the clock, though the level stays.
+    reset = f"{profile}; cat {DRI}/{gpu}/amdgpu_gpu_recover >/dev/null"
+    assert power_after(standin, gpu, reset) == (0, 0, 0)
+    assert standin.run(f"cat {level}; {leave}") == "profile_peak\n"
+
+
+def test_partitions(standin):
+    mode = f"{device(MI300)}/current_compute_partition"
+    assert standin.run(f"cat {device(MI300)}/available_compute_partition "
+                       f"{mode}; echo tpx >{mode}; cat {mode}") == \
+        "SPX, TPX, CPX\nSPX\nTPX\n"
+    assert "Invalid argument" in standin.attempt(f"echo QPX >{mode}")[1]
+    assert standin.run(f"ls {device(MI300)}/drm").split() == \
+        ["card4", "renderD132"]
+    assert standin.run("ls /sys/devices/platform/amdgpu_xcp_6/drm").split() \
+        == ["card11", "renderD139"]

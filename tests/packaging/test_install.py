@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: MIT
+"""make, make install and make deb. fresh_debian.py installs the packages."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from rig import fake_sysfs
+from rig.checkout import attempt, clone, output
+from rig.harness import BUILD, TOP, run_vm
+from vm import guest, kernels, locked
+
+pytestmark = pytest.mark.xdist_group("install")
+
+NO_HEADERS = f"install linux-headers-{os.uname().release}, or set KDIR"
+
+
+def files_in(directory):
+    return {str(path.relative_to(directory)) for path in directory.rglob("*")
+            if not path.is_dir()}
+
+
+def search_path(program):
+    return re.findall(r"R\w*PATH.*\[(.*)\]", output("readelf", "-d", program))
+
+
+def make(*words):
+    """In this tree, where the module for Linux 6.12 is built already."""
+    debian = kernels.get("6.12")
+    with locked(BUILD / "lock"):
+        return output("make", "-j2", f"KDIR={debian.kdir}",
+                      f"KOUT={guest.modules_of(debian)}", *words, cwd=TOP)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Installed from a clone, on a machine with no headers."""
+    home = tmp_path_factory.mktemp("private")
+    clone(home / "clone")
+    # The running kernel is then one that has none.
+    (home / "uname").write_text("#!/bin/sh\necho 6.1.0-absent\n")
+    (home / "uname").chmod(0o755)
+    done = attempt("make", "install", f"PREFIX={home}/prefix", "CFLAGS=",
+                   "LIBPFM4_SOURCE=absent", cwd=home / "clone",
+                   PATH=f"{home}:{os.environ['PATH']}")
+    assert done.returncode == 0, done.stderr
+    assert "The module is left out" in done.stderr
+    assert "install linux-headers-6.1.0-absent" in done.stderr
+    shutil.rmtree(home / "clone")
+    return home / "prefix"
+
+
+def test_the_command_outlives_its_clone(prefix):
+    command = prefix / "bin/amdgpu-perf"
+    assert re.search(r"tcc_hit +tcc +20 ", output(
+        command, "list", "--chip", "vega10", "tcc_hit"))
+    assert f"=> {prefix}/bin/../lib/libamdgpu-perf" in output("ldd", command)
+    assert search_path(command) == ["$ORIGIN/../lib"]
+    assert "SYNOPSIS" in output("man", "amdgpu-perf-stat",
+                                MANPATH=prefix / "share/man")
+
+
+def test_the_example_builds_with_pkg_config_alone(prefix, tmp_path):
+    output("sh", "-c", f"cc {prefix}/share/doc/amdgpu-perf/examples/region.c "
+           "$(pkg-config --cflags --libs amdgpu-perf)", cwd=tmp_path,
+           PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    fake_sysfs.add_gpu(tmp_path, 0, "vega10")
+    done = attempt(tmp_path / "a.out", "true", "tcc_hti", SYSFS_PATH=tmp_path)
+    assert done.returncode == 1 and "tcc_hit" in done.stderr
+
+
+@pytest.mark.parametrize("where, libdir, module, rpath", [
+    ("/usr", "/usr/lib64", "/lib/modules", []),
+    ("/usr/local", "/usr/local/lib", "/lib/modules", ["$ORIGIN/../lib"]),
+    ("/opt/gpu", "/opt/gpu/lib/x", "/opt/gpu/lib/x/amdgpu-perf/modules",
+     ["$ORIGIN/../lib/x"]),
+])
+def test_staging_and_uninstalling(tmp_path, where, libdir, module, rpath):
+    stage = tmp_path / "a stage"
+    words = f"DESTDIR={stage}", f"PREFIX={where}", f"LIBDIR={libdir}"
+    other = Path(f"{stage}{where}/share/man/man1/perf.1")
+    other.parent.mkdir(parents=True)
+    other.touch()
+    before = files_in(stage)
+    make("install", *words)
+
+    ko = f"{module}/{kernels.get('6.12').release}/updates/amdgpu_perf.ko"
+    installed = {f"/{name}" for name in files_in(stage)}
+    assert {ko, f"{libdir}/amdgpu-perf/libpfm4/lib/libpfm.so.4"} <= installed
+    assert all(name.startswith(where) for name in installed - {ko})
+    assert search_path(f"{stage}{where}/bin/amdgpu-perf") == rpath
+    assert f"{libdir}\n" == output(
+        "pkg-config", "--variable=libdir", "amdgpu-perf",
+        PKG_CONFIG_PATH=f"{stage}{libdir}/pkgconfig")
+    unit, = Path(f"{stage}{where}/lib/systemd/system").iterdir()
+    assert f"ExecStart={where}/bin/amdgpu-perf export\n" in unit.read_text()
+
+    rule = output("/sbin/modprobe", "--showconfig", "--dirname", tmp_path,
+                  f"--config={stage}{where}/lib/modprobe.d")
+    named = "" if module == "/lib/modules" else \
+        f"--module {module}/$(uname -r)/updates/amdgpu_perf.ko "
+    assert f" {where}/bin/amdgpu-perf load {named}$CMDLINE_OPTS\n" in rule
+
+    make("uninstall", *words)
+    assert files_in(stage) == before
+
+
+def test_modprobe_loads_from_a_private_prefix(tmp_path):
+    make("install", f"DESTDIR={tmp_path}", "PREFIX=/opt/gpu")
+    output("tar", "-cf", "opt.tar", "opt", cwd=tmp_path)
+    done = run_vm("--no-load", "--copy", tmp_path / "opt.tar", "--", """set -e
+        rm /bin/amdgpu-perf /lib/*/libamdgpu-perf* /lib/modules/*/amdgpu_perf.*
+        tar -C / -xf /usr/local/bin/opt.tar
+        cp /opt/gpu/lib/modprobe.d/amdgpu-perf.conf /etc/modprobe.d
+        modprobe amdgpu_perf max_reads=999
+        cat /sys/module/amdgpu_perf/parameters/max_reads""")
+    assert (done.returncode, done.stdout) == \
+        (0, "0000:00:04.0: vega10 is amdgpu0\n999\n"), done.stderr
+
+
+@pytest.mark.parametrize("target", ["install-userspace", "uninstall"])
+@pytest.mark.parametrize("path", ["relative", "~/tilde", "/a b", "/a|b", ""])
+def test_a_prefix_that_cannot_work_is_refused(tmp_path, target, path):
+    done = attempt("make", target, f"PREFIX={path}", f"DESTDIR={tmp_path}/",
+                   cwd=TOP)
+    assert done.returncode and f"'{path}' is not" in done.stderr
+    assert not files_in(tmp_path)
+
+
+def test_missing_headers_are_named(tmp_path):
+    done = attempt("make", "module", f"KDIR={tmp_path}", cwd=TOP)
+    assert done.returncode and NO_HEADERS in done.stderr
+
+
+def test_missing_libraries_are_named(tmp_path):
+    for name in "Makefile", "include", "tools", "userspace":
+        (tmp_path / name).symlink_to(TOP / name)
+    for header in "jansson.h", "libkmod.h":
+        (tmp_path / header).write_text("#include <absent.h>\n")
+    done = attempt("make", "CPPFLAGS=-I.", cwd=tmp_path)
+    assert done.returncode and "absent.h" not in done.stderr
+    assert "install libkmod-dev libjansson-dev, or" in done.stderr
+
+
+def test_the_packages_pass_lintian(tmp_path):
+    output("make", "deb", f"DEB={tmp_path}/deb", cwd=TOP,
+           DEB_BUILD_OPTIONS="noopt")
+    manual = (TOP / "Documentation/installing.rst").read_text()
+    assert {deb.name.split("_")[0] for deb in tmp_path.glob("deb/*.deb")} == \
+        set(re.findall(r"^``(\S*amdgpu-perf\S*)``  ", manual, re.M))
+    output("lintian", "--fail-on=error",
+           *tmp_path.glob("deb/*.changes"))
