@@ -31,153 +31,333 @@ struct amdgpu_perf_hold;
 struct amdgpu_perf_region;
 struct perf_event_attr;
 
-/* One line on this thread's latest failure. It lasts until the next. */
+/**
+ * amdgpu_perf_error() - say why this thread's latest call failed
+ * Return: One line, which lasts until the next failure.
+ */
 const char *amdgpu_perf_error(void);
 
-/*
- * GPUs. Number N is the PMU amdgpuN.
- */
+/* GPUs, and their blocks and units. */
 
-/* How many there are, numbered from 0. Fails with -ENODEV if there are none. */
+/**
+ * amdgpu_perf_gpu_count() - count the GPUs, which are numbered from 0
+ * Return: How many there are, or -ENODEV if there are none.
+ */
 int amdgpu_perf_gpu_count(void);
-/* Fails with -ENODEV if there is no such GPU, and -ENXIO while amdgpu is not bound to it. */
+/**
+ * amdgpu_perf_gpu_open() - find a GPU of this machine
+ * @number: the N of its PMU, amdgpuN
+ * @gpu: receives the GPU, for amdgpu_perf_gpu_close()
+ * Return: 0 or a negative errno: -ENODEV if there is no such GPU, and -ENXIO while amdgpu is
+ * not bound to it.
+ */
 int amdgpu_perf_gpu_open(unsigned int number, struct amdgpu_perf_gpu **gpu);
-/* A GPU that is not here. It has names and encodings, but no PMU and no known units. */
+/**
+ * amdgpu_perf_gpu_assume() - make a GPU that has names and encodings, but no PMU or known units
+ * @number: the number that it is to have
+ * @chip: such as "vega10"
+ * @gpu: receives the GPU, for amdgpu_perf_gpu_close()
+ * Return: 0 or a negative errno: -ENOENT if there is no such chip.
+ */
 int amdgpu_perf_gpu_assume(unsigned int number, const char *chip, struct amdgpu_perf_gpu **gpu);
+/**
+ * amdgpu_perf_gpu_close() - free a GPU
+ * @gpu: the GPU, or NULL
+ */
 void amdgpu_perf_gpu_close(struct amdgpu_perf_gpu *gpu);
 
+/**
+ * amdgpu_perf_gpu_number() - get the N of a GPU's PMU, amdgpuN
+ * @gpu: the GPU
+ */
 unsigned int amdgpu_perf_gpu_number(const struct amdgpu_perf_gpu *gpu);
-/* Such as "vega10". */
+/**
+ * amdgpu_perf_gpu_chip() - get the name of a GPU's chip, such as "vega10"
+ * @gpu: the GPU
+ */
 const char *amdgpu_perf_gpu_chip(const struct amdgpu_perf_gpu *gpu);
-/* Such as "0000:03:00.0"; "" for an assumed GPU. */
+/**
+ * amdgpu_perf_gpu_pci_address() - get a GPU's address, such as "0000:03:00.0"
+ * @gpu: the GPU; an assumed one gives ""
+ */
 const char *amdgpu_perf_gpu_pci_address(const struct amdgpu_perf_gpu *gpu);
-/* Its PMU's directory in sysfs; "" for an assumed GPU. */
+/**
+ * amdgpu_perf_gpu_path() - get the directory of a GPU's PMU in sysfs
+ * @gpu: the GPU; an assumed one gives ""
+ */
 const char *amdgpu_perf_gpu_path(const struct amdgpu_perf_gpu *gpu);
-/* 1 if amdgpu is bound to it now; else 0. */
+/**
+ * amdgpu_perf_gpu_is_bound() - get 1 if amdgpu is bound to a GPU now, and else 0
+ * @gpu: the GPU
+ */
 int amdgpu_perf_gpu_is_bound(const struct amdgpu_perf_gpu *gpu);
 
-/* The known chips, from @index 0 until NULL. */
+/**
+ * amdgpu_perf_chip_name() - list the known chips
+ * @index: from 0, until the result is NULL
+ */
 const char *amdgpu_perf_chip_name(unsigned int index);
-/* Such as "tcc" for AMDGPU_PERF_BLOCK_TCC; NULL if no block has that id. */
+/**
+ * amdgpu_perf_block_name() - get a block's name, such as "tcc"
+ * @block: its id, such as AMDGPU_PERF_BLOCK_TCC; an id that no block has gives NULL
+ */
 const char *amdgpu_perf_block_name(unsigned int block);
-/* How many different selectors a block counts at once; 0 if the chip does not offer it. */
+/**
+ * amdgpu_perf_block_counters() - get how many different selectors a block counts at once
+ * @gpu: the GPU
+ * @block: the block's id; one that the chip does not offer gives 0
+ */
 unsigned int amdgpu_perf_block_counters(const struct amdgpu_perf_gpu *gpu, unsigned int block);
 
-/* One copy of a block, by the numbers that modifiers take; -1 on an axis that the block lacks. */
+/**
+ * struct amdgpu_perf_unit - one copy of a block, by the numbers that modifiers take
+ * @xcc: the die of an MI300
+ * @se: the shader engine
+ * @sh: the shader array of that engine
+ * @instance: the L2 channel, CU or render backend
+ *
+ * A member is -1 if the block lacks that axis.
+ */
 struct amdgpu_perf_unit {
 	int xcc, se, sh, instance;
 };
 
-/* A compute partition: some of an MI300's dies, or all of another GPU. */
+/**
+ * struct amdgpu_perf_partition - a compute partition of an MI300
+ * @xcc_mask: its dies
+ * @render_node: 128 for /dev/dri/renderD128, or -1 if it has none
+ */
 struct amdgpu_perf_partition {
 	unsigned int xcc_mask;
-	int render_node;	/* 128 for /dev/dri/renderD128; -1 if it has none */
+	int render_node;
 };
 
-/* Returns how many live units there are, and stores at most @max. An assumed GPU's are unknown. */
+/**
+ * amdgpu_perf_block_units() - list a block's live units
+ * @gpu: the GPU, which must not be an assumed one
+ * @block: the block's id
+ * @units: receives the units
+ * @max: the most that @units can take
+ * Return: How many there are, even if that is more than @max, or a negative errno.
+ */
 int amdgpu_perf_block_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 			    struct amdgpu_perf_unit *units, size_t max);
-/* The same for the compute partitions, as they are now. */
+/**
+ * amdgpu_perf_gpu_partitions() - list a GPU's compute partitions, as they are now
+ * @gpu: the GPU, which must not be an assumed one
+ * @partitions: receives the partitions
+ * @max: the most that @partitions can take
+ * Return: How many there are, even if that is more than @max, or a negative errno.
+ */
 int amdgpu_perf_gpu_partitions(const struct amdgpu_perf_gpu *gpu,
 			       struct amdgpu_perf_partition *partitions, size_t max);
 
-/*
- * A GPU's named events, by block and selector. They and their strings last for ever.
- */
+/* Names and encodings. */
 
-/* The first if @event is NULL, and NULL after the last. */
+/**
+ * amdgpu_perf_event_next() - list a GPU's named events, by block and selector
+ * @gpu: the GPU
+ * @event: the event before, or NULL for the first
+ * Return: The event, or NULL after the last. It and its strings last for ever.
+ */
 const struct amdgpu_perf_event *amdgpu_perf_event_next(const struct amdgpu_perf_gpu *gpu,
 						       const struct amdgpu_perf_event *event);
+/**
+ * amdgpu_perf_event_name() - get an event's name
+ * @event: from amdgpu_perf_event_next()
+ */
 const char *amdgpu_perf_event_name(const struct amdgpu_perf_event *event);
-/* "" if it has none. */
+/**
+ * amdgpu_perf_event_description() - get an event's description, or "" if it has none
+ * @event: from amdgpu_perf_event_next()
+ */
 const char *amdgpu_perf_event_description(const struct amdgpu_perf_event *event);
+/**
+ * amdgpu_perf_event_block() - get the id of an event's block
+ * @event: from amdgpu_perf_event_next()
+ */
 unsigned int amdgpu_perf_event_block(const struct amdgpu_perf_event *event);
+/**
+ * amdgpu_perf_event_selector() - get an event's selector
+ * @event: from amdgpu_perf_event_next()
+ */
 unsigned int amdgpu_perf_event_selector(const struct amdgpu_perf_event *event);
-/* 1 if the PMU has it in sysfs, so that perf knows the name too; else 0. */
+/**
+ * amdgpu_perf_event_is_alias() - get 1 if perf too knows an event's name, from sysfs, and else 0
+ * @event: from amdgpu_perf_event_next()
+ */
 int amdgpu_perf_event_is_alias(const struct amdgpu_perf_event *event);
 
-/*
- * Names and encodings.
- */
-
-/*
- * Sets type, config and config1, and leaves the rest of @attr alone. Fails with
- * -ENOENT if the chip has no such event, and -EINVAL if the kernel would refuse it.
+/**
+ * amdgpu_perf_encode() - turn an event's name into a perf_event_attr
+ * @gpu: the GPU
+ * @name: the name, with any modifiers
+ * @attr: receives type, config and config1; the rest is left alone
+ * Return: 0 or a negative errno: -ENOENT if the chip has no such event, and -EINVAL if the
+ * kernel would refuse it.
  */
 int amdgpu_perf_encode(const struct amdgpu_perf_gpu *gpu, const char *name,
 		       struct perf_event_attr *attr);
-/* Writes the name, with modifiers, that encodes to @attr's config and config1. */
+/**
+ * amdgpu_perf_decode() - turn a perf_event_attr into an event's name
+ * @gpu: the GPU
+ * @attr: has the config and config1
+ * @name: receives the name, with modifiers
+ * @size: the size of @name; AMDGPU_PERF_NAME_SIZE is always enough
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_decode(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
 		       char *name, size_t size);
-/* Returns 1 and sets @number if @name has the modifier gpu=; else 0. */
+/**
+ * amdgpu_perf_named_gpu() - find the modifier gpu= in an event's name
+ * @name: the name
+ * @number: receives the modifier's value
+ * Return: 1 if @name has the modifier, 0 if not, or a negative errno.
+ */
 int amdgpu_perf_named_gpu(const char *name, unsigned int *number);
-/* Fails with -ENOSPC if the events can never count at once, as a group's must. */
+/**
+ * amdgpu_perf_check_group() - check that events can count at once, as a group's must
+ * @gpu: the GPU
+ * @names: the events
+ * @count: how many there are
+ * Return: 0 or a negative errno: -ENOSPC if they can never count at once.
+ */
 int amdgpu_perf_check_group(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			    size_t count);
 
-/*
- * For those who read and schedule events themselves.
- */
+/* For programs that read and schedule events themselves. */
 
-/*
- * perf_event_open() for all tasks, on the GPU's CPU. Returns a descriptor that
- * closes on exec. Fails with -EIO if the GPU fails the module's self-test.
+/**
+ * amdgpu_perf_open() - call perf_event_open() for all tasks, on the GPU's CPU
+ * @gpu: the GPU
+ * @attr: the event
+ * @group_fd: its group's leader, or -1
+ * Return: A descriptor that closes on exec, or a negative errno: -EIO if the GPU fails the
+ * module's self-test.
  */
 int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_attr *attr,
 		     int group_fd);
-/* The numbers in the PMU's health/. They do not need @gpu to stay open. */
+/**
+ * amdgpu_perf_health_open() - open the files in the PMU's directory health/
+ * @gpu: the GPU, which need not stay open
+ * @health: receives the files, for amdgpu_perf_health_close()
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_health_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_health **health);
-/* The files' names, from @index 0 until NULL. */
+/**
+ * amdgpu_perf_health_name() - list the names of the files in health/
+ * @health: the files
+ * @index: from 0, until the result is NULL
+ */
 const char *amdgpu_perf_health_name(const struct amdgpu_perf_health *health, unsigned int index);
-/* Reads the file of that @index afresh. */
+/**
+ * amdgpu_perf_health_read() - read a file in health/ afresh
+ * @health: the files
+ * @index: which one, as for amdgpu_perf_health_name()
+ * @value: receives its number
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_health_read(const struct amdgpu_perf_health *health, unsigned int index,
 			    uint64_t *value);
+/**
+ * amdgpu_perf_health_close() - close the files in health/
+ * @health: the files, or NULL
+ */
 void amdgpu_perf_health_close(struct amdgpu_perf_health *health);
 
-/*
- * The counting window. Most events of the shaders and caches may count only while it is open.
- */
+/* The counting window. Most events of the shaders and caches may count only while it is open. */
 
-/* 1 if @attr's config is such an event; else 0. */
+/**
+ * amdgpu_perf_event_is_windowed() - get 1 if an event may need the counting window, and else 0
+ * @gpu: the GPU
+ * @attr: has the event's config
+ */
 int amdgpu_perf_event_is_windowed(const struct amdgpu_perf_gpu *gpu,
 				  const struct perf_event_attr *attr);
-/* How often the module has found the window of a windowed event's block closed. */
+/**
+ * amdgpu_perf_block_closures() - get how often the module has found a block's window closed
+ * @gpu: the GPU
+ * @block: the id of a windowed event's block
+ * @closures: receives the number
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_block_closures(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 			       uint64_t *closures);
-/* Sends nothing yet. @gpu need not stay open. */
+/**
+ * amdgpu_perf_hold_open() - prepare to hold the counting window open, but send nothing yet
+ * @gpu: the GPU, which need not stay open
+ * @hold: receives the hold, for amdgpu_perf_hold_close()
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_hold_open(const struct amdgpu_perf_gpu *gpu, struct amdgpu_perf_hold **hold);
-/*
- * Opens the window, unless nothing has happened that could have closed it. Call it
- * after enabling events. Returns 1 if it did so after a window was found closed, so
- * that a count which spans the call may lack the work that came first; else 0. Fails
- * with -ENOENT or -EACCES for a missing or forbidden render node, and with
- * -EOPNOTSUPP if amdgpu has no ring to send packets to.
+/**
+ * amdgpu_perf_hold_renew() - open the counting window, if anything could have closed it
+ * @hold: the hold
+ *
+ * Call it after enabling events, about once a second, and when amdgpu_perf_hold_fd() asks.
+ *
+ * Return: 1 if it opened a window that had been found closed, so that a count which spans the
+ * call may lack the work that came first; else 0 or a negative errno: -ENOENT or -EACCES for a
+ * missing or forbidden render node, and -EOPNOTSUPP if amdgpu has no ring to send packets to.
  */
 int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold);
-/* Renew the hold when this polls POLLPRI, and about once a second. */
+/**
+ * amdgpu_perf_hold_fd() - get a descriptor that polls POLLPRI when a hold must be renewed
+ * @hold: the hold
+ */
 int amdgpu_perf_hold_fd(const struct amdgpu_perf_hold *hold);
+/**
+ * amdgpu_perf_hold_close() - end a hold, and free it
+ * @hold: the hold, or NULL
+ */
 void amdgpu_perf_hold_close(struct amdgpu_perf_hold *hold);
 
-/*
- * Regions: events that count together and all of the time, or fail.
- */
+/* Regions: events that count together and all of the time, or fail. */
 
-/* Opens the events as one group, which does not count yet. @gpu need not stay open. */
+/**
+ * amdgpu_perf_region_open() - open events as one pinned group, which does not count yet
+ * @gpu: the GPU, which need not stay open
+ * @names: the events
+ * @count: how many there are
+ * @region: receives the region, for amdgpu_perf_region_close()
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_region_open(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			    size_t count, struct amdgpu_perf_region **region);
-/* From now on the region does not hold the window open. */
+/**
+ * amdgpu_perf_region_no_hold() - keep a region from holding the counting window open
+ * @region: the region
+ */
 void amdgpu_perf_region_no_hold(struct amdgpu_perf_region *region);
-/* Takes the counters, or fails with -EBUSY, and opens the window. Counts are from here. */
+/**
+ * amdgpu_perf_region_start() - take the counters, open the counting window, and count from 0
+ * @region: the region
+ * Return: 0 or a negative errno: -EBUSY if others have the counters.
+ */
 int amdgpu_perf_region_start(struct amdgpu_perf_region *region);
-/*
- * Sets one count for each event, since the start or the last read. With -ESTALE
- * they are set but may be inexact. With -EBUSY the counters were lost: start again.
+/**
+ * amdgpu_perf_region_read() - get the counts since the start or the last read
+ * @region: the region
+ * @counts: receives one count for each event
+ * Return: 0 or a negative errno. With -ESTALE the counts are set, but may be inexact. With
+ * -EBUSY the counters were lost, and the region must be started again.
  */
 int amdgpu_perf_region_read(struct amdgpu_perf_region *region, uint64_t *counts);
-/* The nanoseconds that the last read's counts cover. */
+/**
+ * amdgpu_perf_region_time() - get the nanoseconds that the last read's counts cover
+ * @region: the region
+ */
 uint64_t amdgpu_perf_region_time(const struct amdgpu_perf_region *region);
-/* Leaves the counters to others until the next start. */
+/**
+ * amdgpu_perf_region_stop() - leave the counters to others until the next start
+ * @region: the region
+ * Return: 0 or a negative errno.
+ */
 int amdgpu_perf_region_stop(struct amdgpu_perf_region *region);
+/**
+ * amdgpu_perf_region_close() - close a region's events, and free it
+ * @region: the region, or NULL
+ */
 void amdgpu_perf_region_close(struct amdgpu_perf_region *region);
 
 #ifdef __cplusplus
