@@ -86,7 +86,7 @@ static inline bool shares_pmu_context(struct perf_event *event)
  * To close an event that was in an unregistered PMU's part of a dead context,
  * the core reads this pointer, and through it, though it uses neither.
  */
-static inline void pmu_leave_behind(struct pmu *pmu)
+static inline void pmu_leak(struct pmu *pmu)
 {
 	void __percpu *spare = __alloc_percpu(sizeof(void *), sizeof(void *));
 
@@ -123,7 +123,7 @@ static inline bool shares_pmu_context(struct perf_event *event)
 	return false;
 }
 
-static inline void pmu_leave_behind(struct pmu *pmu)
+static inline void pmu_leak(struct pmu *pmu)
 {
 }
 #endif

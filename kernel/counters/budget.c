@@ -19,15 +19,15 @@ bool gpmu_budget_has_credit(const struct gpmu_counters *c)
 	return READ_ONCE(c->budget_paid_ns) <= ktime_get_mono_fast_ns() + CREDIT_NS;
 }
 
-bool gpmu_budget_admits(struct gpmu_counters *c, enum gpmu_need need)
+bool gpmu_budget_allows(struct gpmu_counters *c, enum gpmu_priority priority)
 {
-	if (need == GPMU_IF_SPARE)
+	if (priority == GPMU_READ_OPTIONAL)
 		return READ_ONCE(c->budget_paid_ns) <= ktime_get_mono_fast_ns();
-	if (need == GPMU_IF_AFFORDABLE && !gpmu_budget_has_credit(c)) {
+	if (priority == GPMU_READ_BUDGETED && !gpmu_budget_has_credit(c)) {
 		atomic64_inc(&c->health.throttled);
 		return false;
 	}
-	return need != GPMU_NEEDLESS;
+	return priority != GPMU_READ_NONE;
 }
 
 void gpmu_budget_charge(struct gpmu_counters *c, unsigned long reads)

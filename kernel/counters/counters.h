@@ -45,7 +45,7 @@ struct gpmu_faults {
 	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
 	u64 wait_ns;
 	/* These two need no lock. */
-	unsigned long untold;	/* causes that are due for the log */
+	unsigned long unlogged;	/* causes that are due for the log */
 	struct ratelimit_state limits[GPMU_NR_FAULTS];
 };
 
@@ -84,19 +84,19 @@ struct gpmu_counters {
 	struct gpmu_slots wanted;
 	struct gpmu_program programmed;
 	bool running;		/* the hardware is counting @programmed */
-	bool lost;		/* it was, and stopped while events were open */
-	bool proven;		/* by the self-test, since the GPU was last out of our hands */
-	bool mute;		/* it failed the last one */
+	bool needs_restart;	/* it was, and stopped while events were open */
+	bool self_test_passed;	/* by the self-test, since the GPU was last out of our hands */
+	bool self_test_failed;	/* it failed the last one */
 	bool half_full;		/* a counter must be cleared before it overflows */
 	unsigned int restore_tries;	/* that have failed, in the last leases */
-	bool put_off;		/* a reprogramming is waiting for somebody else to finish */
+	bool deferred;		/* a reprogramming is waiting for somebody else to finish */
 
 	struct list_head open;		/* all counts */
-	struct list_head counting;	/* those that are started */
-	bool unbased;		/* one of those may have had no reading since */
-	u64 base_retry_ns;
-	u64 asked_ns;		/* just before counts were last read */
-	u64 banked_ns;		/* just before they were last read for a reprogramming */
+	struct list_head started;	/* those that are started */
+	bool late_start;	/* one of those may have had no reading since */
+	u64 late_retry_ns;
+	u64 requested_ns;	/* just before counts were last read */
+	u64 saved_ns;		/* just before they were last read for a reprogramming */
 	u64 budget_paid_ns;	/* when the budget is out of debt; may be read without the lock */
 
 	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
@@ -108,7 +108,7 @@ struct gpmu_counters {
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
 	u64 closed_ns[GPMU_NR_BLOCKS];	/* when each was found closed; 0 if seen open since */
-	DECLARE_BITMAP(crowded, GPMU_NR_BLOCKS);	/* those with no counter left for a witness */
+	DECLARE_BITMAP(lacks_witness, GPMU_NR_BLOCKS);	/* those with no counter left for a witness */
 	bool room_made;		/* a slot has left since, so that a witness may fit now */
 	u64 windows_polled_ns;
 
@@ -118,22 +118,22 @@ struct gpmu_counters {
 
 	/* Whoever holds the window open must hear of each pass through the reset state. */
 	atomic64_t restarts;
-	bool restart_untold;
+	bool notify_restart;
 	void (*restarted)(struct gpmu_counters *c);	/* optional; from a timer, unlocked */
 };
 
 /* counters.c */
 extern const struct gpmu_lease_ops gpmu_counters_lease_ops;
 
-int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
+int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_device *gdev,
 		       const struct gpmu_chip *chip, const struct gpmu_topology *topology,
 		       const struct gpmu_tuning *tuning);
 void gpmu_counters_destroy(struct gpmu_counters *c);
 /* The most register reads that a change of groups takes, unless one group needs more. */
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c);
 
-unsigned long gpmu_counters_enter(struct gpmu_counters *c) __acquires(&c->lock);
-void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);
+unsigned long gpmu_counters_lock(struct gpmu_counters *c) __acquires(&c->lock);
+void gpmu_counters_unlock(struct gpmu_counters *c, unsigned long flags) __releases(&c->lock);
 /* Makes the call under the lock if that is free, and else not at all. Interrupts are off. */
 void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counters *c, void *data),
 		       void *data);
@@ -141,9 +141,9 @@ void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counter
  * A read may come from an NMI or a tracer, which can have interrupted the holder of
  * the lock. Then it must make do with the value that it has, and health shows it.
  */
-bool gpmu_counters_can_enter(struct gpmu_counters *c);
+bool gpmu_counters_can_lock(struct gpmu_counters *c);
 /* Between these, on this CPU, it cannot either. For a lock that nests in ours. Interrupts are off. */
-void gpmu_counters_bar_reads(void);
-void gpmu_counters_allow_reads(void);
+void gpmu_recursion_enter(void);
+void gpmu_recursion_exit(void);
 
 #endif

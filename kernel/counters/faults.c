@@ -49,15 +49,15 @@ static unsigned int cause_of(int err)
 }
 
 /* The scheduler's callbacks cannot print, so the line waits for gpmu_faults_log(). */
-void gpmu_fault_mention(struct gpmu_counters *c, int err)
+void gpmu_fault_defer_log(struct gpmu_counters *c, int err)
 {
-	set_bit(cause_of(err), &c->faults.untold);
+	set_bit(cause_of(err), &c->faults.unlogged);
 }
 
 void gpmu_fault_report(struct gpmu_counters *c, int err)
 {
 	atomic64_inc((void *)&c->health + causes[cause_of(err)].health);
-	gpmu_fault_mention(c, err);
+	gpmu_fault_defer_log(c, err);
 }
 
 void gpmu_faults_back_off(struct gpmu_faults *faults)
@@ -76,7 +76,7 @@ bool gpmu_faults_may_retry(const struct gpmu_faults *faults)
 	return !faults->wait_ns || ktime_get_mono_fast_ns() >= faults->retry_ns;
 }
 
-void gpmu_faults_forgive(struct gpmu_faults *faults)
+void gpmu_faults_reset_backoff(struct gpmu_faults *faults)
 {
 	faults->retry_ns = 0;
 	faults->wait_ns = 0;
@@ -87,10 +87,10 @@ void gpmu_faults_log(struct gpmu_counters *c)
 {
 	unsigned int cause;
 
-	for_each_set_bit(cause, &c->faults.untold, GPMU_NR_FAULTS)
-		if (test_and_clear_bit(cause, &c->faults.untold) &&
+	for_each_set_bit(cause, &c->faults.unlogged, GPMU_NR_FAULTS)
+		if (test_and_clear_bit(cause, &c->faults.unlogged) &&
 		    __ratelimit(&c->faults.limits[cause]))
-			pr_warn("%s: %s\n", gpmu_link_name(c->hw.link), causes[cause].text);
+			pr_warn("%s: %s\n", gpmu_device_name(c->hw.gdev), causes[cause].text);
 }
 
 void gpmu_faults_init(struct gpmu_faults *faults)

@@ -90,7 +90,7 @@ static bool may_have_wrapped(const struct gpmu_counters *c, u64 now)
 }
 
 /* The sweep has succeeded. */
-void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
+void gpmu_overflow_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 {
 	struct gpmu_narrow *narrow = &c->narrow;
 	bool wrapped = sweep->narrow && may_have_wrapped(c, sweep->latched_ns);
@@ -101,7 +101,7 @@ void gpmu_overflow_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep
 	if (wrapped)
 		atomic64_inc(&c->health.possible_wraps);
 	if (sweep->saturated || wrapped)
-		gpmu_counts_doubt(c, narrow->blocks, narrow->polled_ns, sweep->latched_ns);
+		gpmu_vcounters_doubt(c, narrow->blocks, narrow->polled_ns, sweep->latched_ns);
 	/* Whoever asked for it, a sweep of them all is a poll. */
 	if (sweep->narrow && sweep->narrow == narrow->readings) {
 		pace(narrow, sweep->peak, c->programmed_ns);
@@ -123,8 +123,8 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 		return;
 	for_each_counter(id, counter, &c->programmed)
 		if (is_polled(c, id, counter, wide))
-			gpmu_sweep_counter(c, &sweep, id, counter, NULL);
-	gpmu_sweep_end(c, &sweep);
+			gpmu_mark_counter(c, &sweep, id, counter, NULL);
+	gpmu_sweep_run(c, &sweep);
 }
 
 /* Returns whether a poll was due. */
@@ -148,12 +148,12 @@ void gpmu_overflow_resume(struct gpmu_counters *c)
 
 	if (c->running && now - c->polled_ns > WIDE_WRAP_NS) {
 		atomic64_inc(&c->health.possible_wraps);
-		gpmu_counts_doubt(c, NULL, c->polled_ns, now);
+		gpmu_vcounters_doubt(c, NULL, c->polled_ns, now);
 	}
 }
 
 /* Clearing blinds every event, so a narrow counter that nobody wants must not go on causing it. */
-void gpmu_overflow_shed(struct gpmu_counters *c)
+void gpmu_overflow_evict_idle(struct gpmu_counters *c)
 {
 	unsigned int id, i;
 

@@ -31,24 +31,24 @@ static int counter_for(const struct gpmu_counters *c, const struct gpmu_claim *c
 	return gpmu_program_counter(&c->programmed, claim->block, &claim->select);
 }
 
-struct gpmu_tally gpmu_readings_tally(struct gpmu_counters *c, const struct gpmu_spec *spec)
+struct gpmu_total gpmu_readings_total(struct gpmu_counters *c, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->hw.units[spec->claim.block];
-	struct gpmu_tally tally = { .until_ns = c->seen_ns };
+	struct gpmu_total total = { .until_ns = c->seen_ns };
 	int counter = counter_for(c, &spec->claim);
 	unsigned int i;
 
-	tally.running = c->running && counter >= 0;
+	total.running = c->running && counter >= 0;
 	for (i = 0; counter >= 0 && i < units->count; i++) {
 		const struct gpmu_reading *r = &readings_of(c, spec->claim.block, counter)[i];
 
 		if (gpmu_spec_covers(spec, &units->unit[i])) {
-			tally.sum += r->value;
-			tally.until_ns = min(tally.until_ns, r->latched_ns);
+			total.sum += r->value;
+			total.until_ns = min(total.until_ns, r->latched_ns);
 		}
 	}
-	tally.until_ns = max(tally.until_ns, c->programmed_ns);
-	return tally;
+	total.until_ns = max(total.until_ns, c->programmed_ns);
+	return total;
 }
 
 struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
@@ -83,13 +83,13 @@ void gpmu_readings_clear(struct gpmu_counters *c)
 
 static void mark(struct gpmu_counters *c, const struct gpmu_unit *unit, u16 counters)
 {
-	c->marks[unit->rank] |= counters;
-	__set_bit(unit->rank, c->marked);
+	c->marks[unit->position] |= counters;
+	__set_bit(unit->position, c->marked);
 }
 
 /* Witnesses only join a sweep: they add no die to its plan, and no select to its checks. */
-void gpmu_sweep_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
-			  unsigned long xccs)
+void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
+			 unsigned long xccs)
 {
 	const struct gpmu_units *units = &c->hw.units[id];
 	const struct gpmu_unit *unit;
@@ -100,8 +100,8 @@ void gpmu_sweep_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters
 }
 
 /* Mark the units that @spec covers, or all. */
-void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-			unsigned int counter, const struct gpmu_spec *spec)
+void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+		       unsigned int counter, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->hw.units[id];
 	const struct gpmu_unit *unit;
@@ -118,8 +118,8 @@ void gpmu_sweep_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsig
 		__set_bit(id, sweep->windowed);
 }
 
-bool gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
-		     const struct gpmu_spec *spec)
+bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+		    const struct gpmu_spec *spec)
 {
 	int counter = counter_for(c, &spec->claim);
 
@@ -129,7 +129,7 @@ bool gpmu_sweep_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		return false;
 	}
 	if (c->running && counter >= 0)
-		gpmu_sweep_counter(c, sweep, spec->claim.block, counter, spec);
+		gpmu_mark_counter(c, sweep, spec->claim.block, counter, spec);
 	return true;
 }
 
@@ -148,7 +148,7 @@ static struct gpmu_reading *reading_at(struct gpmu_counters *c, const struct gpm
 static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		     const struct gpmu_unit *unit, u64 now)
 {
-	unsigned long counters = c->marks[unit->rank];
+	unsigned long counters = c->marks[unit->position];
 	unsigned int counter, id = unit->block;
 	int err = 0;
 
@@ -163,7 +163,7 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 		if (r->swept)
 			continue;
 		if ((sweep->to_check[id] & ~sweep->checked[id] & BIT(counter)) &&
-		    !gpmu_hw_is_silent(&c->hw, unit)) {
+		    !gpmu_hw_reads_as_zero(&c->hw, unit)) {
 			err = gpmu_hw_check_select(&c->hw, unit, counter,
 						   c->programmed.selectors[id][counter]);
 			sweep->checked[id] |= BIT(counter);
@@ -183,11 +183,11 @@ static int read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 /* Those that this sweep has not read yet. */
 static int read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep, u64 now)
 {
-	unsigned int rank;
+	unsigned int position;
 	int err = 0;
 
-	for_each_set_bit(rank, c->marked, c->hw.nr_units)
-		err = err ?: read_unit(c, sweep, c->hw.route[rank], now);
+	for_each_set_bit(position, c->marked, c->hw.nr_units)
+		err = err ?: read_unit(c, sweep, c->hw.sweep_order[position], now);
 	return err;
 }
 
@@ -208,29 +208,29 @@ static int latch_and_read(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	return gpmu_hw_end(&c->hw) ?: err;
 }
 
-static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool believed)
+static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool valid)
 {
-	unsigned int rank, counter;
+	unsigned int position, counter;
 
-	for_each_set_bit(rank, c->marked, c->hw.nr_units) {
-		unsigned long counters = c->marks[rank];
+	for_each_set_bit(position, c->marked, c->hw.nr_units) {
+		unsigned long counters = c->marks[position];
 
 		for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
-			struct gpmu_reading *r = reading_at(c, c->hw.route[rank], counter);
+			struct gpmu_reading *r = reading_at(c, c->hw.sweep_order[position], counter);
 
 			r->swept = false;
-			if (!believed)
+			if (!valid)
 				continue;
 			r->value = r->unchecked;
 			r->latched_ns = sweep->latched_ns;
 		}
-		c->marks[rank] = 0;
+		c->marks[position] = 0;
 	}
 	bitmap_zero(c->marked, c->hw.nr_units);
 }
 
 /* All or nothing: one doubtful access casts doubt on the others. */
-int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
+int gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	int err;
 
@@ -242,15 +242,15 @@ int gpmu_sweep_end(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	unmark(c, sweep, !err);
 	if (sweep->clock_lost) {
 		atomic64_inc(&c->health.clock_losses);
-		gpmu_counts_doubt(c, NULL, c->seen_ns, sweep->latched_ns);
+		gpmu_vcounters_doubt(c, NULL, c->seen_ns, sweep->latched_ns);
 	}
 	if (err) {
 		gpmu_counters_fault(c, err);
 		return err;
 	}
 	c->seen_ns = sweep->latched_ns;
-	gpmu_overflow_judge(c, sweep);
-	gpmu_windows_judge(c, sweep);
+	gpmu_overflow_check(c, sweep);
+	gpmu_windows_check(c, sweep);
 	return 0;
 }
 

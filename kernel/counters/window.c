@@ -38,7 +38,7 @@ static u16 windowed_counters(const struct gpmu_counters *c, unsigned int id)
 }
 
 /* Returns the counter that counts @event, after giving it a spare one if need be; or -ENOSPC. */
-static int enlist(struct gpmu_counters *c, const struct gpmu_role_event *event)
+static int assign_witness(struct gpmu_counters *c, const struct gpmu_role_event *event)
 {
 	struct gpmu_program *program = &c->programmed;
 	unsigned int id = event->block, counter;
@@ -58,7 +58,7 @@ static int enlist(struct gpmu_counters *c, const struct gpmu_role_event *event)
 }
 
 /* Where they are not all to be had, the block's own events testify too. */
-static u16 enlist_windowed(struct gpmu_counters *c, unsigned int id)
+static u16 assign_windowed(struct gpmu_counters *c, unsigned int id)
 {
 	const struct gpmu_role_event *event;
 	bool complete = true;
@@ -69,22 +69,22 @@ static u16 enlist_windowed(struct gpmu_counters *c, unsigned int id)
 
 		if (event->block != id)
 			continue;
-		counter = enlist(c, event);
+		counter = assign_witness(c, event);
 		if (counter < 0)
 			complete = false;
 		else
 			counters |= BIT(counter);
 	}
-	__assign_bit(id, c->crowded, !complete);
+	__assign_bit(id, c->lacks_witness, !complete);
 	return counters && complete ? counters : counters | windowed_counters(c, id);
 }
 
-static bool enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enum gpmu_role role)
+static bool assign_busy(struct gpmu_counters *c, struct gpmu_window *window, enum gpmu_role role)
 {
 	const struct gpmu_role_event *event;
 
 	for_each_role_event(event, c->hw.chip, role) {
-		int counter = enlist(c, event);
+		int counter = assign_witness(c, event);
 
 		if (counter >= 0) {
 			window->busy_block = event->block;
@@ -93,20 +93,20 @@ static bool enlist_busy(struct gpmu_counters *c, struct gpmu_window *window, enu
 		}
 	}
 	for_each_role_event(event, c->hw.chip, role)
-		__set_bit(event->block, c->crowded);
+		__set_bit(event->block, c->lacks_witness);
 	return false;
 }
 
-static void enlist_all(struct gpmu_counters *c, unsigned int id, enum gpmu_role role)
+static void assign_witnesses(struct gpmu_counters *c, unsigned int id, enum gpmu_role role)
 {
 	struct gpmu_window *window = &c->windows[id];
 
-	window->windowed = enlist_windowed(c, id);
+	window->windowed = assign_windowed(c, id);
 	/* Failing the right witness, one that sees more work raises more doubts, not fewer. */
-	if (enlist_busy(c, window, role))
+	if (assign_busy(c, window, role))
 		window->precise = c->programmed.stages == GPMU_ALL_STAGES;
-	else if (!enlist_busy(c, window, GPMU_BUSY_SHADERS))
-		enlist_busy(c, window, GPMU_BUSY_ANYTHING);
+	else if (!assign_busy(c, window, GPMU_BUSY_SHADERS))
+		assign_busy(c, window, GPMU_BUSY_ANYTHING);
 }
 
 /* A stage filter that leaves out compute lets only the waves of draws through. */
@@ -118,10 +118,10 @@ static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 }
 
 /* hw/cycles.c says what for. It can be done without, so it makes no block crowded. */
-static void enlist_cycles(struct gpmu_counters *c)
+static void assign_cycles(struct gpmu_counters *c)
 {
 	const struct gpmu_role_event cycles = { .block = c->hw.traits.cycles_block };
-	int counter = c->hw.traits.has_cycles ? enlist(c, &cycles) : -ENOENT;
+	int counter = c->hw.traits.has_cycles ? assign_witness(c, &cycles) : -ENOENT;
 
 	c->programmed.counts_cycles = counter >= 0;
 	c->programmed.cycles_counter = counter;
@@ -134,24 +134,24 @@ static void lay_out(struct gpmu_counters *c, u8 stages)
 
 	gpmu_program_assign(&c->programmed, &c->wanted);
 	c->programmed.stages = stages;
-	bitmap_zero(c->crowded, GPMU_NR_BLOCKS);
+	bitmap_zero(c->lacks_witness, GPMU_NR_BLOCKS);
 	memset(c->windows, 0, sizeof(c->windows));
 	/* There are few counters for busy witnesses, so the roles that matter most choose first. */
 	for (role = GPMU_BUSY_SHADERS; role <= GPMU_BUSY_DRAWS; role++)
 		for (id = 0; id < GPMU_NR_BLOCKS; id++)
 			if (windowed_counters(c, id) && busy_role(c, id) == role)
-				enlist_all(c, id, role);
+				assign_witnesses(c, id, role);
 }
 
 static bool is_abandoned(struct gpmu_counters *c, unsigned int id, const struct gpmu_slot *slot)
 {
-	const struct gpmu_count *count;
+	const struct gpmu_vcounter *vc;
 
 	if (slot->users)
 		return false;
-	list_for_each_entry(count, &c->open, open)
-		if (count->spec.claim.block == id &&
-		    gpmu_slots_find(&c->wanted, &count->spec.claim) == slot)
+	list_for_each_entry(vc, &c->open, open)
+		if (vc->spec.claim.block == id &&
+		    gpmu_slots_find(&c->wanted, &vc->spec.claim) == slot)
 			return false;
 	return true;
 }
@@ -161,7 +161,7 @@ static bool is_in_the_way(const struct gpmu_counters *c, unsigned int id)
 {
 	const struct gpmu_window *window = &c->windows[id];
 
-	return test_bit(id, c->crowded) || (window->busy && test_bit(window->busy_block, c->crowded));
+	return test_bit(id, c->lacks_witness) || (window->busy && test_bit(window->busy_block, c->lacks_witness));
 }
 
 /* A slot outlasts its events, but gives way to a witness. Returns whether any did. */
@@ -191,7 +191,7 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 	do {
 		lay_out(c, stages);
 	} while (gpmu_windows_make_room(c));
-	enlist_cycles(c);
+	assign_cycles(c);
 	c->room_made = false;
 }
 
@@ -199,20 +199,20 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 static void poll_windows(struct gpmu_counters *c, u64 now)
 {
 	struct gpmu_sweep sweep = {};
-	const struct gpmu_count *count;
+	const struct gpmu_vcounter *vc;
 
-	list_for_each_entry(count, &c->counting, counting) {
-		unsigned int id = count->spec.claim.block;
+	list_for_each_entry(vc, &c->started, started) {
+		unsigned int id = vc->spec.claim.block;
 		const struct gpmu_window *window = &c->windows[id];
 
-		if (!count->spec.claim.windowed || !window->precise ||
+		if (!vc->spec.claim.windowed || !window->precise ||
 		    !gpmu_hw_reaches(&c->hw, id) || now - window->swept_ns < POLL_NS / 2)
 			continue;
 		__set_bit(id, sweep.windowed);
 		sweep.plan.xccs = c->hw.xcc_mask;
 		__set_bit(id, sweep.plan.blocks);
 	}
-	gpmu_sweep_end(c, &sweep);
+	gpmu_sweep_run(c, &sweep);
 }
 
 void gpmu_windows_poll_if_due(struct gpmu_counters *c)
@@ -232,8 +232,8 @@ void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 	unsigned int id;
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS)
-		gpmu_sweep_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
-				     sweep->plan.xccs);
+		gpmu_mark_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
+				    sweep->plan.xccs);
 }
 
 /* The newest readings, which are those of the current sweep as far as it has got. */
@@ -254,7 +254,7 @@ static struct gpmu_window_sums sums_of(struct gpmu_counters *c, unsigned int id,
  * Windowed witnesses take a read for each unit, so they are left alone on a die that shows
  * no sign of work. Any sign will do, or what they gained by it would excuse later work.
  */
-static bool needs_a_look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
+static bool needs_checking(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window_sums last = c->windows[id].dies[xcc], now = sums_of(c, id, xcc);
 
@@ -270,23 +270,23 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
 		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS)
-			if (needs_a_look(c, id, xcc))
+			if (needs_checking(c, id, xcc))
 				sweep->witnessed[id] |= BIT(xcc);
-		gpmu_sweep_witnesses(c, id, c->windows[id].windowed, sweep->witnessed[id]);
+		gpmu_mark_witnesses(c, id, c->windows[id].windowed, sweep->witnessed[id]);
 		any |= sweep->witnessed[id];
 	}
 	return any;
 }
 
 /* In the order in which one die's verdict outweighs another's. */
-enum verdict {
+enum window_state {
 	WINDOW_UNKNOWN,
 	WINDOW_OPEN,
 	WINDOW_CLOSED,
 };
 
 /* What the die's window has been since the last look. */
-static enum verdict look(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
+static enum window_state check_die(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window *window = &c->windows[id];
 	struct gpmu_window_sums last = window->dies[xcc], now = sums_of(c, id, xcc);
@@ -302,10 +302,10 @@ static enum verdict look(struct gpmu_counters *c, unsigned int id, unsigned int 
 /* A count is on this list at the sweep that stops it, but not at the one that starts it. */
 static bool is_counted(const struct gpmu_counters *c, unsigned int id)
 {
-	const struct gpmu_count *count;
+	const struct gpmu_vcounter *vc;
 
-	list_for_each_entry(count, &c->counting, counting)
-		if (count->spec.claim.block == id && count->spec.claim.windowed)
+	list_for_each_entry(vc, &c->started, started)
+		if (vc->spec.claim.block == id && vc->spec.claim.windowed)
 			return true;
 	return false;
 }
@@ -316,7 +316,7 @@ static void report_closed(struct gpmu_counters *c, unsigned int id)
 	/* Whoever sees health move looks at the blocks next. */
 	smp_mb__after_atomic();
 	atomic64_inc(&c->health.closed_window);
-	gpmu_fault_mention(c, -ENODATA);
+	gpmu_fault_defer_log(c, -ENODATA);
 }
 
 /*
@@ -326,27 +326,27 @@ static void report_closed(struct gpmu_counters *c, unsigned int id)
 static void doubt_windowed(struct gpmu_counters *c, unsigned int id, u64 now)
 {
 	u64 from_ns = max(c->windows[id].swept_ns, c->programmed_ns);
-	struct gpmu_count *count;
+	struct gpmu_vcounter *vc;
 
-	list_for_each_entry(count, &c->counting, counting)
-		if (test_bit(id, count->windowed_blocks) && count->started_ns < c->closed_ns[id])
-			gpmu_count_doubt(count, from_ns, now);
+	list_for_each_entry(vc, &c->started, started)
+		if (test_bit(id, vc->windowed_blocks) && vc->started_ns < c->closed_ns[id])
+			gpmu_vcounter_doubt(vc, from_ns, now);
 }
 
 /* The sweep has succeeded. */
-void gpmu_windows_judge(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
+void gpmu_windows_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep)
 {
 	unsigned int id, xcc;
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
 		unsigned long xccs = sweep->witnessed[id];
-		enum verdict verdict = WINDOW_UNKNOWN;
+		enum window_state state = WINDOW_UNKNOWN;
 
 		for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS)
-			verdict = max(verdict, look(c, id, xcc));
-		if (verdict == WINDOW_OPEN) {
+			state = max(state, check_die(c, id, xcc));
+		if (state == WINDOW_OPEN) {
 			c->closed_ns[id] = 0;
-		} else if (verdict == WINDOW_CLOSED && is_counted(c, id)) {
+		} else if (state == WINDOW_CLOSED && is_counted(c, id)) {
 			c->closed_ns[id] = sweep->latched_ns;
 			report_closed(c, id);
 		}

@@ -5,7 +5,7 @@
  * that has restarted the counters with our own selects and sampled them: nothing
  * else would differ, but its sample has replaced ours.
  */
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 static u32 read_cycles(struct gpmu_hw *hw)
 {

@@ -8,7 +8,7 @@
  */
 #include <linux/minmax.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 #define CHANNELS_PER_FUSE	16
 
@@ -81,7 +81,7 @@ static u32 read_backends_by_engine(struct gpmu_hw *hw)
 	u32 absent = 0, in_all = U32_MAX, in_any = 0;
 
 	for (i = 0; i < engines->count; i++) {
-		struct gpmu_bank bank = gpmu_hw_visit(hw, &engines->unit[i]);
+		struct gpmu_bank bank = gpmu_hw_address_unit(hw, &engines->unit[i]);
 		u32 own = field_at(read_fuse(&bank, &hw->controls->backend_fuse), 0, width);
 
 		absent |= own << engines->unit[i].se * width;
@@ -120,7 +120,7 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 
 	if (!has_fuses(hw) || test_bit(xcc, &fuses->read))
 		return 0;
-	bank = gpmu_hw_visit(hw, gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_GRBM, xcc));
+	bank = gpmu_hw_address_unit(hw, gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_GRBM, xcc));
 	for (i = 0; i < GPMU_L2_FUSES; i++)
 		channels |= read_fuse(&bank, &controls->l2_fuses[i]) << i * CHANNELS_PER_FUSE;
 	arrays = read_fuse(&bank, &controls->array_fuse);

@@ -3,7 +3,7 @@
 #ifndef GPMU_FUSES_H
 #define GPMU_FUSES_H
 
-#include "link/link.h"
+#include "amdgpu/amdgpu.h"
 
 struct gpmu_hw;
 struct gpmu_unit;

@@ -9,7 +9,7 @@
 
 #include "chips/chips.h"
 #include "hw/fuses.h"
-#include "link/link.h"
+#include "amdgpu/amdgpu.h"
 
 /* GRBM_GFX_INDEX */
 #define GPMU_INDEX_INSTANCE		GENMASK(7, 0)
@@ -32,7 +32,7 @@ struct gpmu_unit {
 	u8 first_set;		/* the registers of its counter 0 */
 	bool leads_bank;	/* no earlier unit of its die has those registers */
 	u8 block;
-	u16 rank;		/* in the route */
+	u16 position;		/* in the route */
 	u32 index;		/* the GRBM_GFX_INDEX that reaches it */
 };
 
@@ -70,9 +70,9 @@ struct gpmu_traits {
 	bool latch_holds;		/* LO stands still between latches */
 	bool has_cycles;		/* which this block counts with selector 0: */
 	u8 cycles_block;
-	bool cus_lost, channels_lost;	/* some do not answer to their index */
-	u32 silent_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
-	bool all_found;
+	bool cus_unreachable, channels_unreachable;	/* some do not answer to their index */
+	u32 zero_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
+	bool all_reachable;
 };
 
 /* A die's registers as we found them, in the order that we came to them. */
@@ -96,14 +96,14 @@ struct gpmu_foreign_index {
 
 struct gpmu_hw {
 	/* Fixed */
-	struct gpmu_link *link;
+	struct gpmu_device *gdev;
 	const struct gpmu_chip *chip;
 	const struct gpmu_controls *controls;
 	unsigned long xcc_mask;
 	u32 tcc_mask;
 	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
 	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
-	struct gpmu_unit **route;	/* all units, so that the index visits each place once */
+	struct gpmu_unit **sweep_order;	/* all units, so that the index visits each place once */
 	unsigned int nr_units;
 
 	/* The caller serialises all use of these. */
@@ -126,7 +126,7 @@ struct gpmu_hw {
 };
 
 /* units.c */
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
+int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_device *gdev, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
 /* How many units a block has, if the two halves of one count once. */
@@ -140,7 +140,7 @@ int gpmu_hw_self_test(struct gpmu_hw *hw);
 /* If not, the test could not tell the block's units apart. */
 bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
 /* If so, its selects do not read back. */
-bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
+bool gpmu_hw_reads_as_zero(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
 /*
  * hw.c. Sequences need the lease, and go between begin() and end(); what they
@@ -157,7 +157,7 @@ int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
 int gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
 int gpmu_hw_latch(struct gpmu_hw *hw);
-/* As gpmu_link_clock_runs(), and after the latch. */
+/* As gpmu_device_clock_runs(), and after the latch. */
 bool gpmu_hw_clock_runs(struct gpmu_hw *hw);
 int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 			 u16 selector);

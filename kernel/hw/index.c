@@ -9,7 +9,7 @@
  */
 #include <linux/ktime.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 /* Whoever selects a unit is done with it in microseconds, unless they have left it for good. */
 #define ABANDONED_NS	(10 * NSEC_PER_MSEC)
@@ -28,13 +28,13 @@ static u32 fetch(struct gpmu_hw *hw, u32 address)
 	if (hw->err)
 		return value;
 	hw->reads++;
-	if (!gpmu_link_read(hw->link, address, &value))
+	if (!gpmu_device_read(hw->gdev, address, &value))
 		hw->err = -EIO;
 	return value;
 }
 
 /* Returns whether the die's index has had this value, which is not ours, for long. */
-static bool has_stood(struct gpmu_hw *hw, u32 index)
+static bool is_abandoned_index(struct gpmu_hw *hw, u32 index)
 {
 	struct gpmu_foreign_index *foreign = &hw->foreign[hw->xcc];
 	u64 now = ktime_get_mono_fast_ns();
@@ -60,7 +60,7 @@ int gpmu_hw_check_index(struct gpmu_hw *hw)
 	} else if (index != hw->index) {
 		hw->err = -EAGAIN;
 		if (index != GPMU_INDEX_BROADCAST)
-			has_stood(hw, index);
+			is_abandoned_index(hw, index);
 	}
 	return hw->err;
 }
@@ -80,7 +80,7 @@ u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address)
 
 void gpmu_hw_set(struct gpmu_hw *hw, u32 address, u32 value)
 {
-	if (!hw->err && !gpmu_link_write(hw->link, address, value))
+	if (!hw->err && !gpmu_device_write(hw->gdev, address, value))
 		hw->err = -EIO;
 }
 
@@ -109,7 +109,7 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 	index = fetch(hw, index_address(hw));
 	if (index == U32_MAX) {
 		hw->err = hw->err ?: -ENODEV;
-	} else if (index != GPMU_INDEX_BROADCAST && !has_stood(hw, index)) {
+	} else if (index != GPMU_INDEX_BROADCAST && !is_abandoned_index(hw, index)) {
 		hw->err = -EAGAIN;
 	} else {
 		hw->index = index;
@@ -121,7 +121,7 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 int gpmu_hw_leave_die(struct gpmu_hw *hw)
 {
 	if (gpmu_hw_check_index(hw) != -EAGAIN && hw->index != GPMU_INDEX_BROADCAST)
-		gpmu_link_write(hw->link, index_address(hw), GPMU_INDEX_BROADCAST);
+		gpmu_device_write(hw->gdev, index_address(hw), GPMU_INDEX_BROADCAST);
 	hw->index = GPMU_INDEX_BROADCAST;
 	return hw->err;
 }

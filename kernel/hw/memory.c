@@ -5,7 +5,7 @@
  */
 #include <linux/bitfield.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 static int read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
@@ -181,7 +181,7 @@ static int sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u6
 	bank_write(bank, window, u32_replace_bits(found, bank->instance / 2, MCD_READ_TILE));
 	*value = bank_read(bank, bank->sets[counter].lo);
 	/* Even if the sequence has just ended. */
-	gpmu_link_write(bank->hw->link, bank->offset + window, found);
+	gpmu_device_write(bank->hw->gdev, bank->offset + window, found);
 	return 0;
 }
 

@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 static unsigned int count_settings(const struct gpmu_setting *setting)
 {
@@ -30,7 +30,7 @@ static unsigned int count_registers(const struct gpmu_hw *hw, unsigned int xcc)
 	for (i = 0; i < GPMU_STAGE_CNTLS; i++)
 		count += 1 + count_settings(hw->controls->settings[i]);
 	for (i = 0; i < hw->nr_units; i++) {
-		const struct gpmu_unit *unit = hw->route[i];
+		const struct gpmu_unit *unit = hw->sweep_order[i];
 		const struct gpmu_block *block = hw->blocks[unit->block];
 
 		if (unit->xcc == xcc && unit->leads_bank)
@@ -66,7 +66,7 @@ static void save(struct gpmu_hw *hw, const struct gpmu_unit *unit, u32 reg)
 	for (i = 0; i < saved->count; i++)
 		if (saved->regs[i].reg == address)
 			return;
-	gpmu_hw_visit(hw, unit);
+	gpmu_hw_address_unit(hw, unit);
 	value = gpmu_hw_get(hw, address);
 	if (!hw->err)
 		saved->regs[saved->count++] = (struct gpmu_setting){ address, value };
@@ -111,7 +111,7 @@ static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
 	static const u8 staged[GPMU_STAGE_CNTLS] = { AMDGPU_PERF_BLOCK_SQ, AMDGPU_PERF_BLOCK_SQG };
 	const struct gpmu_unit *grbm = gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_GRBM, xcc);
 	const struct gpmu_controls *controls = hw->controls;
-	struct gpmu_bank bank = gpmu_hw_visit(hw, grbm);
+	struct gpmu_bank bank = gpmu_hw_address_unit(hw, grbm);
 	unsigned int id, i;
 
 	/* Whether the others can be read without their clock is unknown. */
@@ -134,7 +134,7 @@ static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
 		for (i = 0; counters && i < hw->units[id].count; i++) {
 			const struct gpmu_unit *unit = &hw->units[id].unit[i];
 
-			if (unit->xcc == xcc && !gpmu_hw_is_silent(hw, unit))
+			if (unit->xcc == xcc && !gpmu_hw_reads_as_zero(hw, unit))
 				save_counters(hw, unit, counters);
 		}
 	}

@@ -3,7 +3,7 @@
  * Blocks that have a select, and a latched LO and HI, for each counter. Most
  * obey CP_PERFMON_CNTL. RLC and SRBM each have a control of the same kind.
  */
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 /* Copy every counter to its LO and HI, at one instant; they keep counting. */
 int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled)

@@ -7,7 +7,7 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 #define MAX_LATCH_READS	64
 
@@ -52,7 +52,7 @@ static int test_die(struct gpmu_hw *hw, unsigned int xcc)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(clocks); i++) {
-		struct gpmu_bank bank = gpmu_hw_visit(hw, gpmu_hw_first_unit(hw, clocks[i], xcc));
+		struct gpmu_bank bank = gpmu_hw_address_unit(hw, gpmu_hw_first_unit(hw, clocks[i], xcc));
 		int reads;
 
 		/* The first latch proves nothing: LO held whatever was there before. */
@@ -83,9 +83,9 @@ static bool has_holes(const struct gpmu_hw *hw, unsigned int id)
 
 /*
  * Give each live instance of a block a select of its own, and see that it remembers
- * it. Some but not all of a die may show 0 if there is @silent, which gets them.
+ * it. Some but not all of a die may show 0 if there is @zeros, which gets them.
  */
-static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
+static bool probe_instances(struct gpmu_hw *hw, unsigned int id, u32 *zeros)
 {
 	const struct gpmu_unit *unit, *end = hw->units[id].unit + hw->units[id].count;
 	u16 used[GPMU_NR_BLOCKS] = {};
@@ -98,7 +98,7 @@ static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
 	for (unit = hw->units[id].unit; unit < end; unit++) {
 		if (gpmu_hw_is_absent(hw, unit))
 			continue;
-		bank = gpmu_hw_visit(hw, unit);
+		bank = gpmu_hw_address_unit(hw, unit);
 		bank_write(&bank, bank.sets->select, unit->instance + 1);
 	}
 	for (unit = hw->units[id].unit; unit < end; unit++) {
@@ -106,10 +106,10 @@ static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
 
 		if (gpmu_hw_is_absent(hw, unit))
 			continue;
-		bank = gpmu_hw_visit(hw, unit);
+		bank = gpmu_hw_address_unit(hw, unit);
 		select = bank_read(&bank, bank.sets->select);
-		if (!select && silent)
-			silent[unit->xcc] |= BIT(unit->instance);
+		if (!select && zeros)
+			zeros[unit->xcc] |= BIT(unit->instance);
 		else if ((select & bank_selector_mask(&bank)) == unit->instance + 1)
 			__set_bit(unit->xcc, &answered);
 		else
@@ -122,23 +122,23 @@ static bool roll_call(struct gpmu_hw *hw, unsigned int id, u32 *silent)
  * AMD's profilers address CUs by their physical numbers. If that fails we try no
  * other way, which would address some that are absent, and might hang the GPU.
  */
-static bool find_cus(struct gpmu_hw *hw)
+static bool probe_cus(struct gpmu_hw *hw)
 {
-	return !has_holes(hw, AMDGPU_PERF_BLOCK_TA) || roll_call(hw, AMDGPU_PERF_BLOCK_TA, NULL);
+	return !has_holes(hw, AMDGPU_PERF_BLOCK_TA) || probe_instances(hw, AMDGPU_PERF_BLOCK_TA, NULL);
 }
 
 /*
  * A channel that reads 0 is one that no fuse told of, and does no harm. But where
  * there are holes it may show that the index skips them, and we would miss another.
  */
-static bool find_channels(struct gpmu_hw *hw)
+static bool probe_channels(struct gpmu_hw *hw)
 {
 	unsigned int id = hw->blocks[AMDGPU_PERF_BLOCK_TCC] ? AMDGPU_PERF_BLOCK_TCC :
 							      AMDGPU_PERF_BLOCK_GL2C;
-	u32 *silent = hw->traits.silent_channels;
+	u32 *zeros = hw->traits.zero_channels;
 
-	memset(silent, 0, sizeof(hw->traits.silent_channels));
-	return roll_call(hw, id, has_holes(hw, id) ? NULL : silent);
+	memset(zeros, 0, sizeof(hw->traits.zero_channels));
+	return probe_instances(hw, id, has_holes(hw, id) ? NULL : zeros);
 }
 
 int gpmu_hw_self_test(struct gpmu_hw *hw)
@@ -160,25 +160,25 @@ int gpmu_hw_self_test(struct gpmu_hw *hw)
 		gpmu_hw_clock_runs(hw);
 
 	/* A profiler may have spoilt a roll call, so only a good answer is final. */
-	if (!err && !traits->all_found) {
-		traits->cus_lost = !find_cus(hw);
-		traits->channels_lost = !find_channels(hw);
+	if (!err && !traits->all_reachable) {
+		traits->cus_unreachable = !probe_cus(hw);
+		traits->channels_unreachable = !probe_channels(hw);
 	}
 	err = gpmu_hw_end(hw) ?: err;
-	traits->all_found |= !err && !traits->cus_lost && !traits->channels_lost;
+	traits->all_reachable |= !err && !traits->cus_unreachable && !traits->channels_unreachable;
 	return err;
 }
 
 bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int id)
 {
 	if (gpmu_block_is_in_cus(hw->blocks[id]))
-		return !hw->traits.cus_lost;
-	return hw->blocks[id]->instances != GPMU_TCCS || !hw->traits.channels_lost;
+		return !hw->traits.cus_unreachable;
+	return hw->blocks[id]->instances != GPMU_TCCS || !hw->traits.channels_unreachable;
 }
 
-bool gpmu_hw_is_silent(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
+bool gpmu_hw_reads_as_zero(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	return gpmu_hw_is_absent(hw, unit) ||
 	       (hw->blocks[unit->block]->instances == GPMU_TCCS &&
-		(hw->traits.silent_channels[unit->xcc] & BIT(unit->instance)));
+		(hw->traits.zero_channels[unit->xcc] & BIT(unit->instance)));
 }

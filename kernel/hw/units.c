@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 /* From gfx10, the instance field of the index for what lives in a WGP. */
 #define WGP_PART	GENMASK(1, 0)
@@ -182,7 +182,7 @@ void gpmu_hw_choose_leaders(struct gpmu_hw *hw)
 }
 
 /* Die by die. Broadcast, the highest index, comes first, since the latch leaves us there. */
-static int compare_places(const void *a, const void *b)
+static int compare_units(const void *a, const void *b)
 {
 	const struct gpmu_unit *x = *(struct gpmu_unit **)a, *y = *(struct gpmu_unit **)b;
 
@@ -190,19 +190,19 @@ static int compare_places(const void *a, const void *b)
 	       x->block - y->block ?: x - y;
 }
 
-static int plan_route(struct gpmu_hw *hw)
+static int sort_units(struct gpmu_hw *hw)
 {
 	unsigned int id, i, count = 0;
 
-	hw->route = kvcalloc(hw->nr_units, sizeof(*hw->route), GFP_KERNEL);
-	if (!hw->route)
+	hw->sweep_order = kvcalloc(hw->nr_units, sizeof(*hw->sweep_order), GFP_KERNEL);
+	if (!hw->sweep_order)
 		return -ENOMEM;
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		for (i = 0; i < hw->units[id].count; i++)
-			hw->route[count++] = &hw->units[id].unit[i];
-	sort(hw->route, count, sizeof(*hw->route), compare_places, NULL);
+			hw->sweep_order[count++] = &hw->units[id].unit[i];
+	sort(hw->sweep_order, count, sizeof(*hw->sweep_order), compare_units, NULL);
 	for (i = 0; i < count; i++)
-		hw->route[i]->rank = i;
+		hw->sweep_order[i]->position = i;
 	return 0;
 }
 
@@ -211,14 +211,14 @@ unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int id)
 	return hw->blocks[id] ? hw->units[id].count / gpmu_block_halves(hw->blocks[id]) : 0;
 }
 
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_chip *chip,
+int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_device *gdev, const struct gpmu_chip *chip,
 		 const struct gpmu_topology *topology)
 {
 	unsigned int id;
 	int err;
 
 	memset(hw, 0, sizeof(*hw));
-	hw->link = link;
+	hw->gdev = gdev;
 	hw->chip = chip;
 	hw->controls = chip->family->controls;
 	hw->xcc_mask = topology->xcc_mask;
@@ -242,7 +242,7 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_link *link, const struct gpmu_c
 	/* No unit is absent yet, so there will be room to save any bank. */
 	gpmu_hw_choose_leaders(hw);
 	gpmu_fuses_init(hw, topology);
-	err = plan_route(hw) ?: gpmu_saved_init(hw);
+	err = sort_units(hw) ?: gpmu_saved_init(hw);
 	if (err)
 		gpmu_hw_destroy(hw);
 	return err;
@@ -256,5 +256,5 @@ void gpmu_hw_destroy(struct gpmu_hw *hw)
 		kfree(hw->units[id].unit);
 	for (xcc = 0; xcc < GPMU_MAX_XCCS; xcc++)
 		kfree(hw->saved[xcc].regs);
-	kvfree(hw->route);
+	kvfree(hw->sweep_order);
 }

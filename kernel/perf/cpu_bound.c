@@ -12,10 +12,10 @@
 
 struct cpu_bound {
 	struct gpmu_open open;
-	struct gpmu_count count;
+	struct gpmu_vcounter vc;
 	/* The rest belongs to the event's CPU. */
-	u64 unjudged_ns;		/* of the core's running time */
-	u64 covered_ns, lost_ns;	/* what the count has said of that time so far */
+	u64 unaccounted_ns;		/* of the core's running time */
+	u64 counted_ns, lost_ns;	/* what the count has said of that time so far */
 	u64 withheld_ns;		/* of that time, until a later reading decides */
 };
 
@@ -29,16 +29,16 @@ static struct gpmu_counters *counters_of(const struct gpmu_event *ev)
 	return &to_gpmu(ev->event->pmu)->counters;
 }
 
-static int cpu_bound_open(struct gpmu_open *open, const struct gpmu_count *like)
+static int cpu_bound_open(struct gpmu_open *open, const struct gpmu_vcounter *like)
 {
-	open->ev.count = &cpu_bound_of(&open->ev)->count;
-	*open->ev.count = *like;
-	return gpmu_count_open(counters_of(&open->ev), open->ev.count);
+	open->ev.vc = &cpu_bound_of(&open->ev)->vc;
+	*open->ev.vc = *like;
+	return gpmu_vcounter_open(counters_of(&open->ev), open->ev.vc);
 }
 
-static void cpu_bound_close(struct gpmu_open *open, struct gpmu_open *heir)
+static void cpu_bound_close(struct gpmu_open *open, struct gpmu_open *successor)
 {
-	gpmu_count_close(counters_of(&open->ev), open->ev.count);
+	gpmu_vcounter_close(counters_of(&open->ev), open->ev.vc);
 }
 
 /* The others still count, for their times: some perfs add those up before they scale. */
@@ -51,7 +51,7 @@ static bool is_first_duplicate(struct gpmu_event *ev)
 
 static void cpu_bound_note_time(struct gpmu_event *ev)
 {
-	cpu_bound_of(ev)->unjudged_ns += gpmu_event_new_time(ev);
+	cpu_bound_of(ev)->unaccounted_ns += gpmu_event_new_time(ev);
 }
 
 /*
@@ -73,46 +73,46 @@ static void withhold(struct perf_event *event, s64 ns)
  * not ours, so ours is used only if something is amiss: the time must be whole if
  * nothing is, 0 if nothing was counted, and never less than at the last read.
  */
-static void judge_time(struct cpu_bound *cb, u64 lag_ns)
+static void account_time(struct cpu_bound *cb, u64 pending_ns)
 {
 	u64 rest = 0;
 
-	if (cb->unjudged_ns && (cb->lost_ns || lag_ns))
-		rest = cb->unjudged_ns - min(cb->covered_ns, cb->unjudged_ns - 1);
+	if (cb->unaccounted_ns && (cb->lost_ns || pending_ns))
+		rest = cb->unaccounted_ns - min(cb->counted_ns, cb->unaccounted_ns - 1);
 	if (rest != cb->withheld_ns)
 		withhold(cb->open.ev.event, rest - cb->withheld_ns);
-	cb->withheld_ns = cb->lost_ns ? min(lag_ns, rest) : rest;
-	cb->unjudged_ns = cb->withheld_ns;
-	cb->covered_ns = 0;
+	cb->withheld_ns = cb->lost_ns ? min(pending_ns, rest) : rest;
+	cb->unaccounted_ns = cb->withheld_ns;
+	cb->counted_ns = 0;
 	cb->lost_ns = 0;
 }
 
-static void add_gain(struct gpmu_event *ev, const struct gpmu_gain *gain)
+static void add_delta(struct gpmu_event *ev, const struct gpmu_delta *delta)
 {
 	struct cpu_bound *cb = cpu_bound_of(ev);
 
 	if (is_first_duplicate(ev))
-		local64_add(gain->events, &ev->event->count);
-	cb->covered_ns += gain->covered_ns;
-	cb->lost_ns += gain->lost_ns;
+		local64_add(delta->events, &ev->event->count);
+	cb->counted_ns += delta->counted_ns;
+	cb->lost_ns += delta->lost_ns;
 }
 
-static bool cpu_bound_answers(struct gpmu_event *ev, bool by_user)
+static bool cpu_bound_needs_read(struct gpmu_event *ev, bool by_user)
 {
-	return gpmu_count_is_started(ev->count) && (by_user || is_first_duplicate(ev));
+	return gpmu_vcounter_is_started(ev->vc) && (by_user || is_first_duplicate(ev));
 }
 
 static void cpu_bound_credit(struct gpmu_event *ev, bool by_user)
 {
-	struct gpmu_gain gain;
+	struct gpmu_delta delta;
 
-	if (!gpmu_count_is_asked(ev->count))
+	if (!gpmu_vcounter_is_requested(ev->vc))
 		return;
-	gain = gpmu_count_collect(counters_of(ev), ev->count);
-	add_gain(ev, &gain);
+	delta = gpmu_vcounter_collect(counters_of(ev), ev->vc);
+	add_delta(ev, &delta);
 	/* For a sample the core has not brought the time up to date. */
 	if (by_user)
-		judge_time(cpu_bound_of(ev), gain.lag_ns);
+		account_time(cpu_bound_of(ev), delta.pending_ns);
 }
 
 const struct gpmu_kind gpmu_cpu_bound = {
@@ -120,7 +120,7 @@ const struct gpmu_kind gpmu_cpu_bound = {
 	.open		= cpu_bound_open,
 	.close		= cpu_bound_close,
 	.note_time	= cpu_bound_note_time,
-	.answers	= cpu_bound_answers,
+	.needs_read	= cpu_bound_needs_read,
 	.credit		= cpu_bound_credit,
 };
 
@@ -130,7 +130,7 @@ static void release_deleted(struct gpmu_counters *c, struct list_head *batch)
 
 	list_for_each_entry(ev, batch, queued)
 		if (!ev->on)
-			gpmu_count_release(c, ev->count);
+			gpmu_vcounter_release(c, ev->vc);
 }
 
 int gpmu_cpu_bound_add(struct perf_event *event, int flags)
@@ -139,20 +139,20 @@ int gpmu_cpu_bound_add(struct perf_event *event, int flags)
 	struct gpmu_owner owner = owner_of(event);
 	struct gpmu_event *ev = ev_of(event);
 	struct gpmu_counters *c = counters_of(ev);
-	struct gpmu_count *count = ev->count;
+	struct gpmu_vcounter *vc = ev->vc;
 
 	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
 		return 0;
-	if (!count->holds || count->owner.group != owner.group) {
-		unsigned long irqs = gpmu_counters_enter(c);
+	if (!vc->has_slot || vc->owner.group != owner.group) {
+		unsigned long irqs = gpmu_counters_lock(c);
 
-		gpmu_count_release(c, count);
-		if (!gpmu_count_take(c, count, owner)) {
+		gpmu_vcounter_release(c, vc);
+		if (!gpmu_vcounter_take(c, vc, owner)) {
 			release_deleted(c, batch);
-			gpmu_count_take(c, count, owner);
+			gpmu_vcounter_take(c, vc, owner);
 		}
-		gpmu_counters_leave(c, irqs);
-		if (!count->holds)
+		gpmu_counters_unlock(c, irqs);
+		if (!vc->has_slot)
 			return -EBUSY;
 	}
 	ev->on = true;
@@ -172,34 +172,34 @@ void gpmu_cpu_bound_del(struct perf_event *event, int flags)
 
 static void stop(struct gpmu_counters *c, struct gpmu_event *ev)
 {
-	struct gpmu_gain gain = gpmu_count_stop(c, ev->count);
+	struct gpmu_delta delta = gpmu_vcounter_stop(c, ev->vc);
 
 	/* No later reading will decide. */
-	gain.lost_ns += gain.lag_ns;
-	add_gain(ev, &gain);
-	judge_time(cpu_bound_of(ev), 0);
+	delta.lost_ns += delta.pending_ns;
+	add_delta(ev, &delta);
+	account_time(cpu_bound_of(ev), 0);
 }
 
 static void start_and_stop(struct gpmu_counters *c, struct list_head *batch)
 {
-	unsigned long irqs = gpmu_counters_enter(c);
+	unsigned long irqs = gpmu_counters_lock(c);
 	struct gpmu_event *ev;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
 	release_deleted(c, batch);
 	list_for_each_entry(ev, batch, queued)
-		if (ev->on != gpmu_count_is_started(ev->count))
-			gpmu_count_ask(ev->count, &asked);
-	gpmu_counts_read(c, &asked, GPMU_DEMANDED);
+		if (ev->on != gpmu_vcounter_is_started(ev->vc))
+			gpmu_vcounter_request(ev->vc, &requested);
+	gpmu_vcounters_read(c, &requested, GPMU_READ_FORCED);
 	list_for_each_entry(ev, batch, queued) {
-		if (!gpmu_count_is_asked(ev->count))
+		if (!gpmu_vcounter_is_requested(ev->vc))
 			continue;
 		if (ev->on)
-			gpmu_count_start(c, ev->count);
+			gpmu_vcounter_start(c, ev->vc);
 		else
 			stop(c, ev);
 	}
-	gpmu_counters_leave(c, irqs);
+	gpmu_counters_unlock(c, irqs);
 }
 
 /* The core also deletes and adds our events when it switches to a task that has pinned ones. */
@@ -210,7 +210,7 @@ void gpmu_cpu_bound_commit(struct gpmu_counters *c, struct list_head *batch)
 
 	list_for_each_entry(ev, batch, queued) {
 		cpu_bound_note_time(ev);
-		changed |= ev->on != gpmu_count_is_started(ev->count) || ev->on != ev->count->holds;
+		changed |= ev->on != gpmu_vcounter_is_started(ev->vc) || ev->on != ev->vc->has_slot;
 	}
 	if (changed)
 		start_and_stop(c, batch);

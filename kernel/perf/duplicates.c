@@ -22,7 +22,7 @@ static bool has_never_started(const struct gpmu_open *open)
 	rcu_read_lock();
 	enabled = is_enabled(open->ev.event);
 	rcu_read_unlock();
-	return !enabled && !(open->ev.count && READ_ONCE(open->ev.count->started_ns));
+	return !enabled && !(open->ev.vc && READ_ONCE(open->ev.vc->started_ns));
 }
 
 /* The event has a reference on it. NULL if the event is CPU-bound. */
@@ -36,7 +36,7 @@ static bool is_outside(struct task_struct *target)
 	return target && !same_thread_group(target, current);
 }
 
-static bool has_same_place(const struct gpmu_open *a, const struct gpmu_open *b)
+static bool has_same_target(const struct gpmu_open *a, const struct gpmu_open *b)
 {
 	return target_of(a) == target_of(b) && a->cpu == b->cpu;
 }
@@ -57,7 +57,7 @@ static bool duplicates(struct gpmu *gpmu, const struct gpmu_open *open, struct g
 		return false;
 	/* The same event twice on a command line is meant to count twice. */
 	list_for_each_entry_from(other, &gpmu->opens, node)
-		if (other->first == first && (has_same_place(other, open) || !has_never_started(other)))
+		if (other->first == first && (has_same_target(other, open) || !has_never_started(other)))
 			return false;
 	return true;
 }
@@ -73,7 +73,7 @@ static struct gpmu_open *first_of(struct gpmu *gpmu, struct gpmu_open *open)
 	return open;
 }
 
-int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_count *like)
+int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_vcounter *like)
 {
 	int err;
 
@@ -92,17 +92,17 @@ int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_
 
 void gpmu_opens_remove(struct gpmu *gpmu, struct gpmu_open *open)
 {
-	struct gpmu_open *other = open, *heir = NULL;
+	struct gpmu_open *other = open, *successor = NULL;
 
 	mutex_lock(&opens_lock);
 	list_for_each_entry_continue(other, &gpmu->opens, node) {
 		if (other->first == open) {
-			heir = heir ?: other;
-			WRITE_ONCE(other->first, heir);
+			successor = successor ?: other;
+			WRITE_ONCE(other->first, successor);
 		}
 	}
 	list_del(&open->node);
-	kind_of(open->ev.event)->close(open, heir);
+	kind_of(open->ev.event)->close(open, successor);
 	mutex_unlock(&opens_lock);
 	put_pid(open->opener);
 }

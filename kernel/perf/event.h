@@ -3,8 +3,8 @@
 #ifndef GPMU_EVENT_H
 #define GPMU_EVENT_H
 
-#include "counters/counts.h"
-#include "perf/pmu.h"
+#include "counters/vcounter.h"
+#include "perf/gpu.h"
 
 /*
  * For every event, opened or inherited. The members from @queued on belong to the
@@ -12,9 +12,9 @@
  */
 struct gpmu_event {
 	struct perf_event *event;
-	struct gpmu_count *count;
-	struct gpmu_task_count *tc;	/* NULL if it is CPU-bound */
-	struct list_head kin;		/* in the task count's events, under the GPU's lock */
+	struct gpmu_vcounter *vc;
+	struct gpmu_task_vcounter *tvc;	/* NULL if it is CPU-bound */
+	struct list_head tvc_entry;	/* in the task count's events, under the GPU's lock */
 
 	struct list_head queued;	/* in a batch */
 	bool on;			/* added, and not deleted since */
@@ -24,7 +24,7 @@ struct gpmu_event {
 	/* For a task-bound event */
 	bool was_on;			/* at the end of the last batch */
 	bool disabling, exiting;	/* why it was deleted, if not for a context switch */
-	enum gpmu_need need;		/* of the batch that is being committed */
+	enum gpmu_priority priority;	/* of the batch that is being committed */
 };
 
 /* For an event that perf_event_open() made. */
@@ -44,16 +44,16 @@ struct gpmu_open {
 struct gpmu_kind {
 	size_t size;			/* of an open, which begins with struct gpmu_open */
 	/* With the duplicates' lock, and the open among them. Sets the count. */
-	int (*open)(struct gpmu_open *open, const struct gpmu_count *like);
-	/* @heir becomes the first of the duplicates, if @open was that and there is another. */
-	void (*close)(struct gpmu_open *open, struct gpmu_open *heir);
+	int (*open)(struct gpmu_open *open, const struct gpmu_vcounter *like);
+	/* @successor becomes the first of the duplicates, if @open was that and there is another. */
+	void (*close)(struct gpmu_open *open, struct gpmu_open *successor);
 
 	/*
 	 * For a read: before it, to ask whether it needs a sweep, and after it. All have
 	 * the GPU's lock, but that the second may lack it unless @by_user.
 	 */
 	void (*note_time)(struct gpmu_event *ev);
-	bool (*answers)(struct gpmu_event *ev, bool by_user);
+	bool (*needs_read)(struct gpmu_event *ev, bool by_user);
 	void (*credit)(struct gpmu_event *ev, bool by_user);
 };
 
@@ -176,7 +176,7 @@ static inline const struct gpmu_kind *kind_of(const struct perf_event *event)
 void gpmu_read(struct perf_event *event);
 
 /* duplicates.c. The first two open and close the event by its kind. */
-int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_count *like);
+int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_vcounter *like);
 void gpmu_opens_remove(struct gpmu *gpmu, struct gpmu_open *open);
 void gpmu_opens_for_each(struct gpmu *gpmu, void (*call)(struct perf_event *event, void *data),
 			 void *data);

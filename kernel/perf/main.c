@@ -6,7 +6,7 @@
 #include <linux/pci.h>
 #include <linux/slab.h>
 
-#include "perf/pmu.h"
+#include "perf/gpu.h"
 
 /* 32 bits last for 1,198 us at 1,024 events a cycle and 3.5 GHz. */
 static struct gpmu_tuning tuning = { .max_reads = 4096, .wrap_us = 1100, .self_test = true };
@@ -22,12 +22,12 @@ MODULE_PARM_DESC(self_test, "refuse events unless the hardware responds to a tes
 static LIST_HEAD(gpmus);
 static unsigned int next_number;
 
-static struct gpmu *find_gpmu(struct gpmu_link *link)
+static struct gpmu *find_gpmu(struct gpmu_device *gdev)
 {
 	struct gpmu *gpmu;
 
 	list_for_each_entry(gpmu, &gpmus, node)
-		if (gpmu->link == link)
+		if (gpmu->gdev == gdev)
 			return gpmu;
 	return NULL;
 }
@@ -37,7 +37,7 @@ static const struct gpmu_chip *chip_of(struct pci_dev *pdev, const struct gpmu_m
 	return gpmu_chip_find(model->gc_version, model->asic_type, pdev->device);
 }
 
-static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
+static int add_gpmu(struct gpmu_device *gdev, struct pci_dev *pdev,
 		    const struct gpmu_identity *identity)
 {
 	struct gpmu *gpmu = kvzalloc(sizeof(*gpmu), GFP_KERNEL);
@@ -46,16 +46,16 @@ static int add_gpmu(struct gpmu_link *link, struct pci_dev *pdev,
 	if (!gpmu)
 		return -ENOMEM;
 	gpmu->number = next_number;
-	gpmu->link = link;
+	gpmu->gdev = gdev;
 	gpmu->chip = chip_of(pdev, &identity->model);
 	gpmu->identity = *identity;
 	gpmu->numa_node = dev_to_node(&pdev->dev);
 	gpmu->bound = true;
 
-	err = gpmu_counters_init(&gpmu->counters, link, gpmu->chip, &identity->topology, &tuning);
+	err = gpmu_counters_init(&gpmu->counters, gdev, gpmu->chip, &identity->topology, &tuning);
 	if (err)
 		goto free;
-	gpmu_link_set_client(link, &gpmu_counters_lease_ops, &gpmu->counters);
+	gpmu_device_set_client(gdev, &gpmu_counters_lease_ops, &gpmu->counters);
 	err = gpmu_register(gpmu);
 	if (err)
 		goto destroy;
@@ -94,13 +94,13 @@ static int recognise(struct pci_dev *pdev, const struct gpmu_model *model, struc
 	return -EOPNOTSUPP;
 }
 
-static int bound(struct gpmu_link *link, struct pci_dev *pdev, const struct gpmu_identity *identity)
+static int bound(struct gpmu_device *gdev, struct pci_dev *pdev, const struct gpmu_identity *identity)
 {
-	struct gpmu *gpmu = find_gpmu(link);
+	struct gpmu *gpmu = find_gpmu(gdev);
 	int err;
 
 	if (!gpmu) {
-		err = add_gpmu(link, pdev, identity);
+		err = add_gpmu(gdev, pdev, identity);
 		if (err)
 			gpmu_refuse(pdev, "cannot register its PMU (%pe)", ERR_PTR(err));
 		return err;
@@ -117,14 +117,14 @@ static int bound(struct gpmu_link *link, struct pci_dev *pdev, const struct gpmu
 	return 0;
 }
 
-static void unbound(struct gpmu_link *link)
+static void unbound(struct gpmu_device *gdev)
 {
-	gpmu_sysfs_set_bound(find_gpmu(link), false);
+	gpmu_sysfs_set_bound(find_gpmu(gdev), false);
 }
 
-static void forget(struct gpmu_link *link)
+static void forget(struct gpmu_device *gdev)
 {
-	struct gpmu *gpmu = find_gpmu(link);
+	struct gpmu *gpmu = find_gpmu(gdev);
 
 	if (!gpmu)
 		return;
@@ -134,7 +134,7 @@ static void forget(struct gpmu_link *link)
 	kvfree(gpmu);
 }
 
-static const struct gpmu_link_ops link_ops = {
+static const struct gpmu_device_ops device_ops = {
 	.recognise	= recognise,
 	.bound		= bound,
 	.unbound	= unbound,
@@ -147,7 +147,7 @@ static int __init gpmu_init(void)
 
 	if (err)
 		return err;
-	err = gpmu_link_init(&link_ops);
+	err = gpmu_amdgpu_init(&device_ops);
 	if (err)
 		gpmu_hotplug_exit();
 	return err;
@@ -157,7 +157,7 @@ module_init(gpmu_init);
 /* An event pins the module, so none is open and none can open. */
 static void __exit gpmu_exit(void)
 {
-	gpmu_link_exit();
+	gpmu_amdgpu_exit();
 	gpmu_hotplug_exit();
 }
 module_exit(gpmu_exit);

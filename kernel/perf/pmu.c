@@ -9,7 +9,7 @@
 #include "perf/event.h"
 
 /* A turn is this many times as long as the worst rotation, at a microsecond a read. */
-#define TURN_RATIO	50
+#define MUX_RATIO	50
 
 static void gpmu_disable(struct pmu *pmu)
 {
@@ -109,7 +109,7 @@ int gpmu_register(struct gpmu *gpmu)
 
 	gpmu->pmu = uncore_pmu;
 	gpmu->pmu.hrtimer_interval_ms =
-		gpmu_counters_worst_reads(&gpmu->counters) * TURN_RATIO / USEC_PER_MSEC + 1;
+		gpmu_counters_worst_reads(&gpmu->counters) * MUX_RATIO / USEC_PER_MSEC + 1;
 	/* No underscore: amdgpu's own PMUs are called amdgpu_N. */
 	snprintf(gpmu->name, sizeof(gpmu->name), "amdgpu%u", gpmu->number);
 	err = gpmu_sysfs_init(gpmu);
@@ -181,8 +181,8 @@ void gpmu_unregister(struct gpmu *gpmu)
 	drain_and_unregister(&gpmu->pmu);
 	drain_and_unregister(&gpmu->task->pmu);
 	/* Those of a task that has exited cannot be found, so not waited for. */
-	if (gpmu->task->had_company)
-		pmu_leave_behind(&gpmu->task->pmu);
+	if (gpmu->task->shared_pmu_ctx)
+		pmu_leak(&gpmu->task->pmu);
 	else
 		kfree(gpmu->task);
 	gpmu_sysfs_destroy(gpmu);

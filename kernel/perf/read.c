@@ -14,30 +14,30 @@
 static void read_members(struct gpmu_counters *c, struct perf_event *event, bool whole,
 			 bool by_user)
 {
-	enum gpmu_need need = by_user ? GPMU_DEMANDED : GPMU_IF_AFFORDABLE;
+	enum gpmu_priority priority = by_user ? GPMU_READ_FORCED : GPMU_READ_BUDGETED;
 	const struct gpmu_kind *kind = kind_of(event);
-	unsigned long irqs = gpmu_counters_enter(c);
+	unsigned long irqs = gpmu_counters_lock(c);
 	struct perf_event *member;
 	bool later = false;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
 	/* Whoever had the lock may have spent the budget. */
-	if (!gpmu_budget_admits(c, need))
+	if (!gpmu_budget_allows(c, priority))
 		goto unlock;
 	for_each_reader(member, event, whole) {
 		if (by_user)
 			kind->note_time(ev_of(member));
-		if (kind->answers(ev_of(member), by_user))
-			gpmu_count_ask(ev_of(member)->count, &asked);
+		if (kind->needs_read(ev_of(member), by_user))
+			gpmu_vcounter_request(ev_of(member)->vc, &requested);
 	}
-	gpmu_counts_read(c, &asked, need);
+	gpmu_vcounters_read(c, &requested, priority);
 	for_each_reader(member, event, whole) {
 		kind->credit(ev_of(member), by_user);
 		ev_of(member)->read_ahead = later;
 		later |= member == event;
 	}
 unlock:
-	gpmu_counters_leave(c, irqs);
+	gpmu_counters_unlock(c, irqs);
 }
 
 void gpmu_read(struct perf_event *event)
@@ -48,7 +48,7 @@ void gpmu_read(struct perf_event *event)
 	/* The core updates an event's time before it reads it for a user, and only then. */
 	bool by_user = event->total_time_running != ev->running_ns;
 
-	if (!gpmu_counters_can_enter(c))
+	if (!gpmu_counters_can_lock(c))
 		return;
 	/* The core reads a group member by member. The first has read them all at one instant. */
 	if (ev->read_ahead && !by_user) {
@@ -57,6 +57,6 @@ void gpmu_read(struct perf_event *event)
 	}
 	if (by_user || in_group)
 		read_members(c, event, in_group, true);
-	else if (kind_of(event)->answers(ev, false) && gpmu_budget_admits(c, GPMU_IF_AFFORDABLE))
+	else if (kind_of(event)->needs_read(ev, false) && gpmu_budget_allows(c, GPMU_READ_BUDGETED))
 		read_members(c, event, is_sampling_event(event->group_leader), false);
 }

@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
-#include "perf/pmu.h"
+#include "perf/gpu.h"
 
 /* A file whose show() serves many, told apart by @key. */
 struct gpmu_attr {
@@ -115,7 +115,7 @@ static DEVICE_ATTR_RO(running_cpu);
 
 static ssize_t pci_address_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", gpmu_link_name(dev_to_gpmu(dev)->link));
+	return sysfs_emit(buf, "%s\n", gpmu_device_name(dev_to_gpmu(dev)->gdev));
 }
 static DEVICE_ATTR_RO(pci_address);
 
@@ -127,14 +127,14 @@ static DEVICE_ATTR_RO(chip);
 
 static ssize_t paused_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%d\n", gpmu_link_is_paused(dev_to_gpmu(dev)->link));
+	return sysfs_emit(buf, "%d\n", gpmu_device_is_paused(dev_to_gpmu(dev)->gdev));
 }
 
 static ssize_t paused_store(struct device *dev, struct device_attribute *attr, const char *buf,
 			    size_t count)
 {
 	bool paused;
-	int err = kstrtobool(buf, &paused) ?: gpmu_link_pause(dev_to_gpmu(dev)->link, paused);
+	int err = kstrtobool(buf, &paused) ?: gpmu_device_pause(dev_to_gpmu(dev)->gdev, paused);
 
 	/* Whoever holds the window open is to make way for the other profiler too. */
 	if (!err)
@@ -230,7 +230,7 @@ static ssize_t confirmed_show(struct device *dev, struct device_attribute *attr,
 static ssize_t partitions_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	struct gpmu_partition partitions[GPMU_MAX_XCCS];
-	int i, length = 0, count = gpmu_link_partitions(dev_to_gpmu(dev)->link, partitions);
+	int i, length = 0, count = gpmu_device_partitions(dev_to_gpmu(dev)->gdev, partitions);
 
 	for (i = 0; i < count; i++) {
 		const struct gpmu_partition *p = &partitions[i];

@@ -11,14 +11,14 @@
 #include <linux/sched.h>
 
 #include "compat.h"
-#include "perf/task_count.h"
+#include "perf/task_vcounter.h"
 
 static struct gpmu *gpmu_of(const struct gpmu_event *ev)
 {
 	return to_gpmu(ev->event->pmu);
 }
 
-/* task_count.c says why. */
+/* task_vcounter.c says why. */
 static void take_back_time(struct gpmu_event *ev)
 {
 	u64 cpu_ns = gpmu_event_new_time(ev);
@@ -36,7 +36,7 @@ static bool collects(struct gpmu_event *ev)
 {
 	struct gpmu_open *open = open_of(ev->event);
 
-	return ev->tc->sampled || READ_ONCE(open->first) == open;
+	return ev->tvc->sampled || READ_ONCE(open->first) == open;
 }
 
 /*
@@ -46,9 +46,9 @@ static bool collects(struct gpmu_event *ev)
 static void credit(struct gpmu_event *ev)
 {
 	if (collects(ev) && !(ev->disabling && ev->event->parent))
-		gpmu_task_count_credit(ev->tc, ev->event);
-	else if (!ev->tc->keeps)
-		gpmu_task_count_credit(ev->tc, ev->tc->first);
+		gpmu_task_vcounter_credit(ev->tvc, ev->event);
+	else if (!ev->tvc->accumulating)
+		gpmu_task_vcounter_credit(ev->tvc, ev->tvc->first);
 }
 
 /*
@@ -56,32 +56,32 @@ static void credit(struct gpmu_event *ev)
  * is enough. But the core skips a thread that is being switched just then. That is
  * made up for by the refresh, so not for on_cpu, nor for a thread's own latest work.
  */
-static bool task_bound_answers(struct gpmu_event *ev, bool by_user)
+static bool task_bound_needs_read(struct gpmu_event *ev, bool by_user)
 {
-	struct gpmu_task_count *tc = ev->tc;
+	struct gpmu_task_vcounter *tvc = ev->tvc;
 
-	if (!gpmu_count_is_started(ev->count) || !collects(ev))
+	if (!gpmu_vcounter_is_started(ev->vc) || !collects(ev))
 		return false;
-	if (!by_user || in_task() || tc->on_cpu)
+	if (!by_user || in_task() || tvc->on_cpu)
 		return true;
-	if (!tc->answerer || !READ_ONCE(tc->answerer->on))
-		tc->answerer = ev;
-	return tc->answerer == ev;
+	if (!tvc->reader || !READ_ONCE(tvc->reader->on))
+		tvc->reader = ev;
+	return tvc->reader == ev;
 }
 
 static void task_bound_credit(struct gpmu_event *ev, bool by_user)
 {
-	if (gpmu_count_is_asked(ev->count))
-		gpmu_task_count_settle(&gpmu_of(ev)->counters, ev->tc, false);
+	if (gpmu_vcounter_is_requested(ev->vc))
+		gpmu_task_vcounter_update(&gpmu_of(ev)->counters, ev->tvc, false);
 	credit(ev);
 }
 
 const struct gpmu_kind gpmu_task_bound = {
 	.size		= sizeof(struct gpmu_open),
-	.open		= gpmu_task_count_open,
-	.close		= gpmu_task_count_close,
+	.open		= gpmu_task_vcounter_open,
+	.close		= gpmu_task_vcounter_close,
 	.note_time	= take_back_time,
-	.answers	= task_bound_answers,
+	.needs_read	= task_bound_needs_read,
 	.credit		= task_bound_credit,
 };
 
@@ -96,35 +96,35 @@ static void set_on(struct perf_event *event, bool on, bool disabling, bool exiti
 }
 
 /* The group has just been enabled, and the timer has yet to see it. */
-static void admit(struct perf_event *event)
+static void take_slots_now(struct perf_event *event)
 {
 	struct gpmu *gpmu = to_gpmu(event->pmu);
-	unsigned long irqs = gpmu_counters_enter(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
 	struct perf_event *member;
 
 	for_each_our_member(member, event)
 		if (ev_of(member)->on)
-			list_move(&ev_of(member)->kin, &ev_of(member)->tc->events);
-	gpmu_watch_admit(gpmu);
-	gpmu_counters_leave(&gpmu->counters, irqs);
+			list_move(&ev_of(member)->tvc_entry, &ev_of(member)->tvc->events);
+	gpmu_watch_take_slots(gpmu);
+	gpmu_counters_unlock(&gpmu->counters, irqs);
 }
 
 static void add_group(struct perf_event *event)
 {
-	bool pinned = event->group_leader->attr.pinned, admitted = true;
+	bool pinned = event->group_leader->attr.pinned, known = true;
 	struct perf_event *member;
 
 	for_each_our_member(member, event) {
-		struct gpmu_task_count *tc = ev_of(member)->tc;
+		struct gpmu_task_vcounter *tvc = ev_of(member)->tvc;
 
 		if (member->state <= PERF_EVENT_STATE_OFF)
 			continue;
 		set_on(member, true, false, false);
 		if (is_enabled(member))
-			admitted &= pinned ? READ_ONCE(tc->count.holds) : READ_ONCE(tc->enabled);
+			known &= pinned ? READ_ONCE(tvc->vc.has_slot) : READ_ONCE(tvc->enabled);
 	}
-	if (!admitted)
-		admit(event);
+	if (!known)
+		take_slots_now(event);
 }
 
 /*
@@ -139,7 +139,7 @@ int gpmu_task_bound_add(struct perf_event *event, int flags)
 	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
 	if (!ev_of(event)->on)
 		add_group(event);
-	if (READ_ONCE(ev_of(event)->count->holds) || (leader->pmu == event->pmu && !leader->attr.pinned))
+	if (READ_ONCE(ev_of(event)->vc->has_slot) || (leader->pmu == event->pmu && !leader->attr.pinned))
 		return 0;
 	for_each_our_member(member, event)
 		set_on(member, false, false, false);
@@ -172,15 +172,15 @@ void gpmu_task_bound_del(struct perf_event *event, int flags)
 }
 
 /* How much what has happened to the event needs a reading, if the budget admits that. */
-static enum gpmu_need need_of(struct gpmu_event *ev)
+static enum gpmu_priority priority_of(struct gpmu_event *ev)
 {
-	enum gpmu_need need = GPMU_NEEDLESS;
+	enum gpmu_priority priority = GPMU_READ_NONE;
 
 	if (ev->on != ev->was_on)
-		need = gpmu_task_count_switch(ev->tc, ev->on);
-	if (!gpmu_count_is_started(ev->count))
-		return ev->on && READ_ONCE(ev->count->holds) ? GPMU_DEMANDED : GPMU_NEEDLESS;
-	return gpmu_budget_admits(&gpmu_of(ev)->counters, need) ? need : GPMU_NEEDLESS;
+		priority = gpmu_task_vcounter_switch(ev->tvc, ev->on);
+	if (!gpmu_vcounter_is_started(ev->vc))
+		return ev->on && READ_ONCE(ev->vc->has_slot) ? GPMU_READ_FORCED : GPMU_READ_NONE;
+	return gpmu_budget_allows(&gpmu_of(ev)->counters, priority) ? priority : GPMU_READ_NONE;
 }
 
 static bool is_leaving(const struct gpmu_event *ev)
@@ -191,40 +191,40 @@ static bool is_leaving(const struct gpmu_event *ev)
 /* A member that was enabled, and does not fit, has just cost the group its counters. */
 static bool is_evicted(const struct gpmu_event *ev)
 {
-	return gpmu_count_is_started(ev->count) && !READ_ONCE(ev->count->holds);
+	return gpmu_vcounter_is_started(ev->vc) && !READ_ONCE(ev->vc->has_slot);
 }
 
 /* With the GPU's lock. */
 static void read_batch(struct gpmu_counters *c, void *data)
 {
 	struct gpmu *gpmu = container_of(c, struct gpmu, counters);
-	enum gpmu_need most = GPMU_NEEDLESS;
+	enum gpmu_priority most = GPMU_READ_NONE;
 	struct list_head *batch = data;
 	bool summed = false;
 	struct gpmu_event *ev;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
 	list_for_each_entry(ev, batch, queued) {
-		bool started = gpmu_count_is_started(ev->count);
+		bool started = gpmu_vcounter_is_started(ev->vc);
 
 		if (is_leaving(ev))
-			gpmu_watch_dismiss(gpmu, ev->tc, ev);
+			gpmu_watch_release_slot(gpmu, ev->tvc, ev);
 		/* Whoever had the lock may have done it, or spent the budget. */
-		if (started != ev->count->holds) {
-			most = GPMU_DEMANDED;
-		} else if (started && ev->need != GPMU_DEMANDED && gpmu_budget_admits(c, ev->need)) {
-			gpmu_count_ask(ev->count, &asked);
-			most = max(most, ev->need);
+		if (started != ev->vc->has_slot) {
+			most = GPMU_READ_FORCED;
+		} else if (started && ev->priority != GPMU_READ_FORCED && gpmu_budget_allows(c, ev->priority)) {
+			gpmu_vcounter_request(ev->vc, &requested);
+			most = max(most, ev->priority);
 		}
 	}
 	if (most)
-		gpmu_watch_read(gpmu, &asked, most);
+		gpmu_watch_read(gpmu, &requested, most);
 
 	list_for_each_entry(ev, batch, queued)
 		summed |= gpmu_is_being_summed(ev->event);
 	/* Nothing later would collect for one that has stopped keeping, but for the timer. */
 	list_for_each_entry(ev, batch, queued)
-		if (!ev->tc->keeps || (!summed && !is_left_to_samples(ev->tc)))
+		if (!ev->tvc->accumulating || (!summed && !is_left_to_samples(ev->tvc)))
 			credit(ev);
 }
 
@@ -234,27 +234,27 @@ void gpmu_task_bound_commit(struct gpmu *gpmu, struct list_head *batch)
 	bool wanted = false, needed = false;
 	struct gpmu_event *ev, *next;
 
-	gpmu_counters_bar_reads();
+	gpmu_recursion_enter();
 	list_for_each_entry(ev, batch, queued) {
 		take_back_time(ev);
-		ev->need = need_of(ev);
-		wanted |= ev->need;
-		needed |= ev->need > GPMU_IF_SPARE || is_leaving(ev) || is_evicted(ev);
+		ev->priority = priority_of(ev);
+		wanted |= ev->priority;
+		needed |= ev->priority > GPMU_READ_OPTIONAL || is_leaving(ev) || is_evicted(ev);
 	}
 	if (needed) {
-		unsigned long irqs = gpmu_counters_enter(c);
+		unsigned long irqs = gpmu_counters_lock(c);
 
 		read_batch(c, batch);
-		gpmu_counters_leave(c, irqs);
+		gpmu_counters_unlock(c, irqs);
 	} else if (wanted) {
 		gpmu_counters_try(c, read_batch, batch);
 	}
 
 	list_for_each_entry_safe(ev, next, batch, queued) {
-		if (ev->tc->on_cpu)
-			gpmu_task_count_credit_missed(ev->tc, collects(ev) ? ev->event : NULL);
+		if (ev->tvc->on_cpu)
+			gpmu_task_vcounter_credit_missed(ev->tvc, collects(ev) ? ev->event : NULL);
 		ev->was_on = ev->on;
 		list_del_init(&ev->queued);
 	}
-	gpmu_counters_allow_reads();
+	gpmu_recursion_exit();
 }

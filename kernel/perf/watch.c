@@ -9,7 +9,7 @@
 #include <linux/ktime.h>
 
 #include "compat.h"
-#include "perf/task_count.h"
+#include "perf/task_vcounter.h"
 
 #define WATCH_NS	NSEC_PER_MSEC
 /*
@@ -19,15 +19,15 @@
 #define HOLD_OFF_NS	NSEC_PER_SEC
 
 /* The task counts from @first on that are in its group. */
-#define for_each_of_group(tc, first, gpmu)						\
-	for ((tc) = (first); !list_entry_is_head(tc, &(gpmu)->task_counts, node) &&	\
-	     (tc)->owner.group == (first)->owner.group;				\
-	     (tc) = list_next_entry(tc, node))
+#define for_each_of_group(tvc, first, gpmu)						\
+	for ((tvc) = (first); !list_entry_is_head(tvc, &(gpmu)->task_vcounters, node) &&	\
+	     (tvc)->owner.group == (first)->owner.group;			\
+	     (tvc) = list_next_entry(tvc, node))
 
-static bool leads_group(struct gpmu *gpmu, struct gpmu_task_count *tc)
+static bool leads_group(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc)
 {
-	return list_is_first(&tc->node, &gpmu->task_counts) ||
-	       list_prev_entry(tc, node)->owner.group != tc->owner.group;
+	return list_is_first(&tvc->node, &gpmu->task_vcounters) ||
+	       list_prev_entry(tvc, node)->owner.group != tvc->owner.group;
 }
 
 /* Until the core has installed an event, its state is not yet the real one. */
@@ -47,48 +47,48 @@ static bool is_being_disabled(const struct gpmu_event *ev)
 }
 
 /* An ioctl enables all the events, so one speaks for them. At an exec, add() moves one first. */
-static bool has_been_enabled(struct gpmu_task_count *tc)
+static bool has_been_enabled(struct gpmu_task_vcounter *tvc)
 {
 	struct gpmu_event *ev;
 
-	list_for_each_entry(ev, &tc->events, kin)
+	list_for_each_entry(ev, &tvc->events, tvc_entry)
 		if (is_alive(ev))
 			return !is_being_disabled(ev) && is_enabled(ev->event);
 	return false;
 }
 
-static void take_counters(struct gpmu *gpmu, struct gpmu_task_count *first, bool held_off)
+static void take_group_slots(struct gpmu *gpmu, struct gpmu_task_vcounter *first, bool held_off)
 {
-	struct gpmu_task_count *tc;
+	struct gpmu_task_vcounter *tvc;
 	bool fits = true, fresh = false;
 
-	for_each_of_group(tc, first, gpmu) {
-		if (!tc->enabled && has_been_enabled(tc)) {
-			WRITE_ONCE(tc->enabled, true);
+	for_each_of_group(tvc, first, gpmu) {
+		if (!tvc->enabled && has_been_enabled(tvc)) {
+			WRITE_ONCE(tvc->enabled, true);
 			fresh = true;
 		}
 	}
 	if (held_off && !fresh)
 		return;
-	for_each_of_group(tc, first, gpmu)
-		if (fits && tc->enabled && !tc->count.holds)
-			fits = gpmu_count_take(&gpmu->counters, &tc->count, tc->owner);
+	for_each_of_group(tvc, first, gpmu)
+		if (fits && tvc->enabled && !tvc->vc.has_slot)
+			fits = gpmu_vcounter_take(&gpmu->counters, &tvc->vc, tvc->owner);
 	if (!fits)
-		for_each_of_group(tc, first, gpmu)
-			gpmu_count_release(&gpmu->counters, &tc->count);
+		for_each_of_group(tvc, first, gpmu)
+			gpmu_vcounter_release(&gpmu->counters, &tvc->vc);
 }
 
 /* Gives counters to all that are enabled and fit, the pinned first. A demanded read starts them. */
-void gpmu_watch_admit(struct gpmu *gpmu)
+void gpmu_watch_take_slots(struct gpmu *gpmu)
 {
 	bool held_off = ktime_get_mono_fast_ns() < gpmu->held_off_ns;
-	struct gpmu_task_count *tc;
+	struct gpmu_task_vcounter *tvc;
 	int pinned;
 
 	for (pinned = 1; pinned >= 0; pinned--)
-		list_for_each_entry(tc, &gpmu->task_counts, node)
-			if (tc->pinned == pinned && leads_group(gpmu, tc))
-				take_counters(gpmu, tc, held_off && !pinned);
+		list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+			if (tvc->pinned == pinned && leads_group(gpmu, tvc))
+				take_group_slots(gpmu, tvc, held_off && !pinned);
 }
 
 /* The ioctl or close that has come to one event is on its way to the rest of that open's. */
@@ -99,123 +99,123 @@ static bool leaves_with(const struct gpmu_event *ev, const struct gpmu_event *le
 }
 
 /* Takes its counter unless it still has an event that is enabled. A demanded read stops it. */
-void gpmu_watch_dismiss(struct gpmu *gpmu, struct gpmu_task_count *tc, struct gpmu_event *leaving)
+void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc, struct gpmu_event *leaving)
 {
 	struct gpmu_event *ev;
 
-	if (!tc->enabled)
+	if (!tvc->enabled)
 		return;
-	list_for_each_entry(ev, &tc->events, kin) {
+	list_for_each_entry(ev, &tvc->events, tvc_entry) {
 		if (is_alive(ev) && is_enabled(ev->event) && !leaves_with(ev, leaving)) {
 			/* So that the next look is short. */
-			list_move(&ev->kin, &tc->events);
+			list_move(&ev->tvc_entry, &tvc->events);
 			return;
 		}
 	}
 	if (leaving)
-		list_move(&leaving->kin, &tc->events);
-	if (tc->count.holds)
+		list_move(&leaving->tvc_entry, &tvc->events);
+	if (tvc->vc.has_slot)
 		gpmu->held_off_ns = ktime_get_mono_fast_ns() + HOLD_OFF_NS;
-	WRITE_ONCE(tc->enabled, false);
-	gpmu_count_release(&gpmu->counters, &tc->count);
+	WRITE_ONCE(tvc->enabled, false);
+	gpmu_vcounter_release(&gpmu->counters, &tvc->vc);
 }
 
-static bool is_to_start_or_stop(const struct gpmu_task_count *tc)
+static bool is_to_start_or_stop(const struct gpmu_task_vcounter *tvc)
 {
-	return tc->count.holds != gpmu_count_is_started(&tc->count);
+	return tvc->vc.has_slot != gpmu_vcounter_is_started(&tvc->vc);
 }
 
-/* Reads the task counts in @asked. If that is demanded, it starts and stops others too. */
-void gpmu_watch_read(struct gpmu *gpmu, struct list_head *asked, enum gpmu_need need)
+/* Reads the task counts in @requested. If that is demanded, it starts and stops others too. */
+void gpmu_watch_read(struct gpmu *gpmu, struct list_head *requested, enum gpmu_priority priority)
 {
-	bool demanded = need == GPMU_DEMANDED;
-	struct gpmu_task_count *tc, *next;
+	bool forced = priority == GPMU_READ_FORCED;
+	struct gpmu_task_vcounter *tvc, *next;
 
-	if (demanded)
-		list_for_each_entry(tc, &gpmu->task_counts, node)
-			if (is_to_start_or_stop(tc))
-				gpmu_count_ask(&tc->count, asked);
-	gpmu_counts_read(&gpmu->counters, asked, need);
-	list_for_each_entry_safe(tc, next, asked, count.asked)
-		gpmu_task_count_settle(&gpmu->counters, tc, demanded);
+	if (forced)
+		list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+			if (is_to_start_or_stop(tvc))
+				gpmu_vcounter_request(&tvc->vc, requested);
+	gpmu_vcounters_read(&gpmu->counters, requested, priority);
+	list_for_each_entry_safe(tvc, next, requested, vc.requested)
+		gpmu_task_vcounter_update(&gpmu->counters, tvc, forced);
 }
 
 /*
  * With on_cpu a thread is running to answer a read, unless it is a duplicate's. If the
  * budget has refused its sched-in, a refresh stands in, and runs up the same debt.
  */
-static bool needs_refreshing(struct gpmu *gpmu, const struct gpmu_task_count *tc)
+static bool needs_refreshing(struct gpmu *gpmu, const struct gpmu_task_vcounter *tvc)
 {
-	if (!gpmu_count_is_started(&tc->count) || is_left_to_samples(tc))
+	if (!gpmu_vcounter_is_started(&tvc->vc) || is_left_to_samples(tvc))
 		return false;
-	if (!tc->on_cpu)
+	if (!tvc->on_cpu)
 		return true;
-	if (tc->keeps)
-		return READ_ONCE(tc->has_duplicates);
-	return READ_ONCE(tc->threads) && gpmu_budget_has_credit(&gpmu->counters);
+	if (tvc->accumulating)
+		return READ_ONCE(tvc->has_duplicates);
+	return READ_ONCE(tvc->threads) && gpmu_budget_has_credit(&gpmu->counters);
 }
 
 static void refresh(struct gpmu *gpmu)
 {
 	unsigned long reads = gpmu->counters.hw.reads;
-	struct gpmu_task_count *tc;
-	LIST_HEAD(asked);
+	struct gpmu_task_vcounter *tvc;
+	LIST_HEAD(requested);
 
-	list_for_each_entry(tc, &gpmu->task_counts, node)
-		if (needs_refreshing(gpmu, tc))
-			gpmu_count_ask(&tc->count, &asked);
-	gpmu_watch_read(gpmu, &asked, GPMU_REFRESH);
+	list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+		if (needs_refreshing(gpmu, tvc))
+			gpmu_vcounter_request(&tvc->vc, &requested);
+	gpmu_watch_read(gpmu, &requested, GPMU_READ_REFRESH);
 	gpmu->refresh_ns = ktime_get_mono_fast_ns() +
 			   gpmu_budget_refresh_ns(gpmu->counters.hw.reads - reads);
 }
 
 /* The core reads a group under its context's lock, which ranks above ours. We will be back. */
-static void credit_group(struct gpmu *gpmu, struct gpmu_task_count *first)
+static void credit_group(struct gpmu *gpmu, struct gpmu_task_vcounter *first)
 {
 	struct perf_event_context *ctx = READ_ONCE(first->first->ctx);
-	struct gpmu_task_count *tc;
+	struct gpmu_task_vcounter *tvc;
 	bool summed = false;
 
 	if (!ctx || !raw_spin_trylock(&ctx->lock))
 		return;
-	for_each_of_group(tc, first, gpmu)
-		summed |= gpmu_is_being_summed(tc->first);
-	for_each_of_group(tc, first, gpmu)
-		if (!summed && !is_left_to_samples(tc))
-			gpmu_task_count_credit(tc, tc->first);
+	for_each_of_group(tvc, first, gpmu)
+		summed |= gpmu_is_being_summed(tvc->first);
+	for_each_of_group(tvc, first, gpmu)
+		if (!summed && !is_left_to_samples(tvc))
+			gpmu_task_vcounter_credit(tvc, tvc->first);
 	raw_spin_unlock(&ctx->lock);
 }
 
-static void watch_task_counts(struct gpmu *gpmu)
+static void watch_task_vcounters(struct gpmu *gpmu)
 {
-	struct gpmu_task_count *tc;
+	struct gpmu_task_vcounter *tvc;
 	bool changed = false;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
-	list_for_each_entry(tc, &gpmu->task_counts, node)
-		gpmu_watch_dismiss(gpmu, tc, NULL);
-	gpmu_watch_admit(gpmu);
-	list_for_each_entry(tc, &gpmu->task_counts, node)
-		changed |= is_to_start_or_stop(tc);
+	list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+		gpmu_watch_release_slot(gpmu, tvc, NULL);
+	gpmu_watch_take_slots(gpmu);
+	list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+		changed |= is_to_start_or_stop(tvc);
 
 	if (changed)
-		gpmu_watch_read(gpmu, &asked, GPMU_DEMANDED);
+		gpmu_watch_read(gpmu, &requested, GPMU_READ_FORCED);
 	else if (ktime_get_mono_fast_ns() >= gpmu->refresh_ns)
 		refresh(gpmu);
-	list_for_each_entry(tc, &gpmu->task_counts, node)
-		if (leads_group(gpmu, tc))
-			credit_group(gpmu, tc);
+	list_for_each_entry(tvc, &gpmu->task_vcounters, node)
+		if (leads_group(gpmu, tvc))
+			credit_group(gpmu, tvc);
 }
 
 static enum hrtimer_restart watch(struct hrtimer *timer)
 {
 	struct gpmu *gpmu = container_of(timer, struct gpmu, watch);
-	unsigned long irqs = gpmu_counters_enter(&gpmu->counters);
-	bool watching = !list_empty(&gpmu->task_counts);
+	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
+	bool watching = !list_empty(&gpmu->task_vcounters);
 
-	watch_task_counts(gpmu);
+	watch_task_vcounters(gpmu);
 	gpmu->watching = watching;
-	gpmu_counters_leave(&gpmu->counters, irqs);
+	gpmu_counters_unlock(&gpmu->counters, irqs);
 	if (!watching)
 		return HRTIMER_NORESTART;
 	hrtimer_forward_now(timer, WATCH_NS);
@@ -225,18 +225,18 @@ static enum hrtimer_restart watch(struct hrtimer *timer)
 /* There is a task count. The timer stops by itself when there is none. */
 void gpmu_watch_start(struct gpmu *gpmu)
 {
-	unsigned long irqs = gpmu_counters_enter(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
 	bool was_watching = gpmu->watching;
 
 	gpmu->watching = true;
-	gpmu_counters_leave(&gpmu->counters, irqs);
+	gpmu_counters_unlock(&gpmu->counters, irqs);
 	if (!was_watching)
 		hrtimer_start(&gpmu->watch, WATCH_NS, HRTIMER_MODE_REL);
 }
 
 void gpmu_watch_init(struct gpmu *gpmu)
 {
-	INIT_LIST_HEAD(&gpmu->task_counts);
+	INIT_LIST_HEAD(&gpmu->task_vcounters);
 	hrtimer_setup(&gpmu->watch, watch, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables of every chip, and the units that they and a topology make. */
-#include "hw/scheme.h"
+#include "hw/internal.h"
 #include "sequence.h"
 
 /* From Linux's gc_11_0_0_offset.h. */
@@ -148,8 +148,8 @@ static struct gpmu_hw *fuse_navi33(struct kunit *test, u32 arrays_reg, u32 array
 {
 	struct gpmu_hw *hw = fake_gpu_become(test, "navi33", &two_engines);
 
-	fake_show(link_of(test), BROADCAST, arrays_reg, arrays);
-	fake_show(link_of(test), BROADCAST, backends_reg, backends);
+	fake_show(device_of(test), BROADCAST, arrays_reg, arrays);
+	fake_show(device_of(test), BROADCAST, backends_reg, backends);
 	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
 	return begin(test);
 }
@@ -180,12 +180,12 @@ static void fuses_are_read_again_if_the_index_moved(struct kunit *test)
 {
 	struct gpmu_hw *hw = fuse_navi33(test, SA_DISABLE, 0x100, RB_DISABLE, 0x40);
 
-	link_of(test)->hijack_at = SA_DISABLE;
+	device_of(test)->hijack_at = SA_DISABLE;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(hw, 0), -EAGAIN);
 	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
 
-	link_of(test)->index = BROADCAST;
-	link_of(test)->nr_accesses = 0;
+	device_of(test)->index = BROADCAST;
+	device_of(test)->nr_accesses = 0;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(begin(test), 0), 0);
 	KUNIT_EXPECT_TRUE(test, gpmu_hw_knows_fuses(hw));
 	KUNIT_EXPECT_EQ(test, live_units(hw, AMDGPU_PERF_BLOCK_CB), 0xf8);

@@ -2,60 +2,60 @@
 /* Totals. Each case starts leased, with TCC counter 0 counting on channels 0 and 1. */
 #include <linux/delay.h>
 
-#include "fake_link.h"
+#include "fake_device.h"
 
 #define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
 
 /* With all that it has gained. */
 struct event {
-	struct gpmu_count count;
-	struct gpmu_gain sum;
+	struct gpmu_vcounter vc;
+	struct gpmu_delta sum;
 };
 
 struct fixture {
-	struct gpmu_link *link;
+	struct gpmu_device *gdev;
 	struct gpmu_counters *c;
 	struct event hits, others[4];
 };
 
 static const struct gpmu_lease_ops *const lease = &gpmu_counters_lease_ops;
 
-static void add_gain(struct event *event, struct gpmu_gain gain)
+static void add_delta(struct event *event, struct gpmu_delta delta)
 {
-	event->sum.events += gain.events;
-	event->sum.covered_ns += gain.covered_ns;
-	event->sum.lost_ns += gain.lost_ns;
-	event->sum.lag_ns = gain.lag_ns;
+	event->sum.events += delta.events;
+	event->sum.counted_ns += delta.counted_ns;
+	event->sum.lost_ns += delta.lost_ns;
+	event->sum.pending_ns = delta.pending_ns;
 }
 
 /* One reading for @a, and for @b unless it is NULL. It also starts or stops them, if need be. */
-static void read_both(struct fixture *f, struct event *a, struct event *b, enum gpmu_need need)
+static void read_both(struct fixture *f, struct event *a, struct event *b, enum gpmu_priority priority)
 {
-	unsigned long flags = gpmu_counters_enter(f->c);
+	unsigned long flags = gpmu_counters_lock(f->c);
 	struct event *event, *next;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
-	gpmu_count_ask(&a->count, &asked);
+	gpmu_vcounter_request(&a->vc, &requested);
 	if (b)
-		gpmu_count_ask(&b->count, &asked);
-	gpmu_counts_read(f->c, &asked, need);
-	list_for_each_entry_safe(event, next, &asked, count.asked) {
-		if (!gpmu_count_is_started(&event->count))
-			gpmu_count_start(f->c, &event->count);
-		else if (event->count.holds)
-			add_gain(event, gpmu_count_collect(f->c, &event->count));
+		gpmu_vcounter_request(&b->vc, &requested);
+	gpmu_vcounters_read(f->c, &requested, priority);
+	list_for_each_entry_safe(event, next, &requested, vc.requested) {
+		if (!gpmu_vcounter_is_started(&event->vc))
+			gpmu_vcounter_start(f->c, &event->vc);
+		else if (event->vc.has_slot)
+			add_delta(event, gpmu_vcounter_collect(f->c, &event->vc));
 		else
-			add_gain(event, gpmu_count_stop(f->c, &event->count));
+			add_delta(event, gpmu_vcounter_stop(f->c, &event->vc));
 	}
-	gpmu_counters_leave(f->c, flags);
+	gpmu_counters_unlock(f->c, flags);
 }
 
 static void open_event(struct kunit *test, struct fixture *f, struct event *event, u64 config)
 {
-	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->count.spec), 0);
-	KUNIT_ASSERT_EQ(test, gpmu_count_open(f->c, &event->count), 0);
-	KUNIT_ASSERT_TRUE(test, gpmu_count_take(f->c, &event->count, SHARER));
-	read_both(f, event, NULL, GPMU_DEMANDED);
+	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->vc.spec), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_vcounter_open(f->c, &event->vc), 0);
+	KUNIT_ASSERT_TRUE(test, gpmu_vcounter_take(f->c, &event->vc, SHARER));
+	read_both(f, event, NULL, GPMU_READ_FORCED);
 }
 
 static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
@@ -65,13 +65,13 @@ static void claim(struct kunit *test, struct fixture *f, struct event *event, u1
 
 static u64 total(struct fixture *f, struct event *event)
 {
-	read_both(f, event, NULL, GPMU_DEMANDED);
+	read_both(f, event, NULL, GPMU_READ_FORCED);
 	return event->sum.events;
 }
 
 static void show(struct fixture *f, u64 value)
 {
-	fake_show(f->link, AT_CHANNEL(0), TCC0_LO, value);
+	fake_show(f->gdev, AT_CHANNEL(0), TCC0_LO, value);
 }
 
 static struct fixture *start(struct kunit *test)
@@ -80,13 +80,13 @@ static struct fixture *start(struct kunit *test)
 	struct fake_gpu *gpu = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, f);
-	f->link = &gpu->link;
+	f->gdev = &gpu->gdev;
 	f->c = &gpu->counters;
 	lease->begin(f->c);
 	claim(test, f, &f->hits, 20);
 	show(f, 100);
 	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
-	f->link->nr_accesses = 0;
+	f->gdev->nr_accesses = 0;
 	return f;
 }
 
@@ -94,29 +94,29 @@ static void a_total_sums_the_chosen_units(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 5ULL << 32);
-	fake_show(f->link, AT_CHANNEL(2), TCC0_LO, 7);
+	fake_show(f->gdev, AT_CHANNEL(1), TCC0_LO, 5ULL << 32);
+	fake_show(f->gdev, AT_CHANNEL(2), TCC0_LO, 7);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), (5ULL << 32) + 100);
 }
 
-static void counts_that_are_read_together_read_a_unit_once(struct kunit *test)
+static void vcounters_that_are_read_together_read_a_unit_once(struct kunit *test)
 {
 	struct fixture *f = start(test);
 	unsigned int alone;
 
 	show(f, 150);
 	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 150);
-	alone = f->link->nr_accesses;
+	alone = f->gdev->nr_accesses;
 	claim(test, f, &f->others[0], 20);
 	show(f, 200);
-	f->link->nr_accesses = 0;
-	read_both(f, &f->hits, &f->others[0], GPMU_DEMANDED);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, alone);
+	f->gdev->nr_accesses = 0;
+	read_both(f, &f->hits, &f->others[0], GPMU_READ_FORCED);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, alone);
 	KUNIT_EXPECT_EQ(test, f->hits.sum.events, 200);
 	KUNIT_EXPECT_EQ(test, f->others[0].sum.events, 50);
 }
 
-static void reprogramming_banks_what_was_counted(struct kunit *test)
+static void reprogramming_saves_what_was_counted(struct kunit *test)
 {
 	struct fixture *f = start(test);
 	struct event *misses = &f->others[0];
@@ -124,7 +124,7 @@ static void reprogramming_banks_what_was_counted(struct kunit *test)
 	show(f, 150);
 	claim(test, f, misses, 22);
 	show(f, 1);
-	fake_show(f->link, AT_CHANNEL(0), TCC1_LO, 9);
+	fake_show(f->gdev, AT_CHANNEL(0), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 151);
 	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
@@ -140,11 +140,11 @@ static void a_reassigned_counter_starts_afresh(struct kunit *test)
 
 	for (i = 0; i < 3; i++)
 		claim(test, f, &f->others[i], i);
-	gpmu_count_release(f->c, &f->hits.count);
+	gpmu_vcounter_release(f->c, &f->hits.vc);
 	show(f, 5000);
 	claim(test, f, &f->others[3], 22);
 	show(f, 7);
-	fake_show(f->link, AT_CHANNEL(0), TCC0_LO + 3 * 8, 3);
+	fake_show(f->gdev, AT_CHANNEL(0), TCC0_LO + 3 * 8, 3);
 	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), 7);
 	KUNIT_EXPECT_EQ(test, total(f, &f->others[3]), 3);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 5100);
@@ -157,20 +157,20 @@ static void without_the_lease_nothing_is_touched_and_it_shows(struct kunit *test
 
 	show(f, 120);
 	lease->end(f->c, false);
-	f->link->nr_accesses = 0;
+	f->gdev->nr_accesses = 0;
 	show(f, 130);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 120);
 	claim(test, f, misses, 22);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 2);
-	KUNIT_EXPECT_GT(test, f->hits.sum.lag_ns, 0);
+	KUNIT_EXPECT_GT(test, f->hits.sum.pending_ns, 0);
 
 	/* The reading that was late has lost nothing, but the start that was has. */
 	lease->begin(f->c);
-	fake_show(f->link, AT_CHANNEL(1), TCC1_LO, 9);
+	fake_show(f->gdev, AT_CHANNEL(1), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 130);
 	KUNIT_EXPECT_EQ(test, total(f, misses), 9);
-	KUNIT_EXPECT_EQ(test, f->hits.sum.lag_ns + f->hits.sum.lost_ns, 0);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.pending_ns + f->hits.sum.lost_ns, 0);
 	KUNIT_EXPECT_GT(test, misses->sum.lost_ns, 0);
 }
 
@@ -186,21 +186,21 @@ static void a_start_without_the_lease_takes_in_no_earlier_work(struct kunit *tes
 	show(f, 137);
 	KUNIT_EXPECT_EQ(test, total(f, late), 7);
 	KUNIT_EXPECT_GT(test, late->sum.lost_ns, 0);
-	KUNIT_EXPECT_GT(test, late->sum.covered_ns, 0);
+	KUNIT_EXPECT_GT(test, late->sum.counted_ns, 0);
 }
 
 static void a_hung_job_keeps_every_sequence_off(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	f->link->recovering = true;
+	f->gdev->recovering = true;
 	f->c->polled_ns -= 11 * NSEC_PER_SEC;
 	f->c->programmed_ns -= 11 * NSEC_PER_SEC;
 	total(f, &f->hits);
 	claim(test, f, &f->others[0], 22);
 	lease->tick(f->c);
 	lease->end(f->c, false);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 }
 
 static void the_budget_stops_samples_but_no_system_call(struct kunit *test)
@@ -208,18 +208,18 @@ static void the_budget_stops_samples_but_no_system_call(struct kunit *test)
 	struct fixture *f = start(test);
 	u64 paid_ns;
 
-	KUNIT_EXPECT_TRUE(test, gpmu_budget_admits(f->c, GPMU_IF_SPARE));
+	KUNIT_EXPECT_TRUE(test, gpmu_budget_allows(f->c, GPMU_READ_OPTIONAL));
 	f->c->budget_paid_ns = ktime_get_mono_fast_ns() + 60 * NSEC_PER_SEC;
 	paid_ns = f->c->budget_paid_ns;
-	KUNIT_EXPECT_FALSE(test, gpmu_budget_admits(f->c, GPMU_IF_SPARE));
-	KUNIT_EXPECT_FALSE(test, gpmu_budget_admits(f->c, GPMU_IF_AFFORDABLE));
-	KUNIT_EXPECT_TRUE(test, gpmu_budget_admits(f->c, GPMU_DEMANDED));
+	KUNIT_EXPECT_FALSE(test, gpmu_budget_allows(f->c, GPMU_READ_OPTIONAL));
+	KUNIT_EXPECT_FALSE(test, gpmu_budget_allows(f->c, GPMU_READ_BUDGETED));
+	KUNIT_EXPECT_TRUE(test, gpmu_budget_allows(f->c, GPMU_READ_FORCED));
 	KUNIT_EXPECT_EQ(test, HEALTH(f, throttled), 1);
 
 	total(f, &f->hits);
 	KUNIT_EXPECT_EQ(test, f->c->budget_paid_ns, paid_ns);
 	/* Two LOs and HIs, the busy witness's LO, the state, a select, and four of the index. */
-	read_both(f, &f->hits, NULL, GPMU_OWED);
+	read_both(f, &f->hits, NULL, GPMU_READ_SCHED_OUT);
 	KUNIT_EXPECT_EQ(test, f->c->budget_paid_ns - paid_ns, 11 * 25 * NSEC_PER_USEC);
 }
 
@@ -240,7 +240,7 @@ static void the_poll_does_so_when_nobody_reads(struct kunit *test)
 
 	show(f, BIT_ULL(47));
 	lease->tick(f->c);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 	f->c->polled_ns -= 11 * NSEC_PER_SEC;
 	lease->tick(f->c);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
@@ -275,25 +275,25 @@ static void another_profilers_events_are_not_ours(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	f->link->tcc_selects[0] = 41;
+	f->gdev->tcc_selects[0] = 41;
 	show(f, 5000);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
-	KUNIT_EXPECT_EQ(test, f->link->tcc_selects[0], 20);
+	KUNIT_EXPECT_EQ(test, f->gdev->tcc_selects[0], 20);
 }
 
 static void a_moved_index_costs_one_sample(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	fake_show(f->link, AT_CHANNEL(1), TCC0_LO, 50);
-	f->link->hijack_at = TCC0_LO;
+	fake_show(f->gdev, AT_CHANNEL(1), TCC0_LO, 50);
+	f->gdev->hijack_at = TCC0_LO;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
-	KUNIT_EXPECT_GT(test, f->hits.sum.lag_ns, 0);
-	f->link->index = BROADCAST;
+	KUNIT_EXPECT_GT(test, f->hits.sum.pending_ns, 0);
+	f->gdev->index = BROADCAST;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
-	KUNIT_EXPECT_EQ(test, f->hits.sum.lag_ns + f->hits.sum.lost_ns, 0);
+	KUNIT_EXPECT_EQ(test, f->hits.sum.pending_ns + f->hits.sum.lost_ns, 0);
 }
 
 /* To clear the counters unread would lose what they have. */
@@ -302,10 +302,10 @@ static void a_moved_index_puts_a_reprogramming_off(struct kunit *test)
 	struct fixture *f = start(test);
 
 	show(f, 150);
-	f->link->index = AT_CHANNEL(9);
+	f->gdev->index = AT_CHANNEL(9);
 	claim(test, f, &f->others[0], 22);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 0);
-	f->link->index = BROADCAST;
+	f->gdev->index = BROADCAST;
 	lease->tick(f->c);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 150);
@@ -319,7 +319,7 @@ static void all_ones_are_never_counted(struct kunit *test)
 	show(f, U64_MAX);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, dead_reads), 1);
-	f->link->dead = true;
+	f->gdev->dead = true;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_GT(test, HEALTH(f, dead_reads), 1);
 }
@@ -329,10 +329,10 @@ static void recovery_comes_by_itself_and_shows(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	f->link->dead = true;
+	f->gdev->dead = true;
 	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_ASSERT_EQ(test, HEALTH(f, reprograms), 0);
-	f->link->dead = false;
+	f->gdev->dead = false;
 	f->c->faults.retry_ns -= NSEC_PER_SEC;
 	lease->tick(f->c);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
@@ -346,7 +346,7 @@ static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
 	struct fixture *f = start(test);
 	unsigned int i;
 
-	f->link->dead = true;
+	f->gdev->dead = true;
 	total(f, &f->hits);
 	for (i = 0; i < ARRAY_SIZE(waits_ms); i++) {
 		KUNIT_EXPECT_EQ(test, f->c->faults.wait_ns, waits_ms[i] * NSEC_PER_MSEC);
@@ -355,11 +355,11 @@ static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
 	}
 
 	f->c->faults.retry_ns += 60 * NSEC_PER_SEC;
-	f->link->dead = false;
-	f->link->nr_accesses = 0;
+	f->gdev->dead = false;
+	f->gdev->nr_accesses = 0;
 	lease->tick(f->c);
 	total(f, &f->hits);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
 
 	/* A reset has ended whatever was in the way. */
@@ -372,13 +372,13 @@ static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
 static void a_gpu_that_fails_the_self_test_takes_no_event(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_count *count = &f->others[0].count;
+	struct gpmu_vcounter *vc = &f->others[0].vc;
 
 	((struct fake_gpu *)test->priv)->tuning.self_test = true;
 	lease->reset(f->c);
 	KUNIT_EXPECT_GE(test, HEALTH(f, failed_self_tests), 1);
-	count->spec = f->hits.count.spec;
-	KUNIT_EXPECT_EQ(test, gpmu_count_open(f->c, count), -ENXIO);
+	vc->spec = f->hits.vc.spec;
+	KUNIT_EXPECT_EQ(test, gpmu_vcounter_open(f->c, vc), -ENXIO);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
 }
@@ -396,7 +396,7 @@ static void a_loss_is_as_long_as_the_oldest_reading(struct kunit *test)
 	KUNIT_EXPECT_GE(test, HEALTH(f, blind_ns) - before, 100 * NSEC_PER_MSEC);
 	total(f, &f->hits);
 	total(f, &f->others[0]);
-	KUNIT_EXPECT_GE(test, f->hits.sum.covered_ns, 100 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_GE(test, f->hits.sum.counted_ns, 100 * NSEC_PER_MSEC);
 	KUNIT_EXPECT_GT(test, f->hits.sum.lost_ns, 0);
 	KUNIT_EXPECT_GE(test, f->others[0].sum.lost_ns, 100 * NSEC_PER_MSEC);
 }
@@ -420,7 +420,7 @@ static struct fixture *start_narrow(struct kunit *test)
 	f->c->hw.traits.has_cycles = true;
 	f->c->hw.traits.cycles_block = AMDGPU_PERF_BLOCK_CPC;
 	open_event(test, f, &f->others[0], 0x140001);
-	f->link->nr_accesses = 0;
+	f->gdev->nr_accesses = 0;
 	return f;
 }
 
@@ -429,7 +429,7 @@ static void poll_narrow(struct fixture *f, unsigned int ms, u32 value)
 {
 	f->c->programmed_ns -= ms * NSEC_PER_MSEC;
 	f->c->narrow.polled_ns -= ms * NSEC_PER_MSEC;
-	fake_show(f->link, BROADCAST, SDMA0_RESULT0, value);
+	fake_show(f->gdev, BROADCAST, SDMA0_RESULT0, value);
 	lease->tick(f->c);
 }
 
@@ -488,10 +488,10 @@ static void a_burst_that_may_have_wrapped_it_is_reported(struct kunit *test)
 {
 	struct fixture *f = start_narrow(test);
 
-	fake_show(f->link, BROADCAST, CPC0_LO, BIT(26) - 1);
+	fake_show(f->gdev, BROADCAST, CPC0_LO, BIT(26) - 1);
 	poll_narrow(f, 30, 50);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 0);
-	fake_show(f->link, BROADCAST, CPC0_LO, BIT(27) - 1);
+	fake_show(f->gdev, BROADCAST, CPC0_LO, BIT(27) - 1);
 	poll_narrow(f, 30, 60);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 1);
 
@@ -505,13 +505,13 @@ static void an_unwanted_narrow_block_is_cleared_only_once(struct kunit *test)
 {
 	struct fixture *f = start_narrow(test);
 
-	gpmu_count_release(f->c, &f->others[0].count);
+	gpmu_vcounter_release(f->c, &f->others[0].vc);
 	total(f, &f->others[0]);
 	poll_narrow(f, 400, BIT(30));
-	f->link->nr_accesses = 0;
+	f->gdev->nr_accesses = 0;
 	poll_narrow(f, 400, BIT(30));
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 2);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 }
 
 static void tune(struct kunit *test, unsigned int wrap_us)
@@ -533,7 +533,7 @@ static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 	tune(test, UINT_MAX);
 	show(f, U32_MAX - 1);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
-	KUNIT_EXPECT_EQ(test, f->link->nr_accesses, 3 + 5 + 2 * 3 + 3 * 16);
+	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 3 + 5 + 2 * 3 + 3 * 16);
 	show(f, BIT_ULL(32) + 5);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
 	show(f, BIT_ULL(32) + 6);
@@ -556,8 +556,8 @@ static void an_older_reading_does_not(struct kunit *test)
 
 static struct kunit_case counters_cases[] = {
 	KUNIT_CASE(a_total_sums_the_chosen_units),
-	KUNIT_CASE(counts_that_are_read_together_read_a_unit_once),
-	KUNIT_CASE(reprogramming_banks_what_was_counted),
+	KUNIT_CASE(vcounters_that_are_read_together_read_a_unit_once),
+	KUNIT_CASE(reprogramming_saves_what_was_counted),
 	KUNIT_CASE(a_reassigned_counter_starts_afresh),
 	KUNIT_CASE(without_the_lease_nothing_is_touched_and_it_shows),
 	KUNIT_CASE(a_start_without_the_lease_takes_in_no_earlier_work),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decoding. Configs are spelled as numbers, so that the layout cannot drift unseen. */
-#include "fake_link.h"
+#include "fake_device.h"
 
 #define SE(mask)	((u64)(mask) << 24)
 #define SH(mask)	((u64)(mask) << 40)

@@ -43,16 +43,16 @@ static void both_halves_of_rmi_are_enabled(struct kunit *test)
 
 static void a_clock_that_was_on_stays_on(struct kunit *test)
 {
-	link_of(test)->clock = 1;
+	device_of(test)->clock = 1;
 	gpmu_hw_stop(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f));
-	KUNIT_EXPECT_EQ(test, link_of(test)->clock, 1);
+	KUNIT_EXPECT_EQ(test, device_of(test)->clock, 1);
 }
 
 static void every_latch_raises_the_sample_bit(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
 
-	link_of(test)->perfmon_cntl = 0x401;
+	device_of(test)->perfmon_cntl = 0x401;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401));
 }
@@ -61,11 +61,11 @@ static void a_cleared_sample_bit_gives_away_a_restart(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
 
-	link_of(test)->perfmon_cntl = 1;
+	device_of(test)->perfmon_cntl = 1;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	hw->traits.sample_sticks = true;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
-	link_of(test)->perfmon_cntl = 1;
+	device_of(test)->perfmon_cntl = 1;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
 }
 
@@ -73,7 +73,7 @@ static void a_latch_does_not_restart_stopped_counters(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
 
-	link_of(test)->perfmon_cntl = 2;
+	device_of(test)->perfmon_cntl = 2;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL));
 }
@@ -100,8 +100,8 @@ static void lo_and_hi_make_the_width_of_the_block(struct kunit *test)
 {
 	struct gpmu_hw *hw = begin(test);
 
-	fake_show(link_of(test), AT_CHANNEL(0), TCC0_LO, 0x123456789abcdef0);
-	fake_show(link_of(test), 0x60000000, 0x34400, 0x123456789abcdef0);
+	fake_show(device_of(test), AT_CHANNEL(0), TCC0_LO, 0x123456789abcdef0);
+	fake_show(device_of(test), 0x60000000, 0x34400, 0x123456789abcdef0);
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 0), 0x123456789abcdef0);
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_PA_SU, 0, 0), 0x56789abcdef0);
 }
@@ -113,17 +113,17 @@ static struct gpmu_hw *hw_of(struct kunit *test)
 
 static void somebody_elses_index_is_left_alone(struct kunit *test)
 {
-	link_of(test)->index = 0x40010000;
+	device_of(test)->index = 0x40010000;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
 
 	/* Another value shows that they are still at work. */
 	hw_of(test)->foreign[0].since_ns -= NSEC_PER_SEC;
-	link_of(test)->index = 0x40020000;
+	device_of(test)->index = 0x40020000;
 	gpmu_hw_watch_index(hw_of(test));
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
 
-	link_of(test)->index = BROADCAST;
+	device_of(test)->index = BROADCAST;
 	gpmu_hw_watch_index(hw_of(test));
 	gpmu_hw_watch_index(hw_of(test));
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
@@ -131,7 +131,7 @@ static void somebody_elses_index_is_left_alone(struct kunit *test)
 
 static void an_abandoned_index_is_made_broadcast(struct kunit *test)
 {
-	link_of(test)->index = 0x40010000;
+	device_of(test)->index = 0x40010000;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
 	hw_of(test)->foreign[0].since_ns -= NSEC_PER_SEC;
 	gpmu_hw_watch_index(hw_of(test));
@@ -143,9 +143,9 @@ static void a_moved_index_ends_the_sequence(struct kunit *test)
 	struct gpmu_hw *hw = begin(test);
 	u64 value = 0;
 
-	link_of(test)->hijack_at = TCC0_LO;
+	device_of(test)->hijack_at = TCC0_LO;
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
-	link_of(test)->nr_accesses = 0;
+	device_of(test)->nr_accesses = 0;
 	KUNIT_EXPECT_NE(test, gpmu_hw_read(hw, &hw->units[AMDGPU_PERF_BLOCK_TCC].unit[4], 0, false,
 					   &value), 0);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
@@ -160,7 +160,7 @@ static void a_dead_gpu_ends_the_sequence(struct kunit *test)
 	unsigned int i;
 	u64 value = 0;
 
-	link_of(test)->dead = true;
+	device_of(test)->dead = true;
 	for (i = 0; i < channels->count; i++)
 		KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, &channels->unit[i], 0, true, &value), -ENODEV);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -ENODEV);
@@ -170,7 +170,7 @@ static void a_dead_gpu_ends_the_sequence(struct kunit *test)
 
 static void a_write_that_is_not_sent_fails_the_sequence(struct kunit *test)
 {
-	link_of(test)->drop_at = TCC0_SELECT;
+	device_of(test)->drop_at = TCC0_SELECT;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f)), -EIO);
 }
 

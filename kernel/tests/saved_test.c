@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is read before the first write, and what is put back. Addresses are from Mesa and Linux. */
-#include "hw/scheme.h"
+#include "hw/internal.h"
 #include "sequence.h"
 
 #define TCC_DISABLE		0x3c00c
@@ -20,25 +20,25 @@ static struct gpmu_program *l2_program(struct kunit *test, u16 used)
 
 static unsigned int accesses_to(struct kunit *test, char kind, u32 reg)
 {
-	const struct gpmu_link *link = link_of(test);
+	const struct gpmu_device *gdev = device_of(test);
 	unsigned int i, count = 0;
 
-	KUNIT_ASSERT_LE(test, link->nr_accesses, ARRAY_SIZE(link->log));
-	for (i = 0; i < link->nr_accesses; i++)
-		count += link->log[i].kind == kind && link->log[i].reg == reg;
+	KUNIT_ASSERT_LE(test, gdev->nr_accesses, ARRAY_SIZE(gdev->log));
+	for (i = 0; i < gdev->nr_accesses; i++)
+		count += gdev->log[i].kind == kind && gdev->log[i].reg == reg;
 	return count;
 }
 
 /* Channel 0 is absent, so channel 1 speaks for the L2. */
 static void each_register_is_read_from_a_live_unit_and_put_back(struct kunit *test)
 {
-	struct gpmu_link *link = link_of(test);
+	struct gpmu_device *gdev = device_of(test);
 	struct gpmu_hw *hw = begin(test);
 
-	link->perfmon_cntl = 0x401;
-	link->tcc_selects[0] = 0xfffff;
-	fake_show(link, BROADCAST, TCC_DISABLE, 0x10000);
-	fake_show(link, FIRST_SQ, 0x36780, 0xffffffff00000200);
+	gdev->perfmon_cntl = 0x401;
+	gdev->tcc_selects[0] = 0xfffff;
+	fake_show(gdev, BROADCAST, TCC_DISABLE, 0x10000);
+	fake_show(gdev, FIRST_SQ, 0x36780, 0xffffffff00000200);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_save(hw, l2_program(test, 1)->used), 0);
 	EXPECT_ACCESSES(test, R(TCC_DISABLE), R(USER_TCC_DISABLE), R(GFX_INDEX),
 			R(CLOCK_CNTL), R(GFX_INDEX), W(CLOCK_CNTL, 1), R(PERFMON_CNTL),
@@ -64,66 +64,66 @@ static void only_a_new_counter_is_read(struct kunit *test)
 
 static void stopping_and_streaming_are_not_put_back(struct kunit *test)
 {
-	link_of(test)->perfmon_cntl = 0x412;
+	device_of(test)->perfmon_cntl = 0x412;
 	gpmu_hw_stop(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f));
-	KUNIT_EXPECT_EQ(test, link_of(test)->perfmon_cntl, 0x400);
+	KUNIT_EXPECT_EQ(test, device_of(test)->perfmon_cntl, 0x400);
 }
 
 static void a_read_that_went_astray_is_made_again(struct kunit *test)
 {
-	struct gpmu_link *link = link_of(test);
+	struct gpmu_device *gdev = device_of(test);
 	struct gpmu_hw *hw = begin(test);
 
-	link->tcc_selects[0] = 7;
-	link->hijack_at = TCC0_SELECT;
+	gdev->tcc_selects[0] = 7;
+	gdev->hijack_at = TCC0_SELECT;
 	gpmu_hw_program(hw, l2_program(test, 1));
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'W', TCC0_SELECT), 0);
 
-	link->index = BROADCAST;
-	link->tcc_selects[0] = 9;
-	link->nr_accesses = 0;
+	gdev->index = BROADCAST;
+	gdev->tcc_selects[0] = 9;
+	gdev->nr_accesses = 0;
 	gpmu_hw_stop(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f));
-	KUNIT_EXPECT_EQ(test, link->tcc_selects[0], 9);
+	KUNIT_EXPECT_EQ(test, gdev->tcc_selects[0], 9);
 }
 
 static void what_a_dead_gpu_missed_is_put_back_later(struct kunit *test)
 {
-	struct gpmu_link *link = link_of(test);
+	struct gpmu_device *gdev = device_of(test);
 	struct gpmu_hw *hw;
 
-	link->tcc_selects[0] = 7;
+	gdev->tcc_selects[0] = 7;
 	hw = program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f);
-	link->dead = true;
+	gdev->dead = true;
 	gpmu_hw_stop(hw);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -ENODEV);
 
-	link->dead = false;
-	link->index = BROADCAST;
-	link->tcc_selects[0] = 4;
-	link->nr_accesses = 0;
+	gdev->dead = false;
+	gdev->index = BROADCAST;
+	gdev->tcc_selects[0] = 4;
+	gdev->nr_accesses = 0;
 	gpmu_hw_stop(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f));
-	KUNIT_EXPECT_EQ(test, link->tcc_selects[0], 7);
+	KUNIT_EXPECT_EQ(test, gdev->tcc_selects[0], 7);
 }
 
 static void an_absent_channel_is_not_addressed(struct kunit *test)
 {
 	struct gpmu_hw *hw;
 
-	fake_show(link_of(test), BROADCAST, USER_TCC_DISABLE, 0x80000);
+	fake_show(device_of(test), BROADCAST, USER_TCC_DISABLE, 0x80000);
 	hw = program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f);
-	link_of(test)->nr_accesses = 0;
+	device_of(test)->nr_accesses = 0;
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3), 0);
-	KUNIT_EXPECT_EQ(test, link_of(test)->nr_accesses, 0);
+	KUNIT_EXPECT_EQ(test, device_of(test)->nr_accesses, 0);
 }
 
 static void fuses_that_leave_no_channel_are_ignored(struct kunit *test)
 {
 	struct gpmu_hw *hw;
 
-	fake_show(link_of(test), BROADCAST, TCC_DISABLE, 0xffff0000);
+	fake_show(device_of(test), BROADCAST, TCC_DISABLE, 0xffff0000);
 	hw = program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f);
-	fake_show(link_of(test), AT_CHANNEL(3), TCC0_LO, 5);
+	fake_show(device_of(test), AT_CHANNEL(3), TCC0_LO, 5);
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3), 5);
 }
 

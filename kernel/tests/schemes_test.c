@@ -56,8 +56,8 @@ static void gfx12_waits_for_sq_to_take_the_latch(struct kunit *test)
 {
 	struct gpmu_hw *hw = program_chip(test, "navi48", AMDGPU_PERF_BLOCK_SQ, 1);
 
-	link_of(test)->nr_accesses = 0;
-	fake_show(link_of(test), 0x60000000, 0x36760, 0x80055);
+	device_of(test)->nr_accesses = 0;
+	fake_show(device_of(test), 0x60000000, 0x36760, 0x80055);
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
 			W(0x36760, 0x80055), MOVE(0x60000000), R(0x36760), MOVE(BROADCAST));
@@ -108,11 +108,11 @@ static void a_cfg_block_is_read_running(struct kunit *test)
 
 	EXPECT_ACCESSES(test, GFX7_RESET, W(0x1f54, 0x02000000), W(0x1f20, 0x10000004),
 			W(0x1f24, 0x10000005), W(0x1f54, 0x01000000), GFX7_START);
-	fake_show(link_of(test), BROADCAST, regs->lo, 0x9abcdef0);
-	fake_show(link_of(test), BROADCAST, regs->hi, 0x12345678);
+	fake_show(device_of(test), BROADCAST, regs->lo, 0x9abcdef0);
+	fake_show(device_of(test), BROADCAST, regs->hi, 0x12345678);
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_ATC, 1, 0), 0x56789abcdef0);
-	KUNIT_EXPECT_EQ(test, link_of(test)->log[0].reg, 0x1f54);
-	KUNIT_EXPECT_EQ(test, link_of(test)->log[0].value, 0x01000001);
+	KUNIT_EXPECT_EQ(test, device_of(test)->log[0].reg, 0x1f54);
+	KUNIT_EXPECT_EQ(test, device_of(test)->log[0].value, 0x01000001);
 }
 
 /* As it is when another profiler has read it. */
@@ -120,9 +120,9 @@ static void a_stopped_cfg_block_is_noticed(struct kunit *test)
 {
 	struct gpmu_hw *hw = program_chip(test, "bonaire", AMDGPU_PERF_BLOCK_ATC, 1);
 
-	fake_show(link_of(test), BROADCAST, 0x1f20, 0x10000004);
+	fake_show(device_of(test), BROADCAST, 0x1f20, 0x10000004);
 	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 4), -ESTALE);
-	fake_show(link_of(test), BROADCAST, 0x1f54, 0x01000000);
+	fake_show(device_of(test), BROADCAST, 0x1f54, 0x01000000);
 	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 4), 0);
 	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 5), -ESTALE);
 }
@@ -143,7 +143,7 @@ static void only_the_read_side_of_the_memory_window_moves(struct kunit *test)
 
 	EXPECT_ACCESSES(test, GFX7_RESET, W(0x29e0, 0x00540054), W(0x2bf4, 0),
 			W(0x29dc, 0x80000000), W(0x29dc, 0), GFX7_START);
-	fake_show(link_of(test), BROADCAST, 0x20a0, 0x3);
+	fake_show(device_of(test), BROADCAST, 0x20a0, 0x3);
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_MC, 1, 3);
 	EXPECT_ACCESSES(test, R(0x20a0), W(0x20a0, 0x103), R(0x29f0), W(0x20a0, 0x3));
 }

@@ -3,7 +3,7 @@
 #ifndef GPMU_SEQUENCE_H
 #define GPMU_SEQUENCE_H
 
-#include "fake_link.h"
+#include "fake_device.h"
 
 #define R(reg)		{ 'R', reg }
 #define W(reg, value)	{ 'W', reg, value }
@@ -17,24 +17,24 @@
 /* Leaving an index that has been used. */
 #define MOVE(index)	R(GFX_INDEX), W(GFX_INDEX, index)
 
-static inline struct gpmu_link *link_of(struct kunit *test)
+static inline struct gpmu_device *device_of(struct kunit *test)
 {
-	return &((struct fake_gpu *)test->priv)->link;
+	return &((struct fake_gpu *)test->priv)->gdev;
 }
 
 static inline void expect_accesses(struct kunit *test, const struct fake_access *list,
 				   unsigned int count)
 {
-	struct gpmu_link *link = link_of(test);
+	struct gpmu_device *gdev = device_of(test);
 	unsigned int i;
 
-	KUNIT_EXPECT_EQ(test, link->nr_accesses, count);
-	for (i = 0; i < min(count, link->nr_accesses); i++) {
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].kind, list[i].kind, "access %u", i);
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].reg, list[i].reg, "access %u", i);
-		KUNIT_EXPECT_EQ_MSG(test, link->log[i].value, list[i].value, "access %u", i);
+	KUNIT_EXPECT_EQ(test, gdev->nr_accesses, count);
+	for (i = 0; i < min(count, gdev->nr_accesses); i++) {
+		KUNIT_EXPECT_EQ_MSG(test, gdev->log[i].kind, list[i].kind, "access %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, gdev->log[i].reg, list[i].reg, "access %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, gdev->log[i].value, list[i].value, "access %u", i);
 	}
-	link->nr_accesses = 0;
+	gdev->nr_accesses = 0;
 }
 
 static inline struct gpmu_hw *begin(struct kunit *test)
@@ -50,7 +50,7 @@ static inline struct gpmu_hw *begin(struct kunit *test)
 static inline void reprogram(struct kunit *test, struct gpmu_hw *hw, const struct gpmu_program *p)
 {
 	gpmu_hw_program(hw, p);
-	link_of(test)->nr_accesses = 0;
+	device_of(test)->nr_accesses = 0;
 	gpmu_hw_program(hw, p);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counter allocation, which needs no hardware at all. */
-#include "fake_link.h"
+#include "fake_device.h"
 
 #define TCC_ID			0x0b
 #define SQ_ID			0x06
@@ -148,7 +148,7 @@ static struct gpmu_select select_for(unsigned int block, u16 selector)
 }
 
 /* Try every way of putting @selectors into the @free counters. */
-static bool can_place(unsigned int block, unsigned long selectors, unsigned int free)
+static bool can_assign(unsigned int block, unsigned long selectors, unsigned int free)
 {
 	struct gpmu_select select;
 	unsigned int counter;
@@ -159,7 +159,7 @@ static bool can_place(unsigned int block, unsigned long selectors, unsigned int 
 	for (counter = 0; free >> counter; counter += 1 + select.even) {
 		unsigned int needs = (select.accumulator ? 3 : 1) << counter;
 
-		if (!(needs & ~free) && can_place(block, selectors & (selectors - 1), free & ~needs))
+		if (!(needs & ~free) && can_assign(block, selectors & (selectors - 1), free & ~needs))
 			return true;
 	}
 	return false;
@@ -182,10 +182,10 @@ static bool fits(const struct holder *holders, const struct holder *new)
 		if (h->claim.block == claim->block)
 			selectors |= BIT(h->claim.select.selector);
 	}
-	return can_place(claim->block, selectors, BIT(claim->counters) - 1);
+	return can_assign(claim->block, selectors, BIT(claim->counters) - 1);
 }
 
-static void check_place(struct kunit *test, const struct gpmu_claim *claim)
+static void check_assignment(struct kunit *test, const struct gpmu_claim *claim)
 {
 	struct fixture *f = test->priv;
 	const struct gpmu_select *select = &claim->select;
@@ -230,7 +230,7 @@ static void random_claims_agree_with_the_definition(struct kunit *test)
 		gpmu_program_assign(&f->program, &f->slots);
 		for (h = holders; h < holders + HOLDERS; h++)
 			if (h->holds)
-				check_place(test, &h->claim);
+				check_assignment(test, &h->claim);
 	}
 }
 

@@ -34,8 +34,8 @@ def build_without_lease(kernel, directory):
     built = BUILD / f"linux-{kernel}/kernel"
     others = [name for name in (built / "amdgpu_perf.mod").read_text().split()
               if not name.endswith("/lease.o")]
-    last_include = '#include "link/internal.h"\n'
-    source = (TOP / "kernel/link/lease.c").read_text()
+    last_include = '#include "amdgpu/internal.h"\n'
+    source = (TOP / "kernel/amdgpu/lease.c").read_text()
     assert last_include in source
     (directory / "lease.c").write_text(
         source.replace(last_include, last_include + NO_LEASE))
@@ -99,7 +99,7 @@ def index_that_amdgpu_sees(guest):
     It takes so long that its index could pass for abandoned.
     """
     return int(guest.events(
-        f"open amdgpu0 {TCC_HIT}", "settle 0", stall("grbm", "gpmu_link_read"),
+        f"open amdgpu0 {TCC_HIT}", "settle 0", stall("grbm", "gpmu_device_read"),
         "read 0", "sh sleep 0.1", *callbacks(0), END,
         f"cat {DRI}/index_seen")[-1], 16)
 

@@ -79,7 +79,7 @@ def test_the_last_close_keeps_out_of_a_hung_job_and_restores_after_it(guest):
         idle = guest.events(*HELD)
         _, count, during, after = guest.events(
             SAVE, OPEN, "settle 0", "disable 0",
-            stall("cued_recovery", "gpmu_link_put"), "mark", "close 0",
+            stall("cued_recovery", "gpmu_device_put"), "mark", "close 0",
             "accesses", CHANGED, END, *await_idle(idle), CHANGED)
         assert during > 0 and after == 0
         return count

@@ -545,7 +545,7 @@ def test_separate_counts_share_one_budget(largest, perf):
 def test_a_switch_that_reads_nothing_waits_for_no_sweep(largest, perf, event):
     """The two timers take the GPU's lock too, each once a millisecond."""
     probes = "/sys/kernel/tracing/kprobe_events"
-    largest.run(f"echo p:lock gpmu_counters_enter >{probes}")
+    largest.run(f"echo p:lock gpmu_counters_lock >{probes}")
     try:
         run = switching(largest, perf, f"{event},kprobes:lock")
     finally:

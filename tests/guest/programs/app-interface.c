@@ -326,7 +326,7 @@ CASE(bpf_reads_exactly_or_from_inside_a_sweep_without_deadlock)
 	CHECK(result_in(map), ==, CHANNELS);
 	CHECK(HEALTH("missed_callbacks"), ==, missed);
 
-	map = read_from_bpf(fd, "gpmu_link_read");
+	map = read_from_bpf(fd, "gpmu_device_read");
 	add_hits(10);
 	CHECK(count_of(fd), ==, CHANNELS * 11);
 	CHECK(result_in(map), ==, CHANNELS);

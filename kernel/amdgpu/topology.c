@@ -7,8 +7,8 @@
 
 #include <linux/pci.h>
 
-#include "link/internal.h"
-#include "link/layout.h"
+#include "amdgpu/internal.h"
+#include "amdgpu/layout.h"
 
 #define GC_MAJOR(version)	((version) >> 16)
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Shared by the files of the link, and by nothing else. */
-#ifndef GPMU_LINK_INTERNAL_H
-#define GPMU_LINK_INTERNAL_H
+#ifndef GPMU_AMDGPU_INTERNAL_H
+#define GPMU_AMDGPU_INTERNAL_H
 
 #include <linux/atomic.h>
 #include <linux/completion.h>
@@ -12,7 +12,7 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "link/link.h"
+#include "amdgpu/amdgpu.h"
 
 #define GPMU_REGISTER_BAR	5
 
@@ -21,7 +21,7 @@ struct gpmu_amdgpu {
 	void *adev;
 	struct rw_semaphore *reset_sem;
 	struct mutex *srbm_mutex, *grbm_mutex;
-	spinlock_t *window_lock;	/* guards the index/data pair */
+	spinlock_t *pcie_idx_lock;	/* guards the index/data pair */
 	atomic_t *resets;
 	struct mutex *level_mutex, *pm_mutex;
 	const u32 *power_level;
@@ -38,7 +38,7 @@ static inline bool gpmu_job_hangs(const struct gpmu_amdgpu *amdgpu)
 /* The perfmon clock, and what things were like when we last made sure of it. */
 struct gpmu_clock {
 	bool held;
-	bool doubted;		/* a sweep has found it stopped */
+	bool found_stopped;	/* a sweep has found it stopped */
 	bool ours;		/* it was stopped until we started it */
 	bool despite_level;	/* and that was at the profiling level that still holds */
 	int resets;
@@ -46,9 +46,9 @@ struct gpmu_clock {
 };
 
 /* How far the start of a thread has come. */
-enum gpmu_stage { GPMU_SETTLED, GPMU_WAKING, GPMU_FORKING };
+enum gpmu_start_state { GPMU_START_DONE, GPMU_START_WAKING, GPMU_START_FORKING };
 
-struct gpmu_link {
+struct gpmu_device {
 	struct list_head node;
 	u64 address;
 	char name[20];
@@ -73,12 +73,12 @@ struct gpmu_link {
 	bool paused;			/* may be read without the lock */
 	struct task_struct *thread;	/* with a reference */
 	struct delayed_work work;	/* starts the thread, and sees a late one out */
-	enum gpmu_stage stage;		/* may be read without the lock */
+	enum gpmu_start_state start_state;	/* may be read without the lock */
 	wait_queue_head_t progress;
 	int start_err;
 	unsigned long retry_delay;
 	enum gpmu_stop why;		/* the thread is winding up */
-	bool winding_up, stopping;	/* the thread reads these without the lock */
+	bool cleaning_up, stopping;	/* the thread reads these without the lock */
 
 	/* The thread's own, and its timer's while it sleeps */
 	struct completion first_lease, finished;
@@ -88,7 +88,7 @@ struct gpmu_link {
 	unsigned long gfx_asked, gfx_delay;	/* of the last refusal, in jiffies */
 	bool leased;
 	bool unrestored;		/* there has been a lease, and no last one */
-	bool wound_up;
+	bool cleaned_up;
 	int resets_seen;
 	struct gpmu_clock clock;
 };
@@ -102,9 +102,9 @@ void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe);
 bool gpmu_is_mutex(void *at);
 
 /* clock.c. The thread calls the last two without the lease; they fail if amdgpu is busy. */
-bool gpmu_clock_is_stale(const struct gpmu_link *link);
-bool gpmu_clock_hold(struct gpmu_link *link);
-bool gpmu_clock_release(struct gpmu_link *link);
+bool gpmu_clock_is_stale(const struct gpmu_device *gdev);
+bool gpmu_clock_hold(struct gpmu_device *gdev);
+bool gpmu_clock_release(struct gpmu_device *gdev);
 
 /* topology.c */
 int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
@@ -115,24 +115,24 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
  * lease.c: power and the thread. A GPU that has been woken is let go when the fork
  * fails, or when the thread is discarded or stopped. The last three need link->lock.
  */
-int gpmu_lease_wake_gpu(struct gpmu_link *link);
-struct task_struct *gpmu_lease_fork(struct gpmu_link *link);
-void gpmu_lease_discard(struct gpmu_link *link, struct task_struct *thread);
-void gpmu_lease_start(struct gpmu_link *link, struct task_struct *thread, bool count);
-void gpmu_lease_wind_up(struct gpmu_link *link);
-void gpmu_lease_stop(struct gpmu_link *link);
+int gpmu_lease_wake_gpu(struct gpmu_device *gdev);
+struct task_struct *gpmu_lease_fork(struct gpmu_device *gdev);
+void gpmu_lease_discard(struct gpmu_device *gdev, struct task_struct *thread);
+void gpmu_lease_start(struct gpmu_device *gdev, struct task_struct *thread, bool count);
+void gpmu_lease_clean_up(struct gpmu_device *gdev);
+void gpmu_lease_stop(struct gpmu_device *gdev);
 
 /* Whether the hardware is not yet as it was found. That can outlast a thread. */
-static inline bool gpmu_lease_owes(const struct gpmu_link *link)
+static inline bool gpmu_lease_needs_cleanup(const struct gpmu_device *gdev)
 {
-	return READ_ONCE(link->unrestored) || READ_ONCE(link->clock.ours);
+	return READ_ONCE(gdev->unrestored) || READ_ONCE(gdev->clock.ours);
 }
 
 /* With no thread, when the GPU has gone. */
-static inline void gpmu_lease_write_off(struct gpmu_link *link)
+static inline void gpmu_lease_skip_cleanup(struct gpmu_device *gdev)
 {
-	WRITE_ONCE(link->unrestored, false);
-	WRITE_ONCE(link->clock.ours, false);
+	WRITE_ONCE(gdev->unrestored, false);
+	WRITE_ONCE(gdev->clock.ours, false);
 }
 
 #endif

@@ -1,94 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "fake_link.h"
+#include "fake_device.h"
 
-static void record(struct gpmu_link *link, char kind, u32 reg, u32 value)
+static void record(struct gpmu_device *gdev, char kind, u32 reg, u32 value)
 {
-	if (link->nr_accesses < ARRAY_SIZE(link->log))
-		link->log[link->nr_accesses] = (struct fake_access){ kind, reg, value };
-	link->nr_accesses++;
+	if (gdev->nr_accesses < ARRAY_SIZE(gdev->log))
+		gdev->log[gdev->nr_accesses] = (struct fake_access){ kind, reg, value };
+	gdev->nr_accesses++;
 }
 
-static u32 *cell(struct gpmu_link *link, u32 index, u32 reg)
+static u32 *cell(struct gpmu_device *gdev, u32 index, u32 reg)
 {
 	unsigned int i;
 
 	/* The dies of an MI300 share these two. */
 	if (reg % XCC_STRIDE == GFX_INDEX)
-		return &link->index;
+		return &gdev->index;
 	if (reg % XCC_STRIDE == PERFMON_CNTL)
-		return &link->perfmon_cntl;
+		return &gdev->perfmon_cntl;
 	if (reg == SDMA0_CNTL)
-		return &link->sdma_cntl;
+		return &gdev->sdma_cntl;
 	if (reg == CLOCK_CNTL)
-		return &link->clock;
-	if (reg - TCC0_SELECT < sizeof(link->tcc_selects))
-		return &link->tcc_selects[(reg - TCC0_SELECT) / 4];
-	for (i = 0; i < link->nr_results; i++)
-		if (link->results[i].index == index && link->results[i].reg == reg)
-			return &link->results[i].value;
+		return &gdev->clock;
+	if (reg - TCC0_SELECT < sizeof(gdev->tcc_selects))
+		return &gdev->tcc_selects[(reg - TCC0_SELECT) / 4];
+	for (i = 0; i < gdev->nr_results; i++)
+		if (gdev->results[i].index == index && gdev->results[i].reg == reg)
+			return &gdev->results[i].value;
 	return NULL;
 }
 
-bool gpmu_link_read(struct gpmu_link *link, u32 reg, u32 *value)
+bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value)
 {
-	u32 *at = cell(link, link->index, reg);
+	u32 *at = cell(gdev, gdev->index, reg);
 
-	*value = link->dead ? U32_MAX : at ? *at : 0;
-	record(link, 'R', reg, 0);
-	if (reg == link->hijack_at) {
-		link->index = 0x40030000;
-		link->hijack_at = 0;
+	*value = gdev->dead ? U32_MAX : at ? *at : 0;
+	record(gdev, 'R', reg, 0);
+	if (reg == gdev->hijack_at) {
+		gdev->index = 0x40030000;
+		gdev->hijack_at = 0;
 	}
 	return true;
 }
 
-bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value)
+bool gpmu_device_write(struct gpmu_device *gdev, u32 reg, u32 value)
 {
-	u32 *at = cell(link, link->index, reg);
+	u32 *at = cell(gdev, gdev->index, reg);
 
-	if (reg == link->drop_at)
+	if (reg == gdev->drop_at)
 		return false;
-	record(link, 'W', reg, value);
+	record(gdev, 'W', reg, value);
 	if (at)
 		*at = value;
 	if (reg == PERFMON_CNTL && !value)
-		link->nr_results = 0;
+		gdev->nr_results = 0;
 	return true;
 }
 
-bool gpmu_link_is_recovering(const struct gpmu_link *link)
+bool gpmu_device_is_recovering(const struct gpmu_device *gdev)
 {
-	return link->recovering;
+	return gdev->recovering;
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link)
+bool gpmu_device_clock_runs(struct gpmu_device *gdev)
 {
 	return true;
 }
 
-const char *gpmu_link_name(const struct gpmu_link *link)
+const char *gpmu_device_name(const struct gpmu_device *gdev)
 {
 	return "fake";
 }
 
-void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value)
+void fake_show(struct gpmu_device *gdev, u32 index, u32 lo_reg, u64 value)
 {
 	u32 reg;
 
 	for (reg = lo_reg; reg <= lo_reg + 4; reg += 4, value >>= 32) {
-		if (!cell(link, index, reg))
-			link->results[link->nr_results++] = (struct fake_result){ index, reg };
-		*cell(link, index, reg) = value;
+		if (!cell(gdev, index, reg))
+			gdev->results[gdev->nr_results++] = (struct fake_result){ index, reg };
+		*cell(gdev, index, reg) = value;
 	}
 }
 
-u64 fake_shown(struct gpmu_link *link, u32 index, u32 lo_reg)
+u64 fake_shown(struct gpmu_device *gdev, u32 index, u32 lo_reg)
 {
-	u32 *lo = cell(link, index, lo_reg);
+	u32 *lo = cell(gdev, index, lo_reg);
 
-	return lo ? *lo | (u64)*cell(link, index, lo_reg + 4) << 32 : 0;
+	return lo ? *lo | (u64)*cell(gdev, index, lo_reg + 4) << 32 : 0;
 }
 
 int fake_gpu_init(struct kunit *test)
@@ -103,9 +103,9 @@ int fake_gpu_init(struct kunit *test)
 
 	if (!gpu)
 		return -ENOMEM;
-	gpu->link.index = BROADCAST;
+	gpu->gdev.index = BROADCAST;
 	gpu->tuning = (struct gpmu_tuning){ .max_reads = UINT_MAX };
-	err = gpmu_counters_init(&gpu->counters, &gpu->link, gpmu_chip_named("vega10"), &topology,
+	err = gpmu_counters_init(&gpu->counters, &gpu->gdev, gpmu_chip_named("vega10"), &topology,
 				 &gpu->tuning);
 	if (!err)
 		test->priv = gpu;
@@ -122,7 +122,7 @@ struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
 	gpmu_counters_destroy(&gpu->counters);
 	memset(&gpu->counters, 0, sizeof(gpu->counters));
 	test->priv = NULL;
-	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->link, chip, topology,
+	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->gdev, chip, topology,
 						 &gpu->tuning), 0);
 	test->priv = gpu;
 	return &gpu->counters.hw;

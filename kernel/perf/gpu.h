@@ -3,8 +3,8 @@
  * The perf layer. A GPU belongs to no CPU, so amdgpuN is an uncore PMU. The core
  * binds no task to one of those, so it passes such events to a helper, gputaskN.
  */
-#ifndef GPMU_PMU_H
-#define GPMU_PMU_H
+#ifndef GPMU_GPU_H
+#define GPMU_GPU_H
 
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
@@ -26,7 +26,7 @@ struct gpmu_task_pmu {
 	struct pmu pmu;
 	struct gpmu *gpmu;
 	char name[20];
-	bool had_company;	/* an event was closed with others still in its part of a context */
+	bool shared_pmu_ctx;	/* an event was closed with others still in its part of a context */
 };
 
 /*
@@ -38,7 +38,7 @@ struct gpmu {
 	struct gpmu_task_pmu *task;
 	unsigned int number;
 	char name[20];
-	struct gpmu_link *link;
+	struct gpmu_device *gdev;
 	const struct gpmu_chip *chip;
 	struct gpmu_identity identity;
 	struct gpmu_counters counters;
@@ -51,7 +51,7 @@ struct gpmu {
 	struct list_head opens;		/* duplicates.c has the lock */
 
 	/* For task-bound events, under the GPU's lock. */
-	struct list_head task_counts;
+	struct list_head task_vcounters;
 	struct hrtimer watch;
 	bool watching;
 	u64 refresh_ns;			/* when the next refresh is due */

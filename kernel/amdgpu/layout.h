@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where amdgpu's fields lie, for the files that look into its structures. */
-#ifndef GPMU_LINK_LAYOUT_H
-#define GPMU_LINK_LAYOUT_H
+#ifndef GPMU_AMDGPU_LAYOUT_H
+#define GPMU_AMDGPU_LAYOUT_H
 
 #include <linux/limits.h>
 #include <linux/uaccess.h>

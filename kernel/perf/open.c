@@ -5,10 +5,10 @@
 #include <linux/slab.h>
 
 #include "compat.h"
-#include "perf/task_count.h"
+#include "perf/task_vcounter.h"
 
 /* What an open costs us, in slab sizes, stays within 768 bytes. */
-static_assert(sizeof(struct gpmu_open) <= 256 && sizeof(struct gpmu_task_count) <= 512);
+static_assert(sizeof(struct gpmu_open) <= 256 && sizeof(struct gpmu_task_vcounter) <= 512);
 
 static int decode(struct perf_event *event, struct gpmu_spec *spec)
 {
@@ -73,7 +73,7 @@ static bool member_fits(struct gpmu_slots *trial, struct perf_event *member,
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
 	return to_gpmu(member->pmu) == to_gpmu(event->pmu) && is_on_cpu(member) == is_on_cpu(event) &&
-	       gpmu_slots_take(trial, &ev_of(member)->count->spec.claim, whole_group) == GPMU_FITS;
+	       gpmu_slots_take(trial, &ev_of(member)->vc->spec.claim, whole_group) == GPMU_FITS;
 }
 
 /* Most of this the core would refuse too, but only after we have woken the GPU. */
@@ -125,10 +125,10 @@ static void close_event(struct perf_event *event)
 	struct gpmu *gpmu = to_gpmu(event->pmu);
 
 	if (is_task_bound(event) && shares_pmu_context(event))
-		WRITE_ONCE(gpmu->task->had_company, true);
+		WRITE_ONCE(gpmu->task->shared_pmu_ctx, true);
 	gpmu_hotplug_forget(event);
 	gpmu_opens_remove(gpmu, open_of(event));
-	gpmu_link_put(gpmu->link);
+	gpmu_device_put(gpmu->gdev);
 	kfree(open_of(event));
 }
 
@@ -142,15 +142,15 @@ static void join_group(struct gpmu_counters *c, struct perf_event *event)
 		first = is_task_bound(event) ? NULL : first_member(event);
 	if (!first)
 		return;
-	irqs = gpmu_counters_enter(c);
-	gpmu_count_answer_for(ev_of(first)->count, ev_of(event)->count);
-	gpmu_counters_leave(c, irqs);
+	irqs = gpmu_counters_lock(c);
+	gpmu_vcounter_add_member(ev_of(first)->vc, ev_of(event)->vc);
+	gpmu_counters_unlock(c, irqs);
 }
 
 /* The event is to run on @cpu, whichever was requested. */
 static int open_event(struct perf_event *event, int cpu)
 {
-	struct gpmu_count like = { .ignores_window = event->attr.config2 & AMDGPU_PERF_IGNORE_WINDOW };
+	struct gpmu_vcounter like = { .ignores_window = event->attr.config2 & AMDGPU_PERF_IGNORE_WINDOW };
 	struct gpmu_open *open = kzalloc(kind_of(event)->size, GFP_KERNEL);
 	struct gpmu *gpmu = to_gpmu(event->pmu);
 	int err;
@@ -160,7 +160,7 @@ static int open_event(struct perf_event *event, int cpu)
 	init_event(&open->ev, event);
 	open->cpu = event->cpu;
 	event->cpu = cpu;
-	err = decode(event, &like.spec) ?: gpmu_link_get(gpmu->link);
+	err = decode(event, &like.spec) ?: gpmu_device_get(gpmu->gdev);
 	if (err)
 		goto free;
 	err = gpmu_opens_add(gpmu, open, &like);
@@ -171,7 +171,7 @@ static int open_event(struct perf_event *event, int cpu)
 	return 0;
 
 put:
-	gpmu_link_put(gpmu->link);
+	gpmu_device_put(gpmu->gdev);
 free:
 	kfree(open);
 	return err;
@@ -205,7 +205,7 @@ int gpmu_event_init(struct perf_event *event)
 
 static void free_inherited(struct perf_event *event)
 {
-	gpmu_task_count_leave(ev_of(event));
+	gpmu_task_vcounter_leave(ev_of(event));
 	kfree(ev_of(event));
 }
 
@@ -217,7 +217,7 @@ static int inherit_event(struct perf_event *event)
 	if (!ev)
 		return -ENOMEM;
 	init_event(ev, event);
-	gpmu_task_count_join(ev, ev_of(event->parent)->tc);
+	gpmu_task_vcounter_join(ev, ev_of(event->parent)->tvc);
 	event->destroy = free_inherited;
 	return 0;
 }

@@ -14,8 +14,8 @@
 #include <linux/static_call.h>
 
 #include "compat.h"
-#include "link/internal.h"
-#include "link/layout.h"
+#include "amdgpu/internal.h"
+#include "amdgpu/layout.h"
 
 #define AMDGPU_SRIOV_CAPS_IS_VF	BIT(2)
 #define AMD_APU_IS_RAVEN2	BIT(1)
@@ -174,7 +174,7 @@ static const struct field {
 };
 
 /* It lies within the device, which is mapped there, and clear of the fields before it. */
-static bool is_well_placed(void *adev, const struct field *field)
+static bool is_in_bounds(void *adev, const struct field *field)
 {
 	size_t start = *field->offset, end = start + field->size;
 	const struct field *other;
@@ -192,7 +192,7 @@ static bool is_well_placed(void *adev, const struct field *field)
  * We write to the window's lock, and an idle one is just a zero. So the function
  * that amdgpu keeps beside it must vouch for it. A built-in amdgpu has no bounds.
  */
-static bool has_window_function(struct pci_dev *pdev, void *adev)
+static bool has_indirect_function(struct pci_dev *pdev, void *adev)
 {
 	struct module *owner = pdev->dev.driver->owner;
 
@@ -212,9 +212,9 @@ static const char *cross_check(struct pci_dev *pdev, const struct gpmu_amdgpu *a
 		return "rmmio_size";
 	for (field = fields; field < fields + ARRAY_SIZE(fields); field++)
 		if (*field->offset != GPMU_UNSET &&
-		    !(is_well_placed(adev, field) && field->looks_right(adev + *field->offset)))
+		    !(is_in_bounds(adev, field) && field->looks_right(adev + *field->offset)))
 			return field->name;
-	if (!has_window_function(pdev, adev))
+	if (!has_indirect_function(pdev, adev))
 		return "window_read";
 	if (gpmu_at.reset_domain >= gpmu_at.adev_size ||
 	    !IS_ALIGNED((unsigned long)amdgpu->reset_sem, __alignof__(struct rw_semaphore)) ||
@@ -273,7 +273,7 @@ int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 		.reset_sem	= peek(void *, adev + gpmu_at.reset_domain) + gpmu_at.reset_sem,
 		.srbm_mutex	= adev + gpmu_at.srbm_mutex,
 		.grbm_mutex	= adev + gpmu_at.grbm_mutex,
-		.window_lock	= adev + gpmu_at.window_lock,
+		.pcie_idx_lock	= adev + gpmu_at.window_lock,
 		.resets		= adev + gpmu_at.resets,
 		.level_mutex	= adev + gpmu_at.level_mutex,
 		.pm_mutex	= adev + gpmu_at.pm_mutex,

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A link to a few registers that remember what was written, and in which order. */
-#ifndef GPMU_FAKE_LINK_H
-#define GPMU_FAKE_LINK_H
+#ifndef GPMU_FAKE_DEVICE_H
+#define GPMU_FAKE_DEVICE_H
 
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "counters/counts.h"
+#include "counters/vcounter.h"
 
 /* From Mesa's register database, not from the tables under test. */
 #define GFX_INDEX	0x30800
@@ -31,7 +31,7 @@ struct fake_access {
 	u32 reg, value;
 };
 
-struct gpmu_link {
+struct gpmu_device {
 	u32 index, perfmon_cntl, clock, sdma_cntl;
 	u32 tcc_selects[6];
 	struct fake_result {
@@ -53,7 +53,7 @@ struct gpmu_link {
  * and backends 2 and 3 of engine 3.
  */
 struct fake_gpu {
-	struct gpmu_link link;
+	struct gpmu_device gdev;
 	struct gpmu_counters counters;
 	struct gpmu_tuning tuning;	/* at first: no limit, no short cut */
 };
@@ -72,8 +72,8 @@ extern const struct gpmu_topology fake_small;
 extern const struct gpmu_topology fake_two_dies;
 
 /* Make a counter show @value, until the reset state clears it. */
-void fake_show(struct gpmu_link *link, u32 index, u32 lo_reg, u64 value);
-u64 fake_shown(struct gpmu_link *link, u32 index, u32 lo_reg);
+void fake_show(struct gpmu_device *gdev, u32 index, u32 lo_reg, u64 value);
+u64 fake_shown(struct gpmu_device *gdev, u32 index, u32 lo_reg);
 
 /* From the module's parameter, so that a failure can be replayed. */
 void seed_dice(struct kunit *test, struct rnd_state *state);

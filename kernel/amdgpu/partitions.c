@@ -2,8 +2,8 @@
 /* An MI300's compute partitions. amdgpu tells nobody of a change, so look each time. */
 #include <linux/bitmap.h>
 
-#include "link/internal.h"
-#include "link/layout.h"
+#include "amdgpu/internal.h"
+#include "amdgpu/layout.h"
 
 #define FIRST_RENDER_MINOR	128
 
@@ -82,15 +82,15 @@ static int read_partitions(void *adev, struct gpmu_partition *partitions)
 
 #define IS_UNSET(name, owner, path, type)	gpmu_at.name == GPMU_UNSET ||
 
-int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitions)
+int gpmu_device_partitions(struct gpmu_device *gdev, struct gpmu_partition *partitions)
 {
 	int result;
 
 	if (AMDGPU_PARTITION_LAYOUT(IS_UNSET) false)
 		return -ENODATA;
-	if (mutex_lock_killable(&link->admin_lock))
+	if (mutex_lock_killable(&gdev->admin_lock))
 		return -EINTR;
-	result = link->pdev ? read_partitions(link->amdgpu.adev, partitions) : -ENODEV;
-	mutex_unlock(&link->admin_lock);
+	result = gdev->pdev ? read_partitions(gdev->amdgpu.adev, partitions) : -ENODEV;
+	mutex_unlock(&gdev->admin_lock);
 	return result;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What each way of programming a block provides, and what else only kernel/hw shares. */
-#ifndef GPMU_SCHEME_H
-#define GPMU_SCHEME_H
+#ifndef GPMU_HW_INTERNAL_H
+#define GPMU_HW_INTERNAL_H
 
 #include "hw/hw.h"
 
@@ -66,7 +66,7 @@ void gpmu_cycles_forget(struct gpmu_hw *hw);
 
 /* hw.c. To visit a unit is to point the index at it. */
 struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit);
-struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
 void gpmu_hw_after_sample(struct gpmu_hw *hw);
 void gpmu_hw_reset(struct gpmu_hw *hw);
 

@@ -4,8 +4,8 @@
  * rest of the module knows amdgpu only through this file, so an in-tree port
  * would replace this directory and nothing else.
  */
-#ifndef GPMU_LINK_H
-#define GPMU_LINK_H
+#ifndef GPMU_AMDGPU_H
+#define GPMU_AMDGPU_H
 
 #include <linux/types.h>
 
@@ -13,7 +13,7 @@
 #define GPMU_MAX_SES	8
 #define GPMU_MAX_SHS	2
 
-struct gpmu_link;
+struct gpmu_device;
 struct pci_dev;
 
 /* Which chip a GPU has, in amdgpu's terms. */
@@ -45,19 +45,19 @@ struct gpmu_identity {
 
 /*
  * GPUs coming and going. Calls are serialised, and may sleep. A link belongs to
- * a PCI address, and lasts until gpmu_link_exit().
+ * a PCI address, and lasts until gpmu_amdgpu_exit().
  */
-struct gpmu_link_ops {
+struct gpmu_device_ops {
 	/* Asked before the topology is read. An error, which the callee logs, skips the GPU. */
 	int (*recognise)(struct pci_dev *pdev, const struct gpmu_model *model,
 			 struct gpmu_shape *shape);
 	/* amdgpu has bound. An error, which the callee logs, leaves the GPU alone. */
-	int (*bound)(struct gpmu_link *link, struct pci_dev *pdev,
+	int (*bound)(struct gpmu_device *gdev, struct pci_dev *pdev,
 		     const struct gpmu_identity *identity);
 	/* amdgpu is about to unbind; the lease has ended. */
-	void (*unbound)(struct gpmu_link *link);
+	void (*unbound)(struct gpmu_device *gdev);
 	/* The link is about to be freed. It may never have been bound. */
-	void (*forget)(struct gpmu_link *link);
+	void (*forget)(struct gpmu_device *gdev);
 };
 
 enum gpmu_stop {
@@ -87,27 +87,27 @@ struct gpmu_lease_ops {
 	void (*stopped)(void *data, enum gpmu_stop why);
 };
 
-int gpmu_link_init(const struct gpmu_link_ops *ops);
-void gpmu_link_exit(void);
+int gpmu_amdgpu_init(const struct gpmu_device_ops *ops);
+void gpmu_amdgpu_exit(void);
 
-void gpmu_link_set_client(struct gpmu_link *link, const struct gpmu_lease_ops *ops, void *data);
+void gpmu_device_set_client(struct gpmu_device *gdev, const struct gpmu_lease_ops *ops, void *data);
 
 /*
  * While it has users, a GPU is kept awake and leased whenever amdgpu can spare it.
  * Both may sleep, and the caller may hold the mutex of any perf context.
  */
-int gpmu_link_get(struct gpmu_link *link);
-void gpmu_link_put(struct gpmu_link *link);
+int gpmu_device_get(struct gpmu_device *gdev);
+void gpmu_device_put(struct gpmu_device *gdev);
 
 /*
  * While it is paused, a GPU is left alone as if it had no users. May sleep. After an
  * error the switch is as it was: -EBUSY says that the counters could not be stopped.
  */
-int gpmu_link_pause(struct gpmu_link *link, bool paused);
-bool gpmu_link_is_paused(const struct gpmu_link *link);
+int gpmu_device_pause(struct gpmu_device *gdev, bool paused);
+bool gpmu_device_is_paused(const struct gpmu_device *gdev);
 
 /* Its PCI address. */
-const char *gpmu_link_name(const struct gpmu_link *link);
+const char *gpmu_device_name(const struct gpmu_device *gdev);
 
 /* A compute partition of a GPU with several dies. */
 struct gpmu_partition {
@@ -116,19 +116,19 @@ struct gpmu_partition {
 };
 
 /* Returns how many there are at this moment, at most GPMU_MAX_XCCS, or an error. May sleep. */
-int gpmu_link_partitions(struct gpmu_link *link, struct gpmu_partition *partitions);
+int gpmu_device_partitions(struct gpmu_device *gdev, struct gpmu_partition *partitions);
 
 /*
  * Under the lease. amdgpu is recovering from a hung job, and relies on the index
  * with no lock. So no sequence may begin, though the lease has yet to end.
  */
-bool gpmu_link_is_recovering(const struct gpmu_link *link);
+bool gpmu_device_is_recovering(const struct gpmu_device *gdev);
 
 /* If not, the link starts it again within a tick. Under the lease, with the index broadcast. */
-bool gpmu_link_clock_runs(struct gpmu_link *link);
+bool gpmu_device_clock_runs(struct gpmu_device *gdev);
 
 /* Only under the lease. @reg is a byte address. Both return whether the access could be sent. */
-bool gpmu_link_read(struct gpmu_link *link, u32 reg, u32 *value);
-bool gpmu_link_write(struct gpmu_link *link, u32 reg, u32 value);
+bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value);
+bool gpmu_device_write(struct gpmu_device *gdev, u32 reg, u32 value);
 
 #endif

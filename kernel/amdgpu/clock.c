@@ -8,7 +8,7 @@
 #include <linux/io.h>
 #include <linux/pci.h>
 
-#include "link/internal.h"
+#include "amdgpu/internal.h"
 
 #define PROFILING_LEVELS	0xf0	/* AMD_DPM_FORCED_LEVEL_PROFILE_* */
 
@@ -39,53 +39,53 @@ static void unlock_power(const struct gpmu_amdgpu *amdgpu)
 }
 
 /* Returns whether that was a change. A dead GPU reads as all ones, and is left alone. */
-static bool set_clock(struct gpmu_link *link, bool on)
+static bool set_clock(struct gpmu_device *gdev, bool on)
 {
-	void __iomem *reg = link->mmio + link->shape.clock_reg;
-	u32 value = pci_channel_offline(link->pdev) ? U32_MAX : readl(reg);
-	u32 bit = link->shape.clock_bit;
+	void __iomem *reg = gdev->mmio + gdev->shape.clock_reg;
+	u32 value = pci_channel_offline(gdev->pdev) ? U32_MAX : readl(reg);
+	u32 bit = gdev->shape.clock_bit;
 	/* Safe mode does not nest, and amdgpu stays in it at a profiling level. */
-	bool enter = !*link->amdgpu.in_safe_mode;
+	bool enter = !*gdev->amdgpu.in_safe_mode;
 
 	if (value == U32_MAX || !!(value & bit) == on)
 		return false;
 	if (enter)
-		gpmu_set_safe_mode(&link->amdgpu, true);
+		gpmu_set_safe_mode(&gdev->amdgpu, true);
 	value = readl(reg);
 	writel(on ? value | bit : value & ~bit, reg);
 	if (enter)
-		gpmu_set_safe_mode(&link->amdgpu, false);
+		gpmu_set_safe_mode(&gdev->amdgpu, false);
 	return !!(readl(reg) & bit) == on;
 }
 
-bool gpmu_clock_is_stale(const struct gpmu_link *link)
+bool gpmu_clock_is_stale(const struct gpmu_device *gdev)
 {
-	const struct gpmu_clock *clock = &link->clock;
+	const struct gpmu_clock *clock = &gdev->clock;
 
-	return link->shape.clock_reg &&
-	       (!clock->held || READ_ONCE(clock->doubted) ||
-		clock->resets != atomic_read(link->amdgpu.resets) ||
-		clock->power_level != READ_ONCE(*link->amdgpu.power_level));
+	return gdev->shape.clock_reg &&
+	       (!clock->held || READ_ONCE(clock->found_stopped) ||
+		clock->resets != atomic_read(gdev->amdgpu.resets) ||
+		clock->power_level != READ_ONCE(*gdev->amdgpu.power_level));
 }
 
-bool gpmu_link_clock_runs(struct gpmu_link *link)
+bool gpmu_device_clock_runs(struct gpmu_device *gdev)
 {
 	u32 value;
 
-	if (!link->shape.clock_reg || !gpmu_link_read(link, link->shape.clock_reg, &value) ||
-	    (value & link->shape.clock_bit))
+	if (!gdev->shape.clock_reg || !gpmu_device_read(gdev, gdev->shape.clock_reg, &value) ||
+	    (value & gdev->shape.clock_bit))
 		return true;
-	WRITE_ONCE(link->clock.doubted, true);
+	WRITE_ONCE(gdev->clock.found_stopped, true);
 	return false;
 }
 
-bool gpmu_clock_hold(struct gpmu_link *link)
+bool gpmu_clock_hold(struct gpmu_device *gdev)
 {
-	const struct gpmu_amdgpu *amdgpu = &link->amdgpu;
-	struct gpmu_clock *clock = &link->clock;
+	const struct gpmu_amdgpu *amdgpu = &gdev->amdgpu;
+	struct gpmu_clock *clock = &gdev->clock;
 	bool ours, started, profiling;
 
-	if (!gpmu_clock_is_stale(link))
+	if (!gpmu_clock_is_stale(gdev))
 		return true;
 	if (!try_lock_power(amdgpu))
 		return false;
@@ -93,9 +93,9 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 	/* On leaving a profiling level amdgpu sets the bit as it wants it. */
 	profiling = *amdgpu->power_level & PROFILING_LEVELS;
 	ours = clock->ours && (!(clock->power_level & PROFILING_LEVELS) || profiling);
-	started = set_clock(link, true);
+	started = set_clock(gdev, true);
 	if (clock->held && (started || clock->power_level != *amdgpu->power_level))
-		link->ops->power_changed(link->data, started);
+		gdev->ops->power_changed(gdev->data, started);
 	*clock = (struct gpmu_clock){
 		.held		= true,
 		.ours		= ours || started,
@@ -108,14 +108,14 @@ bool gpmu_clock_hold(struct gpmu_link *link)
 }
 
 /* At a profiling level, whoever chose it is counting on the bit as amdgpu has it there. */
-bool gpmu_clock_release(struct gpmu_link *link)
+bool gpmu_clock_release(struct gpmu_device *gdev)
 {
-	if (!try_lock_power(&link->amdgpu))
+	if (!try_lock_power(&gdev->amdgpu))
 		return false;
-	if (!(*link->amdgpu.power_level & PROFILING_LEVELS) || link->clock.despite_level)
-		set_clock(link, false);
-	link->clock.despite_level = false;
-	WRITE_ONCE(link->clock.ours, false);
-	unlock_power(&link->amdgpu);
+	if (!(*gdev->amdgpu.power_level & PROFILING_LEVELS) || gdev->clock.despite_level)
+		set_clock(gdev, false);
+	gdev->clock.despite_level = false;
+	WRITE_ONCE(gdev->clock.ours, false);
+	unlock_power(&gdev->amdgpu);
 	return true;
 }

@@ -15,34 +15,34 @@
 #define RESTORE_TRIES	200
 
 /* Raised from before a lock is taken until after it is dropped: locks have tracepoints. */
-static DEFINE_PER_CPU(unsigned int, inside);
+static DEFINE_PER_CPU(unsigned int, recursion);
 
-void gpmu_counters_bar_reads(void)
+void gpmu_recursion_enter(void)
 {
-	__this_cpu_inc(inside);
+	__this_cpu_inc(recursion);
 }
 
-void gpmu_counters_allow_reads(void)
+void gpmu_recursion_exit(void)
 {
-	__this_cpu_dec(inside);
+	__this_cpu_dec(recursion);
 }
 
-unsigned long gpmu_counters_enter(struct gpmu_counters *c)
+unsigned long gpmu_counters_lock(struct gpmu_counters *c)
 	__acquires(&c->lock)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	gpmu_counters_bar_reads();
+	gpmu_recursion_enter();
 	raw_spin_lock(&c->lock);
 	return flags;
 }
 
-void gpmu_counters_leave(struct gpmu_counters *c, unsigned long flags)
+void gpmu_counters_unlock(struct gpmu_counters *c, unsigned long flags)
 	__releases(&c->lock)
 {
 	raw_spin_unlock(&c->lock);
-	gpmu_counters_allow_reads();
+	gpmu_recursion_exit();
 	local_irq_restore(flags);
 }
 
@@ -50,31 +50,31 @@ void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counter
 		       void *data)
 {
 	lockdep_assert_irqs_disabled();
-	gpmu_counters_bar_reads();
+	gpmu_recursion_enter();
 	if (raw_spin_trylock(&c->lock)) {
 		call(c, data);
 		raw_spin_unlock(&c->lock);
 	}
-	gpmu_counters_allow_reads();
+	gpmu_recursion_exit();
 }
 
-bool gpmu_counters_can_enter(struct gpmu_counters *c)
+bool gpmu_counters_can_lock(struct gpmu_counters *c)
 {
-	if (!in_nmi() && !this_cpu_read(inside))
+	if (!in_nmi() && !this_cpu_read(recursion))
 		return true;
 	atomic64_inc(&c->health.missed_callbacks);
 	return false;
 }
 
-static void lose(struct gpmu_counters *c)
+static void mark_stopped(struct gpmu_counters *c)
 {
-	c->lost |= c->running;
+	c->needs_restart |= c->running;
 	c->running = false;
 }
 
-static void stumble(struct gpmu_counters *c, int err)
+static void stop_and_back_off(struct gpmu_counters *c, int err)
 {
-	lose(c);
+	mark_stopped(c);
 	/* A wrap is our own lateness, and nobody is in our way. */
 	if (err != -EOVERFLOW)
 		gpmu_faults_back_off(&c->faults);
@@ -85,7 +85,7 @@ void gpmu_counters_fault(struct gpmu_counters *c, int err)
 {
 	gpmu_fault_report(c, err);
 	if (err != -EAGAIN)
-		stumble(c, err);
+		stop_and_back_off(c, err);
 }
 
 /* The filter may reach more blocks than is known, so it lasts only while asked for. */
@@ -94,20 +94,20 @@ static u8 wanted_stages(const struct gpmu_counters *c)
 	return c->wanted.stage_users ? c->wanted.stages : GPMU_ALL_STAGES;
 }
 
-static bool is_proven(const struct gpmu_counters *c)
+static bool is_tested(const struct gpmu_counters *c)
 {
-	return c->proven || !c->tuning->self_test;
+	return c->self_test_passed || !c->tuning->self_test;
 }
 
-static int prove(struct gpmu_counters *c)
+static int run_self_test(struct gpmu_counters *c)
 {
 	int err;
 
-	if (is_proven(c))
+	if (is_tested(c))
 		return 0;
 	err = gpmu_hw_self_test(&c->hw);
-	c->proven = !err;
-	c->mute = err == -ENXIO || err == -ENODEV || err == -EIO;
+	c->self_test_passed = !err;
+	c->self_test_failed = err == -ENXIO || err == -ENODEV || err == -EIO;
 	return err;
 }
 
@@ -129,14 +129,14 @@ static void reprogram(struct gpmu_counters *c)
 	u64 now;
 	int err;
 
-	c->put_off = !gpmu_counts_bank(c);
-	if (c->put_off) {
+	c->deferred = !gpmu_vcounters_save(c);
+	if (c->deferred) {
 		gpmu_faults_back_off(&c->faults);
 		return;
 	}
-	lose(c);
-	gpmu_overflow_shed(c);
-	err = prove(c);
+	mark_stopped(c);
+	gpmu_overflow_evict_idle(c);
+	err = run_self_test(c);
 	gpmu_program_lay_out(c, wanted_stages(c));
 	gpmu_readings_clear(c);
 	/* The self-test comes before the first event does. */
@@ -144,27 +144,27 @@ static void reprogram(struct gpmu_counters *c)
 		err = program(c);
 
 	now = ktime_get_mono_fast_ns();
-	if (c->lost) {
+	if (c->needs_restart) {
 		atomic64_add(!err, &c->health.reprograms);
 		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
 	}
 	c->seen_ns = now;
 	c->programmed_ns = now;
 	gpmu_overflow_restart(c, now);
-	c->lost = err;
+	c->needs_restart = err;
 	if (err) {
 		gpmu_fault_report(c, err);
-		stumble(c, err);
+		stop_and_back_off(c, err);
 	} else {
 		atomic64_inc(&c->restarts);
-		c->restart_untold = true;
+		c->notify_restart = true;
 	}
-	gpmu_counts_rebase(c);
+	gpmu_vcounters_restart(c);
 }
 
 static bool needs_programming(const struct gpmu_counters *c)
 {
-	if (!is_proven(c))
+	if (!is_tested(c))
 		return true;
 	if (!c->wanted.all_users)
 		return c->running && c->half_full;
@@ -174,10 +174,10 @@ static bool needs_programming(const struct gpmu_counters *c)
 }
 
 /* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
-bool gpmu_counters_catch_up(struct gpmu_counters *c)
+bool gpmu_counters_sync(struct gpmu_counters *c)
 {
-	c->put_off = needs_programming(c);
-	if (!c->put_off || !gpmu_counters_may_access(c) || !gpmu_faults_may_retry(&c->faults))
+	c->deferred = needs_programming(c);
+	if (!c->deferred || !gpmu_counters_may_access(c) || !gpmu_faults_may_retry(&c->faults))
 		return false;
 	reprogram(c);
 	return true;
@@ -186,87 +186,87 @@ bool gpmu_counters_catch_up(struct gpmu_counters *c)
 static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
 {
 	/* Another profiler may have spoilt the roll call. */
-	if (c->proven && gpmu_counters_may_access(c) && !c->lost &&
+	if (c->self_test_passed && gpmu_counters_may_access(c) && !c->needs_restart &&
 	    !gpmu_hw_reaches(&c->hw, block)) {
-		c->proven = false;
+		c->self_test_passed = false;
 		reprogram(c);
 	}
 	/* Without a lease there has been no test yet. If it fails later, health will show it. */
-	if (!c->proven)
-		return !c->mute;
+	if (!c->self_test_passed)
+		return !c->self_test_failed;
 	if (gpmu_hw_reaches(&c->hw, block))
 		return true;
-	gpmu_fault_mention(c, -ENOLINK);
+	gpmu_fault_defer_log(c, -ENOLINK);
 	return false;
 }
 
 /* The GPU is in use on its behalf. */
-int gpmu_count_open(struct gpmu_counters *c, struct gpmu_count *count)
+int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	unsigned long flags;
 	int err = 0;
 
-	INIT_LIST_HEAD(&count->counting);
-	INIT_LIST_HEAD(&count->asked);
-	gpmu_count_answer_for(count, count);
+	INIT_LIST_HEAD(&vc->started);
+	INIT_LIST_HEAD(&vc->requested);
+	gpmu_vcounter_add_member(vc, vc);
 
-	flags = gpmu_counters_enter(c);
+	flags = gpmu_counters_lock(c);
 	/* Outside a group, perf shows either as "not supported", and goes on with other GPUs. */
-	if (!passes_self_test(c, count->spec.claim.block))
+	if (!passes_self_test(c, vc->spec.claim.block))
 		err = -ENXIO;
-	else if (gpmu_spec_is_empty(&c->hw, &count->spec))
+	else if (gpmu_spec_is_empty(&c->hw, &vc->spec))
 		err = -EINVAL;
 	else
-		list_add(&count->open, &c->open);
-	gpmu_counters_leave(c, flags);
+		list_add(&vc->open, &c->open);
+	gpmu_counters_unlock(c, flags);
 	gpmu_faults_log(c);
 	return err;
 }
 
 /* The count of a task that sleeps may still be running. */
-void gpmu_count_close(struct gpmu_counters *c, struct gpmu_count *count)
+void gpmu_vcounter_close(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
-	unsigned long flags = gpmu_counters_enter(c);
-	bool held = count->holds;
+	unsigned long flags = gpmu_counters_lock(c);
+	bool held = vc->has_slot;
 
-	gpmu_count_release(c, count);
-	list_del(&count->counting);
-	list_del(&count->open);
+	gpmu_vcounter_release(c, vc);
+	list_del(&vc->started);
+	list_del(&vc->open);
 	c->room_made |= gpmu_windows_make_room(c);
 	if (held || c->room_made)
-		gpmu_counters_catch_up(c);
-	gpmu_counters_leave(c, flags);
+		gpmu_counters_sync(c);
+	gpmu_counters_unlock(c, flags);
 }
 
 static void lease_begin(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 
 	c->leased = true;
 	gpmu_overflow_resume(c);
-	gpmu_counters_catch_up(c);
-	gpmu_counts_base_if_due(c);
-	gpmu_counters_leave(c, flags);
+	gpmu_counters_sync(c);
+	gpmu_vcounters_start_late(c);
+	gpmu_counters_unlock(c, flags);
 }
 
 static void lease_tick(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 	bool restarted;
 
 	if (gpmu_counters_may_access(c))
 		gpmu_hw_watch_index(&c->hw);
-	if (!c->lost && !gpmu_poll_if_due(c))
+	if (!c->needs_restart && !gpmu_poll_if_due(c))
 		gpmu_windows_poll_if_due(c);
 	/* Not for what is newly wanted: another CPU may be half way through adding a group. */
-	if (c->lost || c->half_full || c->put_off)
-		gpmu_counters_catch_up(c);
-	gpmu_counts_base_if_due(c);
-	restarted = c->restart_untold;
-	c->restart_untold = false;
-	gpmu_counters_leave(c, flags);
+	if (c->needs_restart || c->half_full || c->deferred)
+		gpmu_counters_sync(c);
+	gpmu_vcounters_start_late(c);
+	restarted = c->notify_restart;
+	c->notify_restart = false;
+	gpmu_counters_unlock(c, flags);
 
 	/* The scheduler's callbacks, which may have caused these, can wake nobody. */
 	gpmu_faults_log(c);
@@ -295,7 +295,7 @@ static bool restore(struct gpmu_counters *c)
 static bool lease_end(void *data, bool last)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 	bool done;
 
 	/* A restore that has failed may have cleared the counters. */
@@ -303,55 +303,55 @@ static bool lease_end(void *data, bool last)
 		gpmu_poll(c, true);
 	done = !last || restore(c);
 	c->leased = false;
-	gpmu_counters_leave(c, flags);
+	gpmu_counters_unlock(c, flags);
 	return done;
 }
 
-static void forget_verdict(struct gpmu_counters *c)
+static void forget_self_test(struct gpmu_counters *c)
 {
-	c->proven = false;
-	c->mute = false;
+	c->self_test_passed = false;
+	c->self_test_failed = false;
 }
 
 /* The GPU has been out of our hands, so nothing that we knew of it holds. */
-static void start_over(struct gpmu_counters *c)
+static void forget_hardware(struct gpmu_counters *c)
 {
-	forget_verdict(c);
-	gpmu_faults_forgive(&c->faults);
+	forget_self_test(c);
+	gpmu_faults_reset_backoff(&c->faults);
 }
 
 static void lease_reset(void *data)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 
 	atomic64_inc(&c->health.resets);
-	lose(c);
-	start_over(c);
-	gpmu_counters_catch_up(c);
-	gpmu_counters_leave(c, flags);
+	mark_stopped(c);
+	forget_hardware(c);
+	gpmu_counters_sync(c);
+	gpmu_counters_unlock(c, flags);
 }
 
 /* What was counted is still good. Whether anything will be, only the self-test can tell. */
 static void lease_power_changed(void *data, bool clock_lost)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 
 	if (clock_lost) {
 		atomic64_inc(&c->health.clock_losses);
-		gpmu_counts_doubt(c, NULL, c->seen_ns, ktime_get_mono_fast_ns());
+		gpmu_vcounters_doubt(c, NULL, c->seen_ns, ktime_get_mono_fast_ns());
 		/* Whoever stopped the clock may do so again, so the waits go on growing. */
-		forget_verdict(c);
+		forget_self_test(c);
 	} else {
-		start_over(c);
+		forget_hardware(c);
 	}
-	gpmu_counters_leave(c, flags);
+	gpmu_counters_unlock(c, flags);
 }
 
-static void forget_all(struct gpmu_counters *c)
+static void reset_slots(struct gpmu_counters *c)
 {
-	c->lost = false;
+	c->needs_restart = false;
 	memset(&c->wanted, 0, sizeof(c->wanted));
 	c->wanted.max_reads = c->tuning->max_reads;
 }
@@ -359,16 +359,16 @@ static void forget_all(struct gpmu_counters *c)
 static void lease_stopped(void *data, enum gpmu_stop why)
 {
 	struct gpmu_counters *c = data;
-	unsigned long flags = gpmu_counters_enter(c);
+	unsigned long flags = gpmu_counters_lock(c);
 
-	lose(c);
-	start_over(c);
+	mark_stopped(c);
+	forget_hardware(c);
 	c->restore_tries = 0;
 	if (why == GPMU_UNUSED)
-		forget_all(c);
+		reset_slots(c);
 	else
 		atomic64_inc(why == GPMU_PAUSED ? &c->health.pauses : &c->health.interruptions);
-	gpmu_counters_leave(c, flags);
+	gpmu_counters_unlock(c, flags);
 	gpmu_faults_log(c);
 }
 
@@ -382,20 +382,20 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 };
 
 /* @c is all zero. */
-int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_link *link,
+int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_device *gdev,
 		       const struct gpmu_chip *chip, const struct gpmu_topology *topology,
 		       const struct gpmu_tuning *tuning)
 {
-	int err = gpmu_hw_init(&c->hw, link, chip, topology);
+	int err = gpmu_hw_init(&c->hw, gdev, chip, topology);
 
 	if (err)
 		return err;
 	c->tuning = tuning;
-	forget_all(c);
+	reset_slots(c);
 	raw_spin_lock_init(&c->lock);
 	gpmu_faults_init(&c->faults);
 	INIT_LIST_HEAD(&c->open);
-	INIT_LIST_HEAD(&c->counting);
+	INIT_LIST_HEAD(&c->started);
 	err = gpmu_readings_init(c);
 	if (err)
 		gpmu_counters_destroy(c);

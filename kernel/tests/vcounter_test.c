@@ -3,7 +3,7 @@
  * Random counts, starts, stops and work, against a reference that knows no
  * counters: a count grows by all matching work while it is on, and loses no time.
  */
-#include "fake_link.h"
+#include "fake_device.h"
 
 #define COUNTS		10
 #define SELECTORS	7
@@ -11,14 +11,14 @@
 #define CHANNELS	2
 
 struct client {
-	struct gpmu_count count;
+	struct gpmu_vcounter vc;
 	unsigned int selector, channels;
 	u64 events, expected;
 };
 
 struct world {
 	struct kunit *test;
-	struct gpmu_link *link;
+	struct gpmu_device *gdev;
 	struct gpmu_counters *c;
 	struct client clients[COUNTS];
 	struct rnd_state dice;
@@ -38,9 +38,9 @@ static void take(struct world *w, struct client *client)
 	struct client *u;
 
 	for_each_client(w, u)
-		selectors |= u->count.holds << u->selector;
-	w->refusals += !gpmu_count_take(w->c, &client->count, SHARER);
-	KUNIT_ASSERT_EQ_MSG(w->test, client->count.holds, hweight_long(selectors) <= COUNTERS,
+		selectors |= u->vc.has_slot << u->selector;
+	w->refusals += !gpmu_vcounter_take(w->c, &client->vc, SHARER);
+	KUNIT_ASSERT_EQ_MSG(w->test, client->vc.has_slot, hweight_long(selectors) <= COUNTERS,
 			    "step %u", w->step);
 }
 
@@ -48,24 +48,24 @@ static void take(struct world *w, struct client *client)
 static void commit(struct world *w)
 {
 	struct client *u, *next;
-	LIST_HEAD(asked);
+	LIST_HEAD(requested);
 
 	for_each_client(w, u)
-		if (u->count.holds != gpmu_count_is_started(&u->count) || (u->count.holds && roll(w, 2)))
-			gpmu_count_ask(&u->count, &asked);
-	gpmu_counts_read(w->c, &asked, GPMU_DEMANDED);
-	list_for_each_entry_safe(u, next, &asked, count.asked) {
-		struct gpmu_gain gain = {};
+		if (u->vc.has_slot != gpmu_vcounter_is_started(&u->vc) || (u->vc.has_slot && roll(w, 2)))
+			gpmu_vcounter_request(&u->vc, &requested);
+	gpmu_vcounters_read(w->c, &requested, GPMU_READ_FORCED);
+	list_for_each_entry_safe(u, next, &requested, vc.requested) {
+		struct gpmu_delta delta = {};
 
-		if (!gpmu_count_is_started(&u->count))
-			gpmu_count_start(w->c, &u->count);
-		else if (u->count.holds)
-			gain = gpmu_count_collect(w->c, &u->count);
+		if (!gpmu_vcounter_is_started(&u->vc))
+			gpmu_vcounter_start(w->c, &u->vc);
+		else if (u->vc.has_slot)
+			delta = gpmu_vcounter_collect(w->c, &u->vc);
 		else
-			gain = gpmu_count_stop(w->c, &u->count);
-		u->events += gain.events;
+			delta = gpmu_vcounter_stop(w->c, &u->vc);
+		u->events += delta.events;
 		KUNIT_ASSERT_EQ_MSG(w->test, u->events, u->expected, "step %u", w->step);
-		KUNIT_ASSERT_EQ_MSG(w->test, gain.lost_ns + gain.lag_ns, 0, "step %u", w->step);
+		KUNIT_ASSERT_EQ_MSG(w->test, delta.lost_ns + delta.pending_ns, 0, "step %u", w->step);
 	}
 }
 
@@ -80,11 +80,11 @@ static void work(struct world *w)
 	for (n = 0; n < COUNTERS; n++) {
 		u32 index = AT_CHANNEL(channel), lo = TCC0_LO + 8 * n;
 
-		if (w->link->tcc_selects[select_of[n]] == selector && (w->link->perfmon_cntl & 1))
-			fake_show(w->link, index, lo, fake_shown(w->link, index, lo) + amount);
+		if (w->gdev->tcc_selects[select_of[n]] == selector && (w->gdev->perfmon_cntl & 1))
+			fake_show(w->gdev, index, lo, fake_shown(w->gdev, index, lo) + amount);
 	}
 	for_each_client(w, u)
-		if (u->count.holds && u->selector == selector && (u->channels & BIT(channel)))
+		if (u->vc.has_slot && u->selector == selector && (u->channels & BIT(channel)))
 			u->expected += amount;
 }
 
@@ -103,10 +103,10 @@ static void step(struct world *w)
 		gpmu_counters_lease_ops.begin(w->c);
 		break;
 	default:
-		if (!u->count.holds)
+		if (!u->vc.has_slot)
 			take(w, u);
 		else if (roll(w, 2))
-			gpmu_count_release(w->c, &u->count);
+			gpmu_vcounter_release(w->c, &u->vc);
 	}
 }
 
@@ -118,7 +118,7 @@ static void random_use_agrees_with_the_reference(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, w);
 	w->test = test;
-	w->link = &gpu->link;
+	w->gdev = &gpu->gdev;
 	w->c = &gpu->counters;
 	seed_dice(test, &w->dice);
 	gpmu_counters_lease_ops.begin(w->c);
@@ -127,8 +127,8 @@ static void random_use_agrees_with_the_reference(struct kunit *test)
 		u->selector = (u - w->clients) % SELECTORS;
 		u->channels = 1 + roll(w, BIT(CHANNELS) - 1);
 		KUNIT_ASSERT_EQ(test, gpmu_decode(&w->c->hw, 0x0b0000 | u->selector, u->channels,
-						  &u->count.spec), 0);
-		gpmu_count_open(w->c, &u->count);
+						  &u->vc.spec), 0);
+		gpmu_vcounter_open(w->c, &u->vc);
 	}
 
 	for (w->step = 0; w->step < 10000; w->step++)
@@ -140,16 +140,16 @@ static void random_use_agrees_with_the_reference(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, atomic64_read(&w->c->health.missed_callbacks), 0);
 }
 
-static struct kunit_case counts_cases[] = {
+static struct kunit_case vcounter_cases[] = {
 	KUNIT_CASE(random_use_agrees_with_the_reference),
 	{}
 };
 
-static struct kunit_suite counts_suite = {
-	.name		= "amdgpu_perf_counts",
+static struct kunit_suite vcounter_suite = {
+	.name		= "amdgpu_perf_vcounter",
 	.init		= fake_gpu_init,
 	.exit		= fake_gpu_exit,
-	.test_cases	= counts_cases,
+	.test_cases	= vcounter_cases,
 };
 
-kunit_test_suite(counts_suite);
+kunit_test_suite(vcounter_suite);

@@ -8,7 +8,7 @@
  */
 #include <linux/string.h>
 
-#include "hw/scheme.h"
+#include "hw/internal.h"
 
 #define MAX_FENCE_READS	1000
 
@@ -73,7 +73,7 @@ struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 	};
 }
 
-struct gpmu_bank gpmu_hw_visit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
+struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
 	gpmu_hw_set_index(hw, unit->xcc, unit->index);
 	return gpmu_hw_bank(hw, unit);
@@ -197,7 +197,7 @@ static int fence_sq(struct gpmu_hw *hw)
 	hw->stage_cntl ^= bit;
 	set(hw, reg, hw->stage_cntl);
 	for (i = 0; i < engines->count; i++) {
-		gpmu_hw_visit(hw, &engines->unit[i]);
+		gpmu_hw_address_unit(hw, &engines->unit[i]);
 		while ((get(hw, reg) ^ hw->stage_cntl) & bit)
 			if (++reads == MAX_FENCE_READS)
 				return -ETIME;
@@ -247,14 +247,14 @@ bool gpmu_hw_clock_runs(struct gpmu_hw *hw)
 	if (hw->err)
 		return true;
 	hw->reads += !!hw->controls->gate_cntl;
-	return gpmu_link_clock_runs(hw->link);
+	return gpmu_device_clock_runs(hw->gdev);
 }
 
 /* Another profiler that has restarted and sampled the counters leaves only its selects. */
 int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
 			 u16 selector)
 {
-	struct gpmu_bank bank = gpmu_hw_visit(hw, unit);
+	struct gpmu_bank bank = gpmu_hw_address_unit(hw, unit);
 
 	return scheme_of(hw, unit->block)->check(&bank, counter, selector);
 }
@@ -266,7 +266,7 @@ int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int 
 
 	if (gpmu_hw_is_absent(hw, unit))
 		return 0;
-	bank = gpmu_hw_visit(hw, unit);
+	bank = gpmu_hw_address_unit(hw, unit);
 	bank.recent = recent;
 	return scheme_of(hw, unit->block)->read(&bank, counter, value) ?: hw->err;
 }

@@ -1,0 +1,526 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows the GPUs that amdgpu drives through bind, unbind, suspend and
+ * shutdown, and runs a GPU's lease exactly while it is in use and able.
+ *
+ * An opener may hold the mutex of kthreadd's perf context, without which kthreadd
+ * cannot fork. Starting a thread needs kthreadd, and so may waking the GPU, for a
+ * worker. So a work item does both without link->lock, and openers wait for it
+ * only for a while.
+ *
+ * Lock order: the device's lock, links_lock, link->admin_lock, link->lock.
+ */
+#include "log.h"
+
+#include <linux/module.h>
+#include <linux/pci.h>
+#include <linux/reboot.h>
+#include <linux/slab.h>
+#include <linux/suspend.h>
+
+#include "amdgpu/internal.h"
+
+#define WAKE_TIMEOUT	(10 * HZ)
+#define FORK_TIMEOUT	(2 * HZ)
+#define PAUSE_TIMEOUT	(10 * HZ)	/* enough for a hung job that ends in a reset */
+#define MAX_RETRY_DELAY	(60 * HZ)
+
+static const struct gpmu_device_ops *device_ops;
+static struct device_driver *amdgpu_driver;
+
+/* Guards the list and the two flags, and serialises link_ops. */
+static DEFINE_MUTEX(devices_lock);
+static LIST_HEAD(devices);
+static bool system_down, leaving;
+
+static bool is_up(const struct gpmu_device *gdev)
+{
+	return gdev->bound && !gdev->suspended;
+}
+
+static bool should_count(const struct gpmu_device *gdev)
+{
+	return is_up(gdev) && gdev->users && !gdev->paused;
+}
+
+static enum gpmu_stop why_not_count(const struct gpmu_device *gdev)
+{
+	if (!gdev->users)
+		return GPMU_UNUSED;
+	return gdev->paused ? GPMU_PAUSED : GPMU_INTERRUPTED;
+}
+
+/* A thread is also needed to put back what an earlier one could not. */
+static bool lacks_thread(const struct gpmu_device *gdev)
+{
+	return !gdev->thread && (should_count(gdev) || (is_up(gdev) && gpmu_lease_needs_cleanup(gdev)));
+}
+
+/* We hold nothing of the GPU's, and have nothing to put back. Only a hint without the lock. */
+static bool is_released(const struct gpmu_device *gdev)
+{
+	return !READ_ONCE(gdev->thread) && READ_ONCE(gdev->start_state) == GPMU_START_DONE &&
+	       !gpmu_lease_needs_cleanup(gdev);
+}
+
+static void set_start_state(struct gpmu_device *gdev, enum gpmu_start_state start_state)
+{
+	WRITE_ONCE(gdev->start_state, start_state);
+	wake_up_all(&gdev->progress);
+}
+
+/*
+ * A thread that amdgpu keeps from cleaning up goes on trying by itself. It is cut
+ * short only if the GPU goes down, or if counting is to begin again.
+ */
+static void stop_lease(struct gpmu_device *gdev)
+{
+	if (!gdev->thread)
+		return;
+	if (!should_count(gdev)) {
+		gdev->why = why_not_count(gdev);
+		gpmu_lease_clean_up(gdev);
+	}
+	if (gdev->cleaning_up &&
+	    (READ_ONCE(gdev->cleaned_up) || !is_up(gdev) || should_count(gdev))) {
+		gpmu_lease_stop(gdev);
+		wake_up_all(&gdev->progress);
+	}
+}
+
+/* Drops the lock, so the thread may no longer be wanted by the time that it exists. */
+static int start_lease(struct gpmu_device *gdev)
+{
+	struct task_struct *thread = NULL;
+	int err;
+
+	set_start_state(gdev, GPMU_START_WAKING);
+	mutex_unlock(&gdev->lock);
+	err = gpmu_lease_wake_gpu(gdev);
+	if (!err) {
+		set_start_state(gdev, GPMU_START_FORKING);
+		thread = gpmu_lease_fork(gdev);
+		err = PTR_ERR_OR_ZERO(thread);
+	}
+	mutex_lock(&gdev->lock);
+	if (err)
+		return err;
+
+	if (lacks_thread(gdev)) {
+		gdev->why = why_not_count(gdev);
+		gpmu_lease_start(gdev, thread, should_count(gdev));
+	} else {
+		mutex_unlock(&gdev->lock);
+		gpmu_lease_discard(gdev, thread);
+		mutex_lock(&gdev->lock);
+	}
+	return 0;
+}
+
+static void thread_work(struct work_struct *work)
+{
+	struct gpmu_device *gdev = container_of(work, struct gpmu_device, work.work);
+	int err = 0;
+
+	mutex_lock(&gdev->lock);
+	stop_lease(gdev);
+	while (!err && lacks_thread(gdev))
+		err = start_lease(gdev);
+	gdev->start_err = err;
+	gdev->retry_delay = err ? clamp_val(2 * gdev->retry_delay, HZ, MAX_RETRY_DELAY) : 0;
+	if (err)
+		queue_delayed_work(system_long_wq, &gdev->work, gdev->retry_delay);
+	set_start_state(gdev, GPMU_START_DONE);
+	mutex_unlock(&gdev->lock);
+}
+
+/* After any change to what should_count() looks at. It only asks for a start. */
+static void reconcile(struct gpmu_device *gdev)
+{
+	stop_lease(gdev);
+	if (lacks_thread(gdev) && gdev->start_state == GPMU_START_DONE) {
+		gdev->start_err = 0;
+		set_start_state(gdev, GPMU_START_WAKING);
+		mod_delayed_work(system_long_wq, &gdev->work, 0);
+	}
+}
+
+/*
+ * Drops the lock while it waits for a start. One that is late is no error: until
+ * it comes, the callbacks report what they miss. One that fails is tried again.
+ */
+static int reconcile_and_wait(struct gpmu_device *gdev)
+{
+	reconcile(gdev);
+	if (!lacks_thread(gdev))
+		return 0;
+
+	mutex_unlock(&gdev->lock);
+	wait_event_killable_timeout(gdev->progress, READ_ONCE(gdev->start_state) != GPMU_START_WAKING,
+				    WAKE_TIMEOUT);
+	wait_event_killable_timeout(gdev->progress, READ_ONCE(gdev->start_state) == GPMU_START_DONE,
+				    FORK_TIMEOUT);
+	mutex_lock(&gdev->lock);
+	return lacks_thread(gdev) ? gdev->start_err : 0;
+}
+
+/*
+ * Sets a flag that should_count() looks at, under admin_lock. If that forbids
+ * counting, we hold nothing of the GPU afterwards, not even for a start in flight.
+ */
+static void set_and_wait(struct gpmu_device *gdev, bool *flag, bool value)
+{
+	bool up;
+
+	mutex_lock(&gdev->lock);
+	*flag = value;
+	reconcile_and_wait(gdev);
+	up = is_up(gdev);
+	mutex_unlock(&gdev->lock);
+	if (!up)
+		flush_delayed_work(&gdev->work);
+}
+
+void gpmu_device_set_client(struct gpmu_device *gdev, const struct gpmu_lease_ops *ops, void *data)
+{
+	gdev->ops = ops;
+	gdev->data = data;
+}
+
+static void drop_user(struct gpmu_device *gdev)
+{
+	if (--gdev->users)
+		return;
+	if (gdev->thread)
+		reconcile(gdev);
+	else
+		gdev->ops->stopped(gdev->data, GPMU_UNUSED);
+}
+
+int gpmu_device_get(struct gpmu_device *gdev)
+{
+	int err = mutex_lock_killable(&gdev->lock);
+
+	if (err)
+		return err;
+	if (gdev->bound) {
+		gdev->users++;
+		err = reconcile_and_wait(gdev);
+		if (err)
+			drop_user(gdev);
+	} else {
+		err = -ENODEV;
+	}
+	mutex_unlock(&gdev->lock);
+	return err;
+}
+
+void gpmu_device_put(struct gpmu_device *gdev)
+{
+	mutex_lock(&gdev->lock);
+	drop_user(gdev);
+	mutex_unlock(&gdev->lock);
+}
+
+/* Drops the lock while it waits. */
+static int wait_for_release(struct gpmu_device *gdev)
+{
+	long left;
+
+	reconcile(gdev);
+	mutex_unlock(&gdev->lock);
+	left = wait_event_killable_timeout(gdev->progress, is_released(gdev), PAUSE_TIMEOUT);
+	mutex_lock(&gdev->lock);
+	if (is_released(gdev))
+		return 0;
+	return left < 0 ? -EINTR : -EBUSY;
+}
+
+int gpmu_device_pause(struct gpmu_device *gdev, bool paused)
+{
+	int err = mutex_lock_killable(&gdev->admin_lock);
+	bool was_paused;
+
+	if (err)
+		return err;
+	mutex_lock(&gdev->lock);
+	was_paused = gdev->paused;
+	WRITE_ONCE(gdev->paused, paused);
+	err = paused ? wait_for_release(gdev) : reconcile_and_wait(gdev);
+	if (err) {
+		WRITE_ONCE(gdev->paused, was_paused);
+		reconcile(gdev);
+	}
+	mutex_unlock(&gdev->lock);
+	mutex_unlock(&gdev->admin_lock);
+	return err;
+}
+
+bool gpmu_device_is_paused(const struct gpmu_device *gdev)
+{
+	return READ_ONCE(gdev->paused);
+}
+
+const char *gpmu_device_name(const struct gpmu_device *gdev)
+{
+	return gdev->name;
+}
+
+static u64 address_of(struct pci_dev *pdev)
+{
+	return (u64)pci_domain_nr(pdev->bus) << 16 | pci_dev_id(pdev);
+}
+
+static struct gpmu_device *find_device(struct pci_dev *pdev)
+{
+	struct gpmu_device *gdev;
+
+	list_for_each_entry(gdev, &devices, node)
+		if (gdev->address == address_of(pdev))
+			return gdev;
+	return NULL;
+}
+
+static struct gpmu_device *new_device(struct pci_dev *pdev)
+{
+	struct gpmu_device *gdev = kzalloc(sizeof(*gdev), GFP_KERNEL);
+
+	if (gdev) {
+		gdev->address = address_of(pdev);
+		strscpy(gdev->name, pci_name(pdev), sizeof(gdev->name));
+		gdev->suspended = system_down;
+		mutex_init(&gdev->admin_lock);
+		mutex_init(&gdev->lock);
+		init_waitqueue_head(&gdev->progress);
+		INIT_DELAYED_WORK(&gdev->work, thread_work);
+		list_add_tail(&gdev->node, &devices);
+	}
+	return gdev;
+}
+
+static int identify(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, struct gpmu_shape *shape,
+		    struct gpmu_identity *id)
+{
+	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
+	return gpmu_layout_model(pdev, &id->model) ?:
+	       device_ops->recognise(pdev, &id->model, shape) ?:
+	       gpmu_layout_locate(pdev, amdgpu) ?:
+	       gpmu_layout_topology(pdev, amdgpu, &id->model, shape, &id->topology);
+}
+
+/* @pdev is locked and fully bound. Nothing here touches a register. */
+static int attach(struct pci_dev *pdev)
+{
+	struct gpmu_device *gdev = find_device(pdev) ?: new_device(pdev);
+	struct gpmu_identity identity;
+	struct gpmu_amdgpu amdgpu;
+	struct gpmu_shape shape;
+	void __iomem *mmio;
+	int err;
+
+	if (gdev && gdev->pdev)
+		return 0;
+	err = identify(pdev, &amdgpu, &shape, &identity);
+	if (err)
+		return err;
+
+	/* A mapping of our own: one wrong pointer fewer that we could write through. */
+	mmio = gdev ? pci_iomap(pdev, GPMU_REGISTER_BAR, 0) : NULL;
+	if (!mmio) {
+		gpmu_refuse(pdev, "no memory to map its registers");
+		return -ENOMEM;
+	}
+	err = device_ops->bound(gdev, pdev, &identity);
+	if (err) {
+		pci_iounmap(pdev, mmio);
+		return err;
+	}
+
+	mutex_lock(&gdev->admin_lock);
+	gdev->pdev = pdev;
+	gdev->amdgpu = amdgpu;
+	gdev->shape = shape;
+	gdev->mmio = mmio;
+	gdev->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
+	set_and_wait(gdev, &gdev->bound, true);
+	mutex_unlock(&gdev->admin_lock);
+	return 0;
+}
+
+static void detach(struct gpmu_device *gdev)
+{
+	if (!gdev || !gdev->pdev)
+		return;
+
+	mutex_lock(&gdev->admin_lock);
+	set_and_wait(gdev, &gdev->bound, false);
+	if (gpmu_lease_needs_cleanup(gdev))
+		pr_warn("%s: amdgpu stayed busy, so the counters or their clock were left running\n",
+			gdev->name);
+	gpmu_lease_skip_cleanup(gdev);
+	pci_iounmap(gdev->pdev, gdev->mmio);
+	gdev->pdev = NULL;
+	mutex_unlock(&gdev->admin_lock);
+	device_ops->unbound(gdev);
+}
+
+/* The driver core holds the device's lock. UNBIND comes before amdgpu's remove(). */
+static int bus_event(struct notifier_block *block, unsigned long action, void *data)
+{
+	struct device *dev = data;
+
+	if ((action != BUS_NOTIFY_BOUND_DRIVER && action != BUS_NOTIFY_UNBIND_DRIVER) ||
+	    dev->driver != amdgpu_driver)
+		return NOTIFY_DONE;
+
+	mutex_lock(&devices_lock);
+	if (action == BUS_NOTIFY_UNBIND_DRIVER)
+		detach(find_device(to_pci_dev(dev)));
+	else if (!leaving)
+		attach(to_pci_dev(dev));
+	mutex_unlock(&devices_lock);
+	return NOTIFY_OK;
+}
+
+static int set_system_down(bool down)
+{
+	struct gpmu_device *gdev;
+
+	mutex_lock(&devices_lock);
+	system_down = down;
+	list_for_each_entry(gdev, &devices, node) {
+		mutex_lock(&gdev->admin_lock);
+		set_and_wait(gdev, &gdev->suspended, down);
+		mutex_unlock(&gdev->admin_lock);
+	}
+	mutex_unlock(&devices_lock);
+	return NOTIFY_OK;
+}
+
+static int pm_event(struct notifier_block *block, unsigned long action, void *data)
+{
+	return set_system_down(action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
+			       action == PM_RESTORE_PREPARE);
+}
+
+/* At shutdown amdgpu stops the GPU without unbinding. */
+static int reboot_event(struct notifier_block *block, unsigned long action, void *data)
+{
+	return set_system_down(true);
+}
+
+static struct notifier_block bus_notifier = { .notifier_call = bus_event };
+static struct notifier_block pm_notifier = { .notifier_call = pm_event };
+static struct notifier_block reboot_notifier = { .notifier_call = reboot_event };
+
+/* The AMD device with the lowest address from @from on. The bus lists them as found. */
+static struct pci_dev * __init next_device(u64 from)
+{
+	struct pci_dev *pdev = NULL, *best = NULL;
+
+	while ((pdev = pci_get_device(PCI_VENDOR_ID_ATI, PCI_ANY_ID, pdev))) {
+		if (address_of(pdev) >= from && (!best || address_of(pdev) < address_of(best))) {
+			pci_dev_put(best);
+			best = pci_dev_get(pdev);
+		}
+	}
+	return best;
+}
+
+/* Fails if there are GPUs and none will do. With none at all, wait for one. */
+static int __init attach_all(void)
+{
+	unsigned int found = 0, attached = 0;
+	struct pci_dev *pdev;
+	u64 from = 0;
+
+	while ((pdev = next_device(from))) {
+		device_lock(&pdev->dev);
+		if (pdev->dev.driver == amdgpu_driver) {
+			found++;
+			mutex_lock(&devices_lock);
+			attached += !attach(pdev);
+			mutex_unlock(&devices_lock);
+		}
+		device_unlock(&pdev->dev);
+		from = address_of(pdev) + 1;
+		pci_dev_put(pdev);
+	}
+	if (!found)
+		pr_warn("amdgpu drives no GPU yet\n");
+	return found && !attached ? -ENODEV : 0;
+}
+
+/* The offsets are those of one build of amdgpu, which must stay for as long as we do. */
+static int __init pin_amdgpu(void)
+{
+	bool pinned;
+
+	/* driver_find() takes no reference, but module memory outlasts a grace period. */
+	rcu_read_lock();
+	amdgpu_driver = driver_find("amdgpu", &pci_bus_type);
+	pinned = amdgpu_driver && try_module_get(amdgpu_driver->owner);
+	rcu_read_unlock();
+	if (!pinned)
+		pr_err("amdgpu is not loaded: load it, then run \"amdgpu-perf load\"\n");
+	return pinned ? 0 : -ENODEV;
+}
+
+int __init gpmu_amdgpu_init(const struct gpmu_device_ops *ops)
+{
+	int err;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		pr_err("PREEMPT_RT is not supported: the lease cannot see who waits for its locks\n");
+		return -EOPNOTSUPP;
+	}
+	err = pin_amdgpu();
+	if (err)
+		return err;
+	err = gpmu_layout_init();
+	if (err)
+		goto unpin;
+
+	/* Listen first, so that no GPU slips between the scan and the notifier. */
+	device_ops = ops;
+	err = bus_register_notifier(&pci_bus_type, &bus_notifier);
+	if (err)
+		goto unpin;
+	register_pm_notifier(&pm_notifier);
+	register_reboot_notifier(&reboot_notifier);
+
+	err = attach_all();
+	if (err)
+		gpmu_amdgpu_exit();
+	return err;
+
+unpin:
+	module_put(amdgpu_driver->owner);
+	return err;
+}
+
+/* No event is open, so at most a thread that is winding up runs. */
+void gpmu_amdgpu_exit(void)
+{
+	struct gpmu_device *gdev, *next;
+
+	/* sysfs reads amdgpu's memory, so let go while we would still hear of an unbind. */
+	mutex_lock(&devices_lock);
+	leaving = true;
+	list_for_each_entry(gdev, &devices, node)
+		detach(gdev);
+	mutex_unlock(&devices_lock);
+
+	unregister_reboot_notifier(&reboot_notifier);
+	unregister_pm_notifier(&pm_notifier);
+	bus_unregister_notifier(&pci_bus_type, &bus_notifier);
+
+	list_for_each_entry_safe(gdev, next, &devices, node) {
+		cancel_delayed_work_sync(&gdev->work);
+		device_ops->forget(gdev);
+		mutex_destroy(&gdev->lock);
+		mutex_destroy(&gdev->admin_lock);
+		kfree(gdev);
+	}
+	module_put(amdgpu_driver->owner);
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The lease. GRBM_GFX_INDEX decides which unit the next register access
+ * reaches, and amdgpu guards it with a mutex, which perf's callbacks cannot
+ * take: they run with interrupts off. So a thread holds amdgpu's locks on
+ * their behalf, and gives them up within a tick when anybody waits for one.
+ *
+ * The locks are reset_domain->sem, against resets; grbm_idx_mutex, for the
+ * index; and srbm_mutex, under which KFD relies on the index being broadcast.
+ */
+#include "log.h"
+
+#include <linux/delay.h>
+#include <linux/kthread.h>
+#include <linux/pci.h>
+#include <linux/pm_runtime.h>
+#include <linux/sched.h>
+#include <linux/sched/task.h>
+
+#include "compat.h"
+#include "amdgpu/internal.h"
+
+#define TICK_US		1000
+#define LEASE_TIMEOUT	HZ	/* for the first lease, and for the last */
+
+/* Each request to leave GFXOFF may wait out the firmware, and makes amdgpu log its refusal. */
+#define MIN_GFX_DELAY	(HZ / 100)
+#define MAX_GFX_DELAY	(10 * HZ)
+
+/*
+ * A waiter does not spin on an owner that sleeps, so it always joins the list.
+ * The recovery of a hung job uses the index too, but asks for no lock.
+ */
+static bool wanted(const struct gpmu_amdgpu *amdgpu)
+{
+	return rwsem_is_contended(amdgpu->reset_sem) || gpmu_job_hangs(amdgpu) ||
+	       mutex_has_waiters(amdgpu->srbm_mutex) || mutex_has_waiters(amdgpu->grbm_mutex);
+}
+
+bool gpmu_device_is_recovering(const struct gpmu_device *gdev)
+{
+	return gpmu_job_hangs(&gdev->amdgpu);
+}
+
+/* Only try-locks are safe: amdgpu takes the two mutexes in both orders. */
+static bool try_lock_all(const struct gpmu_amdgpu *amdgpu)
+{
+	if (!down_read_trylock(amdgpu->reset_sem))
+		return false;
+	if (mutex_trylock(amdgpu->srbm_mutex)) {
+		if (mutex_trylock(amdgpu->grbm_mutex))
+			return true;
+		mutex_unlock(amdgpu->srbm_mutex);
+	}
+	up_read(amdgpu->reset_sem);
+	return false;
+}
+
+/* A queue reset gives no warning and leaves the semaphore alone: only this count moves. */
+static void notice_resets(struct gpmu_device *gdev)
+{
+	int resets = atomic_read(gdev->amdgpu.resets);
+
+	if (resets != gdev->resets_seen)
+		gdev->ops->reset(gdev->data);
+	gdev->resets_seen = resets;
+}
+
+/*
+ * If the firmware refuses, amdgpu counts the reference all the same, and only its
+ * flag stays set. It asks again when the count next rises from 0, so ours goes back.
+ */
+static bool leave_gfxoff(const struct gpmu_amdgpu *amdgpu)
+{
+	gpmu_allow_gfxoff(amdgpu, false);
+	if (!amdgpu->gfx_is_off || !READ_ONCE(*amdgpu->gfx_is_off))
+		return true;
+	gpmu_allow_gfxoff(amdgpu, true);
+	return false;
+}
+
+/*
+ * Leaving GFXOFF talks to the firmware, which must not be in reset. We cannot
+ * wait for that: after some PCI errors amdgpu keeps the semaphore for good.
+ */
+static bool keep_gfx_on(struct gpmu_device *gdev)
+{
+	if (gdev->gfx_kept_on)
+		return true;
+	if (jiffies - gdev->gfx_asked < gdev->gfx_delay ||
+	    !down_read_trylock(gdev->amdgpu.reset_sem))
+		return false;
+	gdev->gfx_kept_on = leave_gfxoff(&gdev->amdgpu);
+	up_read(gdev->amdgpu.reset_sem);
+	if (gdev->gfx_kept_on)
+		return true;
+
+	if (!gdev->gfx_delay)
+		pr_warn_ratelimited("%s: the GPU did not leave GFXOFF, and counts nothing until it does\n",
+				    gdev->name);
+	gdev->gfx_asked = jiffies;
+	gdev->gfx_delay = clamp_val(2 * gdev->gfx_delay, MIN_GFX_DELAY, MAX_GFX_DELAY);
+	return false;
+}
+
+static bool acquire(struct gpmu_device *gdev)
+{
+	if (wanted(&gdev->amdgpu) || !keep_gfx_on(gdev) || !gpmu_clock_hold(gdev) ||
+	    !try_lock_all(&gdev->amdgpu))
+		return false;
+	gdev->leased = true;
+	WRITE_ONCE(gdev->unrestored, true);
+	notice_resets(gdev);
+	gdev->ops->begin(gdev->data);
+	return true;
+}
+
+static void release(struct gpmu_device *gdev, bool last)
+{
+	notice_resets(gdev);
+	if (gdev->ops->end(gdev->data, last) && last)
+		WRITE_ONCE(gdev->unrestored, false);
+	gdev->leased = false;
+	mutex_unlock(gdev->amdgpu.grbm_mutex);
+	mutex_unlock(gdev->amdgpu.srbm_mutex);
+	up_read(gdev->amdgpu.reset_sem);
+}
+
+/* TASK_IDLE keeps the thread out of the load average. */
+static void sleep_a_tick(void)
+{
+	usleep_range_state(TICK_US, TICK_US, TASK_IDLE);
+}
+
+/*
+ * A timer watches for waiters, not the thread: each time that ran it would
+ * preempt a task, and a task with events pays two sweeps for being preempted.
+ */
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct gpmu_device *gdev = container_of(timer, struct gpmu_device, timer);
+
+	if (wanted(&gdev->amdgpu) || gpmu_clock_is_stale(gdev)) {
+		wake_up_process(xchg(&gdev->sleeper, NULL));
+		return HRTIMER_NORESTART;
+	}
+	notice_resets(gdev);
+	gdev->ops->tick(gdev->data);
+	hrtimer_forward_now(timer, TICK_US * NSEC_PER_USEC);
+	return HRTIMER_RESTART;
+}
+
+/* Sleep until somebody wants the locks, the clock needs seeing to, or the thread is to end. */
+static void hold(struct gpmu_device *gdev)
+{
+	gdev->sleeper = current;
+	hrtimer_start(&gdev->timer, TICK_US * NSEC_PER_USEC, HRTIMER_MODE_REL);
+	for (;;) {
+		set_current_state(TASK_IDLE);
+		if (!READ_ONCE(gdev->sleeper) || READ_ONCE(gdev->cleaning_up))
+			break;
+		schedule();
+	}
+	__set_current_state(TASK_RUNNING);
+	hrtimer_cancel(&gdev->timer);
+}
+
+/* Leave the hardware as it was found. Returns false if amdgpu is in the way. */
+static bool clean_up(struct gpmu_device *gdev)
+{
+	if (gdev->unrestored && acquire(gdev))
+		release(gdev, true);
+	if (gdev->unrestored)
+		return false;
+	return !gdev->clock.ours ||
+	       (!gpmu_job_hangs(&gdev->amdgpu) && keep_gfx_on(gdev) && gpmu_clock_release(gdev));
+}
+
+static int lease_thread(void *data)
+{
+	struct gpmu_device *gdev = data;
+
+	/* amdgpu waits for us, so ordinary load must not hold us up. */
+	sched_set_fifo_low(current);
+
+	for (; !READ_ONCE(gdev->cleaning_up); sleep_a_tick()) {
+		if (!acquire(gdev))
+			continue;
+		complete_all(&gdev->first_lease);
+		hold(gdev);
+		release(gdev, READ_ONCE(gdev->cleaning_up));
+		if (READ_ONCE(gdev->cleaning_up))
+			break;
+	}
+	while (!clean_up(gdev) && !READ_ONCE(gdev->stopping))
+		sleep_a_tick();
+
+	/* Whoever asked may have stopped waiting. Then the work item sees us out. */
+	WRITE_ONCE(gdev->cleaned_up, true);
+	mod_delayed_work(system_long_wq, &gdev->work, 0);
+	kthread_complete_and_exit(&gdev->finished, 0);
+}
+
+/* Keep the GPU out of runtime suspend. */
+int gpmu_lease_wake_gpu(struct gpmu_device *gdev)
+{
+	int err = pm_runtime_resume_and_get(&gdev->pdev->dev);
+
+	if (!err)
+		return 0;
+	pr_warn_ratelimited("%s: the GPU did not wake (%pe)\n", gdev->name, ERR_PTR(err));
+	/* At most other errors perf would give up on all GPUs, or blame permissions. */
+	return -ENXIO;
+}
+
+/* Allowing GFXOFF only queues work, so closing need not wait out a reset. */
+static void power_put(struct gpmu_device *gdev)
+{
+	if (gdev->gfx_kept_on)
+		gpmu_allow_gfxoff(&gdev->amdgpu, true);
+	gdev->gfx_kept_on = false;
+	pm_runtime_mark_last_busy(&gdev->pdev->dev);
+	pm_runtime_put_autosuspend(&gdev->pdev->dev);
+}
+
+struct task_struct *gpmu_lease_fork(struct gpmu_device *gdev)
+{
+	struct task_struct *thread = kthread_create(lease_thread, gdev, KBUILD_MODNAME "/%s",
+						    gdev->name);
+
+	if (IS_ERR(thread)) {
+		pr_warn_ratelimited("%s: no thread could be started (%pe)\n", gdev->name, thread);
+		power_put(gdev);
+	}
+	return thread;
+}
+
+/* @thread has never run. */
+void gpmu_lease_discard(struct gpmu_device *gdev, struct task_struct *thread)
+{
+	kthread_stop(thread);
+	power_put(gdev);
+}
+
+/* Unless it is to @count, the thread only cleans up. */
+void gpmu_lease_start(struct gpmu_device *gdev, struct task_struct *thread, bool count)
+{
+	lockdep_assert_held(&gdev->lock);
+
+	gdev->resets_seen = atomic_read(gdev->amdgpu.resets);
+	gdev->gfx_delay = 0;
+	gdev->clock.held = false;
+	gdev->cleaning_up = !count;
+	gdev->stopping = false;
+	gdev->cleaned_up = false;
+	init_completion(&gdev->first_lease);
+	init_completion(&gdev->finished);
+	hrtimer_setup(&gdev->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	WRITE_ONCE(gdev->thread, get_task_struct(thread));
+	wake_up_process(thread);
+
+	/* So that the first event starts on time. If not, its callbacks report it. */
+	if (count)
+		wait_for_completion_timeout(&gdev->first_lease, LEASE_TIMEOUT);
+}
+
+/* Has the thread clean up, and gives it a while to do so. */
+void gpmu_lease_clean_up(struct gpmu_device *gdev)
+{
+	lockdep_assert_held(&gdev->lock);
+
+	if (gdev->cleaning_up)
+		return;
+	WRITE_ONCE(gdev->cleaning_up, true);
+	wake_up_process(gdev->thread);
+	/* gpmu_lease_stop() waits for it too. */
+	if (wait_for_completion_timeout(&gdev->finished, LEASE_TIMEOUT))
+		complete(&gdev->finished);
+}
+
+/* Ends a thread that is winding up, whether or not it is done. */
+void gpmu_lease_stop(struct gpmu_device *gdev)
+{
+	lockdep_assert_held(&gdev->lock);
+
+	/*
+	 * kthread_stop() would wait for the exit too, where the core sees to any
+	 * events on the thread. That can wait in turn for link->lock.
+	 */
+	WRITE_ONCE(gdev->stopping, true);
+	wait_for_completion(&gdev->finished);
+	put_task_struct(gdev->thread);
+	WRITE_ONCE(gdev->thread, NULL);
+	gdev->ops->stopped(gdev->data, gdev->why);
+	power_put(gdev);
+}
