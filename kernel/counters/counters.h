@@ -32,7 +32,7 @@ struct gpmu_health {
 	GPMU_HEALTH(GPMU_HEALTH_FIELD)
 };
 
-/* The module's parameters. Documentation/loading.rst describes them. */
+/* The module's parameters. amdgpu-perf-load(1) describes them. */
 struct gpmu_tuning {
 	unsigned int max_reads;
 	unsigned int wrap_us;

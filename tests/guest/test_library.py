@@ -170,8 +170,10 @@ def test_papi_counts(guest):
 @one_kernel
 def test_the_manuals_examples_run(guest):
     """Those without a prompt; test_command.py runs the others."""
+    pages = [f"man/amdgpu-perf-{name}.1"
+             for name in ("list", "encode", "stat", "record")]
     text = "".join((TOP / f"Documentation/{page}.rst").read_text()
-                   for page in ("library", "command", "libpfm4"))
+                   for page in ("library", *pages, "libpfm4"))
     examples = re.findall(r"^  ((?:amdgpu-perf|perf|region|pfm-count|papi_\w+"
                           r"|showevtinfo|check_events) [^[\n]*)$", text, re.M)
     assert len(examples) >= 8

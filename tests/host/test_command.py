@@ -114,7 +114,8 @@ def test_without_the_module(sh, words):
 
 def test_the_manuals_transcripts(sh):
     text = "".join((TOP / f"Documentation/{page}.rst").read_text()
-                   for page in ("command", "libpfm4"))
+                   for page in ("man/amdgpu-perf-list.1",
+                                "man/amdgpu-perf-encode.1", "libpfm4"))
     transcripts = re.findall(r"^  \$ (.*)\n((?:  [^$].*\n)+)", text, re.M)
     assert len(transcripts) == text.count("  $ ") > 0
     for command, shown in transcripts:

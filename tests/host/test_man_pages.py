@@ -37,17 +37,14 @@ def options_of(subcommand):
     return found
 
 
-@pytest.fixture(scope="module")
-def man(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("man")
-    output(TOP / "tools/gen-man", directory)
-    return functools.cache(lambda page: output(
-        "man", "--warnings=w", f"--manpath={directory}", page,
-        MANWIDTH="80", LC_ALL="C.UTF-8"))
+@functools.cache
+def man(page):
+    return output("man", "--warnings=w", f"--manpath={BUILD}/man", page,
+                  MANWIDTH="80", LC_ALL="C.UTF-8")
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_has_no_warning_and_cites_only_what_exists(man, page):
+def test_a_page_has_no_warning_and_cites_only_what_exists(page):
     text = man(page)
     assert re.search(rf"^NAME\n +{page} - \w", text, re.M)
     assert set(re.findall(r"([\w-]*amdgpu-perf[\w-]*)\(\d\)", text)) <= \
@@ -56,7 +53,7 @@ def test_a_page_has_no_warning_and_cites_only_what_exists(man, page):
         assert (TOP / "Documentation" / file).exists()
 
 
-def test_each_subcommand_has_a_page_with_its_summary(man):
+def test_each_subcommand_has_a_page_with_its_summary():
     jobs = dict(re.findall(r"^  (\w+) +(.*)",
                            output(BUILD / "amdgpu-perf", "--help"), re.M))
     assert set(jobs) == set(SUBCOMMANDS)
@@ -65,17 +62,21 @@ def test_each_subcommand_has_a_page_with_its_summary(man):
 
 
 @pytest.mark.parametrize("subcommand", SUBCOMMANDS)
-def test_every_option_is_in_its_page(man, subcommand):
+def test_every_option_is_in_its_page(subcommand):
     text = man(f"amdgpu-perf-{subcommand}")
     assert options_of(subcommand) <= options_in(text)
     synopsis = re.search(r"^SYNOPSIS\n(.*?)\n\n", text, re.M | re.S)[1]
     assert options_in(synopsis) <= options_of(subcommand)
 
 
-def test_every_exported_function_is_in_the_librarys_page(man):
+def test_every_exported_function_has_a_page():
     exported = re.findall(r" T (\w+)@@AMDGPU_PERF_\d", output(
         "nm", "-D", "--defined-only", BUILD / "libamdgpu-perf.so.1"))
-    declared = re.findall(r"(amdgpu_perf_\w+)\([^()]+\);\n", man(
-        "libamdgpu-perf").partition("FUNCTIONS")[2])
+    pages = BUILD.glob("man/man3/amdgpu_perf_*.3")
+    declared = [page.stem for page in pages
+                if re.search(rf"\b{page.stem}\s+\([^()]+\);", man(page.stem))]
     assert sorted(declared) == sorted(exported) and len(exported) >= 36
-    assert man("amdgpu_perf_encode") == man("libamdgpu-perf")
+
+
+def test_whatis_can_index_every_page():
+    output("lexgrog", *BUILD.glob("man/man?/*"))

@@ -16,7 +16,7 @@ from rig.metrics_driver import INSTANCE, SE, Driver
 
 pytestmark = pytest.mark.xdist_group("metrics")
 
-MANUAL = (TOP / "Documentation/metrics.rst").read_text()
+MANUAL = (TOP / "Documentation/man/amdgpu-perf-metrics.5.rst").read_text()
 SAMPLE = textwrap.dedent(
     re.search(r"(?s)::\n\n(   # .*?\n)\n(?! )", MANUAL)[1])
 

@@ -99,7 +99,7 @@ TARGETS = {"8": "polaris10", "900": "vega10", "906": "vega20", "908": "mi100",
            "90a": "mi200", "942": "mi300x", "950": "mi350", "1010": "navi10",
            "1030": "navi21", "1100": "navi31", "1151": "strix_halo",
            "1201": "navi48"}
-# Where Documentation/metrics.rst says that we differ. The older rocprofiler's
+# Where amdgpu-perf-metrics(5) says that we differ. The older rocprofiler's
 # MemUnitBusy takes a maximum that is already summed over engines.
 CORRECTED = {("1201", "FETCH_SIZE"), ("942", "BANDWIDTH_EA"),
              ("950", "BANDWIDTH_EA"), ("8", "MemUnitBusy"),

@@ -249,7 +249,7 @@ def test_constant_memory(host):
 
 
 def test_the_commands_of_the_page_on_metrics(host):
-    manual = (TOP / "Documentation/metrics.rst").read_text()
+    manual = (TOP / "Documentation/man/amdgpu-perf-metrics.5.rst").read_text()
     (host.root / "my.metrics").write_text(textwrap.dedent(
         re.search(r"(?s)::\n\n(   # .*?\n)\n(?! )", manual)[1]))
     (host.root / "program").symlink_to("/bin/true")
@@ -260,7 +260,7 @@ def test_the_commands_of_the_page_on_metrics(host):
 
 
 def test_the_table(host):
-    manual = (TOP / "Documentation/command.rst").read_text()
+    manual = (TOP / "Documentation/man/amdgpu-perf-stat.1.rst").read_text()
     words, table = re.search(r"amdgpu-perf (.*) -- ./program\n\n::\n\n"
                              r"((?:  .*\n)+)", manual).groups()
     assert host.text(words) == textwrap.dedent(table)

@@ -99,6 +99,7 @@ uninstall: check-prefix
 
 # dpkg wants debian/ at the top of a tree, and writes beside that tree, so it gets a copy.
 # debhelper hides the home directory, and so the cache that has libpfm4's source.
+# The package that has kernel-doc has no fixed name.
 DEB	:= build/deb
 
 deb:
@@ -108,6 +109,8 @@ deb:
 	sed -e 's|@VERSION@|$(VERSION)|' -e '/^#/d' \
 		-e "s|@DATE@|$$(date -uR $(SOURCE_DATE_EPOCH:%=-d @%))|" \
 		tools/debian/changelog >$(DEB)/source/debian/changelog
+	sed -i "s|@LINUX_KBUILD@|$$(dpkg -S 'linux-kbuild-*/kernel-doc' | sed 's/:.*//;q')|" \
+		$(DEB)/source/debian/control
 	source=$(PFM_SOURCE) && cd $(DEB)/source && env -u MAKEFLAGS -u MAKELEVEL \
 		LIBPFM4_SOURCE="$$source" dpkg-buildpackage --build=binary --no-sign \
 		>../log 2>&1 || { tail -n 20 ../log >&2; exit 1; }

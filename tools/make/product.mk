@@ -69,10 +69,24 @@ build/cli/%.o: userspace/cli/%.c $(CLI_HEADERS) $(CLI_EMBEDDED) | build/cli/.nee
 build/amdgpu-perf: $(CLI_OBJECTS) | $(LIBRARY)
 	$(LINK) $(CLI_OBJECTS) $(USE_LIBRARY) $(CLI_LIBS)
 
-build/man/.made: tools/gen-man $(wildcard Documentation/*.rst) $(HEADERS)
-	@$(PYTHON) -c 'import docutils' 2>/dev/null || { echo "The man pages need docutils:" \
-		"install python3-docutils, or run tools/install-deps build" >&2; exit 1; }
-	rm -rf $(@D) && tools/gen-man $(@D) && touch $@
+MAN_PAGES	:= $(basename $(notdir $(wildcard Documentation/man/*.[1-8].rst)))
+KERNEL_DOC	?= $(firstword $(wildcard /usr/lib/linux-kbuild-*/scripts/kernel-doc))
+# kernel-doc prints all its pages at once, and as Linux's section 9. Each begins with .TH.
+SPLIT_PAGES	= awk -F'"' '/^\.TH/ { sub(/.* /, "", $$4); page = "$(@D)/man3/" $$4 ".3"; \
+		  $$0 = ".TH " $$4 " 3 \"\" \"\" \"amdgpu-perf manual\"" } { print >page }'
+
+# whatis takes a bare name. Long names must be neither hyphenated nor spaced out.
+build/man/.made: $(wildcard Documentation/man/* Documentation/library.rst) $(HEADERS)
+	@command -v rst2man >/dev/null && test -x '$(KERNEL_DOC)' || { echo "The man pages need" \
+		"rst2man and kernel-doc: run tools/install-deps build, or set KERNEL_DOC" >&2; exit 1; }
+	rm -rf $(@D) && mkdir -p $(@D)/man1 $(@D)/man3 $(@D)/man5
+	for page in $(MAN_PAGES); do \
+		rst2man --strict Documentation/man/$$page.rst $(@D)/man$${page##*.}/$$page || exit; done
+	$(KERNEL_DOC) -man -no-doc-sections $$(grep -l '^/\*\*' include/amdgpu-perf/*.h) >$@
+	$(SPLIT_PAGES) $@
+	sed -Ei 's/^(struct|enum) (\w+ \\-)/\2/; $$a .SH "SEE ALSO"\nlibamdgpu-perf(3)' \
+		$(@D)/man3/amdgpu_perf_*
+	sed -i '/^\.TH/a .nh\n.ad l' $(@D)/man?/*
 
 include userspace/libpfm4/rules.mk
 

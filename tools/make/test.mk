@@ -68,7 +68,7 @@ test:
 	@tools/install-deps build deb vm debug test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
 		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
-		build/tests/metrics build/tests/stress
+		build/tests/metrics build/tests/stress build/man/.made
 	PYTHONPATH=tests $(PYTHON) -m pytest $(COVERAGE) $(SUITE) $(TESTS)
 
 QUICK := $(addprefix host/test_,model names events command metric_files stat) \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * doctor's report: one JSON document, which Documentation/doctor.rst describes.
+ * doctor's report: one JSON document, which amdgpu-perf-doctor(1) describes.
  * It is printed whole at the end, or else as text, part by part as it grows, so
  * that a machine that hangs has shown how far it got. All of it may go into a
  * public bug report.

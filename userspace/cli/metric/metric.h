@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Metrics: formulas over events, built in or from the user's files.
- * Documentation/metrics.rst has the format and the built-in names.
+ * amdgpu-perf-metrics(5) has the format and the built-in names.
  *
  * A function that returns int fails with a negative errno, and metric_error()
  * then says why. None prints, and none exits unless memory runs out.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From waves, instructions and bytes to events. Documentation/exercise.rst has the evidence. */
+/* From waves, instructions and bytes to events. amdgpu-perf-exercise(1) has the evidence. */
 #include "submit/totals.h"
 
 #define L2_WRITE_BYTES		64
