@@ -3,12 +3,37 @@
  * Prints libpfm4's events/amdgpu_events.h. It is built from the library's own
  * tables and the module's, so that the three cannot disagree.
  */
-#include <ctype.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "internal.h"
+
+/* Each axis has two modifiers: one unit by its number, and several by a mask. Then comes stage. */
+#define STAGE_MODIFIER	(2 * GPMU_NR_AXES)
+
+static void print_modifiers(void)
+{
+	static const char *const descriptions[GPMU_NR_AXES][2] = {
+		[GPMU_AXIS_XCC] = { "die", "dies" },
+		[GPMU_AXIS_SE] = { "shader engine", "shader engines" },
+		[GPMU_AXIS_SH] = { "shader array of each engine", "shader arrays" },
+		[GPMU_AXIS_INSTANCE] = { "instance, such as an L2 channel or a CU", "instances" },
+	};
+
+	printf("#define AMDGPU_ATTR_STAGE\t%d\n\n", STAGE_MODIFIER);
+	puts("static const pfmlib_attr_desc_t amdgpu_mods[] = {");
+	for (int axis = 0; axis < GPMU_NR_AXES; axis++)
+		printf("\tPFM_ATTR_I(\"%1$s\", \"count only this %2$s\"),\n"
+		       "\tPFM_ATTR_I(\"%1$s_mask\", \"count only the %3$s in this mask\"),\n",
+		       gpmu_axes[axis].name, descriptions[axis][0], descriptions[axis][1]);
+	puts("\tPFM_ATTR_I(\"stage\", \"count only these shader stages: ps, vs, gs, es, hs, ls, cs, joined by +\"),\n"
+	     "\tPFM_ATTR_NULL\n};\n\n"
+	     "static const struct amdgpu_field amdgpu_fields[] = {");
+	for (int n = 0; n < STAGE_MODIFIER; n++)
+		printf("\t{ %u, %#llxULL, %d },\n", gpmu_axes[n / 2].word, gpmu_axes[n / 2].field, n % 2);
+	puts("\t{ 0, AMDGPU_PERF_STAGES, 1 },\n};\n");
+}
 
 static void print_string(const char *member, const char *text)
 {
@@ -54,16 +79,14 @@ static void print_indices(const char *chip)
 
 static void print_block(const struct gpmu_chip *chip, unsigned int block)
 {
-	printf("\t\t[0x%02x] = { %u, 0", block, gpmu_block_counters(chip, block));
-	for (int i = 0; i < APERF_NR_AXES; i++) {
-		if (!(gpmu_block_axes(chip, block) & aperf_axes[i].flag))
-			continue;
-		printf(" | AMDGPU_BY(");
-		for (const char *c = aperf_axes[i].name; *c; c++)
-			putchar(toupper(*c));
-		putchar(')');
-	}
-	printf(", %#x },\t/* %s */\n", gpmu_block_stages(chip, block), amdgpu_perf_block_name(block));
+	unsigned int stages = gpmu_block_stages(chip, block);
+	unsigned int modifiers = stages ? BIT(STAGE_MODIFIER) : 0;
+
+	for (int axis = 0; axis < GPMU_NR_AXES; axis++)
+		if (gpmu_block_axes(chip, block) & BIT(axis))
+			modifiers |= 3U << 2 * axis;
+	printf("\t\t[0x%02x] = { %u, %#x, %#x },\t/* %s */\n", block,
+	       gpmu_block_counters(chip, block), modifiers, stages, amdgpu_perf_block_name(block));
 }
 
 static void print_chip(const struct gpmu_chip *chip)
@@ -85,6 +108,7 @@ int main(void)
 	     " * Generated from amdgpu-perf's event tables; do not edit. The names and\n"
 	     " * numbers are from AMD's MIT-licensed sources, which those tables credit.\n"
 	     " */");
+	print_modifiers();
 	print_entries();
 	for (unsigned int n = 0; gpmu_chip_at(n); n++)
 		print_indices(gpmu_chip_at(n)->name);

@@ -18,31 +18,6 @@
 #include "pfmlib_amdgpu_priv.h"
 #include "events/amdgpu_events.h"
 
-static const pfmlib_attr_desc_t amdgpu_mods[] = {
-	PFM_ATTR_I("xcc", "count only this die"),
-	PFM_ATTR_I("xcc_mask", "count only the dies in this mask"),
-	PFM_ATTR_I("se", "count only this shader engine"),
-	PFM_ATTR_I("se_mask", "count only the shader engines in this mask"),
-	PFM_ATTR_I("sh", "count only this shader array of each engine"),
-	PFM_ATTR_I("sh_mask", "count only the shader arrays in this mask"),
-	PFM_ATTR_I("instance", "count only this instance, such as an L2 channel or a CU"),
-	PFM_ATTR_I("instance_mask", "count only the instances in this mask"),
-	PFM_ATTR_I("stage", "count only these shader stages: ps, vs, gs, es, hs, ls, cs, joined by +"),
-	PFM_ATTR_NULL
-};
-
-/* where each pair of modifiers goes, and then the stages */
-static const struct {
-	int code;
-	uint64_t mask;
-} amdgpu_fields[] = {
-	{ 0, AMDGPU_PERF_XCC_MASK },
-	{ 0, AMDGPU_PERF_SE_MASK },
-	{ 0, AMDGPU_PERF_SH_MASK },
-	{ 1, AMDGPU_PERF_INSTANCE_MASK },
-	{ 0, AMDGPU_PERF_STAGES },
-};
-
 static const char *const amdgpu_stages[] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
 
 static const struct amdgpu_entry *
@@ -66,14 +41,6 @@ amdgpu_code(const struct amdgpu_entry *entry)
 {
 	return AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, entry->block) |
 	       AMDGPU_PERF_FIELD(AMDGPU_PERF_SELECTOR, entry->selector);
-}
-
-static unsigned int
-amdgpu_modmsk(void *this, int pidx)
-{
-	const struct amdgpu_block *block = amdgpu_block(this, pidx);
-
-	return block->axes | (block->stages ? 1U << AMDGPU_ATTR_STAGE : 0);
 }
 
 int
@@ -153,8 +120,8 @@ pfm_amdgpu_parse_attr_value(void *this, const pfmlib_event_attr_info_t *a, const
 static int
 amdgpu_encode_attr(void *this, pfmlib_event_desc_t *e, uint64_t idx, uint64_t val)
 {
-	uint64_t field = amdgpu_fields[idx / 2].mask;
-	uint64_t *code = &e->codes[amdgpu_fields[idx / 2].code];
+	uint64_t field = amdgpu_fields[idx].bits;
+	uint64_t *code = &e->codes[amdgpu_fields[idx].code];
 	uint64_t valid = AMDGPU_GET(field, ~0ULL), mask = val;
 	const char *sep = ":stage=";
 	size_t i;
@@ -167,7 +134,7 @@ amdgpu_encode_attr(void *this, pfmlib_event_desc_t *e, uint64_t idx, uint64_t va
 				sep = "+";
 			}
 		}
-	} else if (idx % 2) {
+	} else if (amdgpu_fields[idx].is_mask) {
 		evt_strcat(e->fstr, ":%s=%#" PRIx64, amdgpu_mods[idx].name, val);
 	} else {
 		if (val >= 64)
@@ -234,7 +201,7 @@ pfm_amdgpu_get_event_first(void *this)
 static unsigned int
 pfm_amdgpu_get_event_nattrs(void *this, int pidx)
 {
-	return __builtin_popcount(amdgpu_modmsk(this, pidx));
+	return __builtin_popcount(amdgpu_block(this, pidx)->modmsk);
 }
 
 static int
@@ -258,7 +225,7 @@ pfm_amdgpu_get_event_info(void *this, int pidx, pfm_event_info_t *info)
 static int
 pfm_amdgpu_get_event_attr_info(void *this, int pidx, int attr_idx, pfmlib_event_attr_info_t *info)
 {
-	unsigned int modmsk = amdgpu_modmsk(this, pidx);
+	unsigned int modmsk = amdgpu_block(this, pidx)->modmsk;
 	int idx;
 
 	while (attr_idx--)

@@ -13,20 +13,12 @@
 
 #define AMDGPU_GET(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
 
-/* each axis has two modifiers: one unit by its number, then several by a mask */
-enum {
-	AMDGPU_ATTR_XCC,
-	AMDGPU_ATTR_XCC_MASK,
-	AMDGPU_ATTR_SE,
-	AMDGPU_ATTR_SE_MASK,
-	AMDGPU_ATTR_SH,
-	AMDGPU_ATTR_SH_MASK,
-	AMDGPU_ATTR_INSTANCE,
-	AMDGPU_ATTR_INSTANCE_MASK,
-	AMDGPU_ATTR_STAGE,
+/* where a modifier's value goes */
+struct amdgpu_field {
+	int		code;		/* 0: config, 1: config1 */
+	uint64_t	bits;
+	int		is_mask;	/* else it is one unit's number */
 };
-
-#define AMDGPU_BY(axis)	(3U << AMDGPU_ATTR_##axis)
 
 struct amdgpu_entry {
 	const char	*name;
@@ -38,7 +30,7 @@ struct amdgpu_entry {
 
 struct amdgpu_block {
 	uint8_t		num_cntrs;	/* 0: the chip does not offer the block */
-	uint8_t		axes;		/* AMDGPU_BY() */
+	uint16_t	modmsk;		/* a bit for each modifier that applies */
 	uint8_t		stages;		/* that an event may choose */
 };
 
