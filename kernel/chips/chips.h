@@ -29,7 +29,7 @@ struct gpmu_reg_set {
 	u32 select, select1, lo, hi;
 };
 
-/* What the register headers say of a block. tools/gen-regs writes these. */
+/* What the register headers say of a block. tools/generate writes these. */
 struct gpmu_block_regs {
 	enum gpmu_scheme scheme;
 	u8 selector_bits;
@@ -174,7 +174,7 @@ struct gpmu_role_event {
 	     (e) < (chip)->events->role_events + (chip)->events->nr_role_events; (e)++)	\
 		if ((e)->role == (its_role))
 
-/* What the event tables say of a chip. tools/gen-events writes these. */
+/* What the event tables say of a chip. tools/generate writes these. */
 struct gpmu_events {
 	const struct gpmu_alias *aliases;
 	const struct gpmu_hole *holes;

@@ -7,7 +7,8 @@ from collections import namedtuple
 
 import pytest
 
-from events import kernel, offer, tables
+from events import kernel, tables
+from events.module import Module
 from events.tables import Hole, TableError
 from rig.harness import TOP
 
@@ -41,7 +42,7 @@ def chips(loaded):
 
 @pytest.fixture(scope="module")
 def module():
-    return offer.Module()
+    return Module()
 
 
 @pytest.fixture(scope="module")
@@ -249,7 +250,7 @@ def test_the_module_takes_every_name_of_a_block_that_it_offers(chips, module):
     """It cuts each range to the width of the block's PERF_SEL field."""
     for name in module.chips:
         offered = {block for block in module.ids
-                   if not module.offer(name, block).absence}
+                   if not module.block(name, block).absence}
         assert not [e.name for e in chips[name].events
                     if e.block in offered and
                     not module.is_valid(name, e.block, e.selector)], name
@@ -376,8 +377,8 @@ def test_the_generator_refuses_alias_301(tmp_path):
     write(tmp_path, {**SMALL, "aliases.txt": "\n".join(names),
                      "a.events": "chips one\nblock TCC\n" + "".join(
                          f"{n} {name}\n" for n, name in enumerate(names))})
-    run = subprocess.run([TOP / "tools/gen-events", "kernel", "--tables",
-                          tmp_path], text=True, capture_output=True)
+    run = subprocess.run([TOP / "tools/gen-events", tmp_path], text=True,
+                         capture_output=True)
     assert (run.returncode, run.stdout, run.stderr) == (
         1, "", f"gen-events: {tmp_path}/aliases.txt:301: "
         "one has more than 300 aliases\n")

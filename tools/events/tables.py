@@ -19,7 +19,7 @@ ROLES = {"shaders": "BUSY_SHADERS", "memory": "BUSY_MEMORY",
          "windowed": "WINDOWED_WITNESS", "unwindowed": "UNWINDOWED"}
 
 
-class TableError(Exception):
+class TableError(ValueError):
     """A fault in a table, as "FILE:LINE: cause"."""
 
 

@@ -18,7 +18,7 @@ USE_LIBRARY	:= -Iinclude $(LIBRARY) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 .PHONY: farm module load generate
 
 build/lib/tables.c: $(wildcard userspace/events/* tools/events/*.py) include/amdgpu-perf/config.h
-	mkdir -p $(@D) && tools/gen-events library >$@
+	mkdir -p $(@D) && tools/gen-events userspace/events >$@
 
 COMPILE = mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) \
 	  $(filter-out $(LIB_LIBS),$(LIB_FLAGS)) -fPIC -c -o $@ $<
@@ -116,6 +116,4 @@ load: build/amdgpu-perf module
 	$(SUDO) build/amdgpu-perf load --module $(KOUT)/kernel/amdgpu_perf.ko
 
 generate:
-	rm -rf build/generated
-	tools/generate build/generated
-	cp -r build/generated/. .
+	source=$$(tools/run-vm --print source) && tools/generate "$$source" .

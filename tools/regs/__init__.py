@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-"""The parts of tools/gen-regs."""
+"""The module's register tables, derived from Linux's register headers."""
