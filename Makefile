@@ -35,6 +35,7 @@ help:
 	@echo 'make test-quick  run a quick part of them'
 	@echo 'make test-all  run them in every variant'
 	@echo 'make test-packages  try the packages and the README on fresh Debian systems'
+	@echo 'make coverage  list the lines of the module that the tests never ran'
 	@echo 'make stress    use the module at random amid faults; STRESS="--minutes 60"'
 	@echo 'make bench     run the benchmarks'
 	@echo 'make lint      run the linters, and check the generated files'

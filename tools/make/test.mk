@@ -5,13 +5,13 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SUITE	:= tests
 # Only the whole suite is held to its coverage of the module.
-COVERAGE = $(if $(TESTS),,$(if $(filter tests,$(SUITE)),-p rig.line_coverage))
+WHOLE	= $(if $(TESTS),,$(filter tests,$(SUITE)))
 
 MODEL	:= $(filter-out %/guest.c,$(wildcard tests/gpusim/*.[ch]))
 CLIENT	:= tests/gpusim/client.h tests/gpusim/mailbox.h
 PROBES	:= $(patsubst tests/guest/programs/%.c,build/tests/%,$(wildcard tests/guest/programs/*.c))
 
-.PHONY: machine standin kunit demo test test-quick test-all test-packages stress bench lint
+.PHONY: machine standin kunit demo test test-quick test-all test-packages coverage stress bench lint
 
 build/gpusim-host: $(MODEL)
 	$(LINK)
@@ -69,7 +69,12 @@ test:
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf build/amdgpu-perf.pc libpfm4 $(PFM)/bin/validate \
 		$(EXAMPLES) $(PROBES) build/tests/fake_perf.so build/tests/replay build/tests/names \
 		build/tests/metrics build/tests/stress build/man/.made
-	PYTHONPATH=tests $(PYTHON) -m pytest $(COVERAGE) $(SUITE) $(TESTS)
+	@$(if $(WHOLE),rm -rf build/coverage)
+	$(PYTHON) -m pytest $(SUITE) $(TESTS)
+	@$(if $(WHOLE),$(MAKE) -s coverage)
+
+coverage:
+	@gcovr --root build/linux-debug --filter kernel/ --fail-under-line 90 build/coverage
 
 QUICK := $(addprefix host/test_,model names events command metric_files stat) \
 	 $(addprefix guest/test_,counting interface)

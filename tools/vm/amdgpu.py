@@ -10,8 +10,8 @@ _COMMON = " ".join([
     "num_kcq=1",
     # Each entry of the GART costs a round trip to the model.
     "gartsize=32",
-    # No such policy exists, which keeps KFD away. It has no switch of its own,
-    # and would make each GPU wait for the ring tests of the one before.
+    # An invalid policy is the only way to turn off KFD, which would make each
+    # GPU wait for the ring tests of the one before.
     "sched_policy=3",
 ])
 
@@ -31,11 +31,11 @@ CHIPS["newest"] = ["bonaire", "vega10"]     # no others have been tried
 
 # amdgpu's options hold for all its GPUs. These are the sets, each with the
 # chips that it serves; the first that serves a whole machine is taken.
-LOADS = {
-    # The first five blocks: common, memory, interrupts, graphics and SDMA.
+_OPTION_SETS = {
+    # The first five IP blocks: common, memory, interrupts, graphics and SDMA.
     f"{_COMMON} ip_block_mask=0x1f cik_support=1":
         _GFX7_AND_8 + _GFX9_AND_10 + _MI300,
-    # From gfx11 the ninth is the scheduler. Before gfx9 it is a video engine.
+    # Also the ninth: MES from gfx11, but a video engine before gfx9.
     f"{_COMMON} ip_block_mask=0x11f uni_mes=0":
         _GFX9_AND_10 + _GFX11 + _LATER,
 }
@@ -43,7 +43,7 @@ LOADS = {
 
 @dataclass
 class Gpu:
-    """One --gpu, in lower case. Only the model judges what it says."""
+    """One --gpu, in lower case. The model checks it, and we do not."""
 
     chip: str
     options: dict[str, str]
@@ -55,24 +55,23 @@ class Gpu:
                               for option in options))
 
 
-def _loads(gpus: list[Gpu]) -> list[str]:
-    return [load for load, chips in LOADS.items()
+def _sets_for(gpus: list[Gpu]) -> list[str]:
+    return [words for words, chips in _OPTION_SETS.items()
             if all(gpu.chip in chips for gpu in gpus)]
 
 
 def binds(kernel: str, gpus: list[Gpu]) -> bool:
-    """Whether one load of amdgpu drives all these GPUs."""
-    return bool(_loads(gpus)) and all(
+    """Whether amdgpu drives all these GPUs with one set of options."""
+    return bool(_sets_for(gpus)) and all(
         gpu.chip in CHIPS.get(kernel, ()) and gpu.options.get("vf", "0") == "0"
         for gpu in gpus)
 
 
 def options(kernel: str, gpus: list[Gpu]) -> str:
-    """Return the options of that load, or the first set if there is none.
+    """Return the set that drives these GPUs, or else the first set.
 
-    It comes before the snapshot is taken, so each distinct answer costs a
-    boot, and a snapshot in the cache.
+    amdgpu is loaded before the snapshot is taken, so each set costs a boot.
     """
-    load = [*_loads(gpus), *LOADS][0]
+    words = [*_sets_for(gpus), *_OPTION_SETS][0]
     # This amdgpu does not load without KFD, so give that its simplest policy.
-    return f"{load} sched_policy=2" if kernel == "newest" else load
+    return f"{words} sched_policy=2" if kernel == "newest" else words

@@ -6,7 +6,6 @@ The programs need Debian 13's C library, so they are pointed at a copy of it.
 
 import re
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from . import Failure, cache, run
@@ -18,9 +17,10 @@ PROGRAMS = ["usr/bin/x86_64-linux-gnu-gcc-*", "usr/bin/pahole",
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
 
 
-def _apt(downloads: Path, suite: str) -> Callable[..., str]:
+def _apt(downloads: Path, suite: str) -> cache.Apt:
     """Return an apt that prefers this suite, and knows those before it."""
-    mirror = cache.archive("hello")[0]      # which has no security updates
+    # A package that has no security updates leads to the main archive.
+    mirror = cache.archive("hello")[0]
     apt = cache.apt_with(downloads, *(
         f"deb {mirror} {known} main"
         for known in SUITES[:SUITES.index(suite) + 1]))
@@ -28,19 +28,14 @@ def _apt(downloads: Path, suite: str) -> Callable[..., str]:
                                        *words)
 
 
-def _closure(apt: Callable[..., str], package: str) -> list[str]:
-    return re.findall(r"^Inst (\S+)", apt(
-        "apt-get", "--simulate", "install", package), re.MULTILINE)
-
-
 def _extract(downloads: Path, root: Path) -> None:
-    """With patchelf, which is Debian 12's and so runs here."""
+    """Extract the packages, and add Debian 12's patchelf for relocate()."""
     for package in downloads.glob("*.deb"):
         run("dpkg-deb", "--extract", package, root)
     cache.unpack(["patchelf"], root)
 
 
-def rehome(root: Path, program: Path, libraries: str) -> None:
+def relocate(root: Path, program: Path, libraries: str) -> None:
     """Make a program take its loader and libraries from this directory."""
     for words in (["--set-interpreter", f"{libraries}/{LOADER}"],
                   ["--force-rpath", "--set-rpath", libraries]):
@@ -48,16 +43,16 @@ def rehome(root: Path, program: Path, libraries: str) -> None:
 
 
 def unpack_program(package: str, suite: str, root: Path) -> None:
-    """Unpack a package and the libraries that it needs, for rehome()."""
+    """Unpack a package and the libraries that it needs, for relocate()."""
     with tempfile.TemporaryDirectory(dir=cache.CACHE) as downloads:
         apt = _apt(Path(downloads), suite)
         apt("apt-get", "download", package,
-            *(name for name in _closure(apt, package) if "lib" in name))
+            *(name for name in cache.closure([package], apt) if "lib" in name))
         _extract(Path(downloads), root)
 
 
 def _unpack(downloads: Path, root: Path) -> str:
-    """Return the kernel's release."""
+    """Unpack the newest kernel and its headers, and return its release."""
     apt = _apt(downloads, SUITES[-1])
     found = re.search(r"Depends: linux-headers-(\d\S+)$", apt(
         "apt-cache", "depends", "linux-headers-amd64"), re.MULTILINE)
@@ -65,23 +60,24 @@ def _unpack(downloads: Path, root: Path) -> str:
         raise Failure(f"apt finds no kernel in {SUITES[-1]}")
     release = found[1]
     apt("apt-get", "download", f"linux-binary-{release}",
-        f"linux-modules-{release}", *_closure(apt, f"linux-headers-{release}"))
+        f"linux-modules-{release}",
+        *cache.closure([f"linux-headers-{release}"], apt))
     _extract(downloads, root)
     return release
 
 
-def _rehome_programs(root: Path) -> None:
+def _relocate_programs(root: Path) -> None:
     for path in (path for name in PROGRAMS for path in root.glob(name)):
         if path.is_file() and not path.is_symlink() and \
                 b"/lib64/ld-linux" in path.read_bytes()[:4096]:
-            rehome(root, path, f"{root}/{LIBRARIES}")
+            relocate(root, path, f"{root}/{LIBRARIES}")
 
 
 def unpack(root: Path) -> str:
     """Lay the files out as Debian 12's are, and return the release."""
     with tempfile.TemporaryDirectory(dir=cache.CACHE) as downloads:
         release = _unpack(Path(downloads), root)
-    _rehome_programs(root)
+    _relocate_programs(root)
     (root / "lib").symlink_to("usr/lib")
     (root / "boot").mkdir(exist_ok=True)
     (root / f"lib/modules/{release}/vmlinuz").rename(

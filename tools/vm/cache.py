@@ -19,10 +19,15 @@ CACHE = Path(os.environ.get("AMDGPU_PERF_CACHE") or
              Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
                   "amdgpu-perf")).resolve()
 
+Apt = Callable[..., str]    # runs apt-get or apt-cache, and returns its output
+
 
 def entry(name: str, doing: str, fill: Callable[[Path], None],
           recipe: str = "") -> Path:
-    """Return a directory of the cache, filled anew if its recipe changed."""
+    """Return a directory of the cache, filled anew if its recipe changed.
+
+    The recipe is any text on which the contents depend.
+    """
     path = CACHE / name
     stamp = path / ".recipe"
     with locked(CACHE / f"{name}.lock"):
@@ -65,12 +70,11 @@ def depends(package: str, pattern: str) -> list[str]:
     return found
 
 
-def closure(*packages: str) -> list[str]:
+def closure(packages: list[str], apt: Apt = _apt) -> list[str]:
     """Return the packages and all that they need."""
     _update()
-    return re.findall(r"^Inst (\S+)",
-                      _apt("apt-get", "--simulate", "install", *packages),
-                      re.MULTILINE)
+    return re.findall(r"^Inst (\S+)", apt("apt-get", "--simulate", "install",
+                                          *packages), re.MULTILINE)
 
 
 def unpack(packages: list[str], root: Path) -> None:
@@ -91,7 +95,7 @@ def archive(package: str) -> tuple[str, str, str]:
     return found[1], found[2], found[3]
 
 
-def apt_with(home: Path, *sources: str) -> Callable[..., str]:
+def apt_with(home: Path, *sources: str) -> Apt:
     """Return an apt that knows only these sources, and downloads into home."""
     (home / "lists/partial").mkdir(parents=True)
     (home / "list").write_text("\n".join(sources))
@@ -106,7 +110,7 @@ def apt_with(home: Path, *sources: str) -> Callable[..., str]:
 
 
 def unpack_source(package: str, tree: Path) -> None:
-    """From the archive that has the binary package of the same name."""
+    """Unpack a source package, from the archive that has its binary."""
     source = " ".join(["deb-src", *archive(package)])
     with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
         home = Path(downloads)

@@ -4,20 +4,17 @@
 One is entered on the host, and one is the guest's disk. Both take root.
 """
 
-import os
 import shlex
 import shutil
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from . import (Failure, cache, driver, guest, kernels, machine, qemu, run,
-               snapshot)
+from . import Failure, cache, driver, guest, kernels, machine, qemu, run
 
 SUITE = "bookworm"
 FRESH = ["make", "sudo"]
-# What our packages depend on, installed here since the guest is slow at it.
+# Our packages' dependencies, which the guest would be slow to install.
 NEEDED = ["dkms", "linux-perf", "libbpf1", "libdrm-amdgpu1", "libjansson4",
           "libmicrohttpd12", "libncursesw6", "libc6-dev", "openssl", "sudo"]
 # The guest's depmod would read these for minutes.
@@ -25,7 +22,7 @@ UNUSED_MODULES = ["sound", "net", "drivers/net", "drivers/scsi", "drivers/usb",
                   "drivers/staging", "drivers/infiniband", "drivers/iio"]
 DISK_DRIVERS = ["virtio_blk", "ext4"]
 
-# Mounts vanish, and processes end, with the command. It cannot load a module.
+# A command's mounts and processes end with it, and it cannot load a module.
 CONFINED = ["setpriv", "--bounding-set=-sys_module", "--inh-caps=-sys_module",
             "unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
 CHROOT = """mount --rbind /dev "$0/dev" && mount -t proc proc "$0/proc" &&
@@ -42,7 +39,7 @@ ENTER_DISK = """
 
 
 def _bootstrap(root: Path, packages: list[str], *options: str) -> None:
-    """From the archives that the host's apt uses, and by its settings."""
+    """Install a system, from the archives and proxy of the host's apt."""
     sources = run("apt-get", "indextargets", "--format",
                   "deb $(REPO_URI) $(RELEASE) $(COMPONENT)", "Origin: Debian",
                   "Identifier: Packages", "Component: main").splitlines()
@@ -81,7 +78,7 @@ def enter(root: Path, user: str,
         stderr=subprocess.STDOUT, text=True, errors="replace")
 
 
-def disk(kernel: kernels.Kernel) -> Path:
+def _disk(kernel: kernels.Kernel) -> Path:
     """Return a directory with the image, and the modules that mount it."""
     packages = [*NEEDED, f"linux-image-{kernel.release}",
                 f"linux-headers-{kernel.release}"]
@@ -91,13 +88,9 @@ def disk(kernel: kernels.Kernel) -> Path:
         _bootstrap(root, packages, *(
             f"--dpkgopt=path-exclude=/lib/modules/*/kernel/{name}/*"
             for name in UNUSED_MODULES))
-        plan = run("/sbin/modprobe", "--config=/dev/null", "--dirname", root,
-                   "--set-version", kernel.release, "--show-depends", "--all",
-                   *DISK_DRIVERS)
-        modules = [line.split()[1] for line in plan.splitlines()
-                   if line.startswith("insmod")]
-        for order, module in enumerate(dict.fromkeys(modules)):
-            shutil.copy(module, home / f"{order:02}-{Path(module).name}")
+        for order, module in enumerate(
+                kernels.modules_for(root, kernel.release, DISK_DRIVERS)):
+            shutil.copy(module, home / f"{order:02}-{module.name}")
         run("/sbin/mke2fs", "-t", "ext4", "-d", root, home / "image", "3G")
         shutil.rmtree(root)
 
@@ -106,38 +99,16 @@ def disk(kernel: kernels.Kernel) -> Path:
                        " ".join(packages + UNUSED_MODULES))
 
 
-@dataclass
-class _BoardWithDisk(qemu.Board):
-    """Like the GPUs, the disk appears when the snapshot resumes."""
-
-    image: Path = Path()
-
-    def words(self) -> list[str]:
-        return [*super().words(), "-drive",
-                f"if=none,id=disk,format=raw,snapshot=on,file={self.image}",
-                "-device", "virtio-blk-pci,drive=disk,addr=3"]
-
-
 def boot(kernel: kernels.Kernel, files: list[Path], command: str,
          timeout: float, scratch: Path, output: TextIO) -> int:
     """Like run-vm, but on the disk, and with the files in root's home."""
-    home, gpus = disk(kernel), ["vega10"]
+    home, gpus = _disk(kernel), ["vega10"]
     modules = sorted(home.glob("*.ko*"))
-    bound = driver.choose("amdgpu", kernel, gpus)
-    board = qemu.Board(kernel, 2, qemu.version(), False)
-    root = guest.system(kernel, bound, scratch)
-    state = snapshot.get(board, bound, root)
-    payload = guest.payload(
-        root, kernel, bound, gpus, modules + files, [], ENTER_DISK.format(
-            modules=shlex.join(module.name for module in modules),
-            files=shlex.join(file.name for file in files),
-            command=shlex.quote(command)))
-    stdout = os.dup(1)
-    os.dup2(output.fileno(), 1)
-    try:
-        return machine.resume(machine.Run(
-            _BoardWithDisk(**vars(board), image=home / "image"), state,
-            payload, gpus, None, timeout, False, scratch))
-    finally:
-        os.dup2(stdout, 1)
-        os.close(stdout)
+    script = ENTER_DISK.format(
+        modules=shlex.join(module.name for module in modules),
+        files=shlex.join(file.name for file in files),
+        command=shlex.quote(command))
+    job = guest.Job(gpus, driver.choose("amdgpu", kernel, gpus), script,
+                    timeout, modules + files, disk=home / "image")
+    return machine.execute(qemu.Hardware(kernel, 2, qemu.version()), job,
+                           scratch, output.fileno())

@@ -5,14 +5,31 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import BUILD, TOP, Failure, locked, perfs, run, say, userspace
 from .driver import Driver
-from .kernels import Kernel
+from .kernels import BUILT, Kernel
 from .root import Root
 
 STANDIN_BTF = "lib/amdgpu.btf"
+
+
+@dataclass
+class Job:
+    """All that one run adds to the snapshot."""
+
+    gpus: list[str]
+    driver: Driver
+    command: str | None     # None asks for a shell on our terminal
+    timeout: float
+    copies: Sequence[Path] = ()
+    perfs: Sequence[str] = ()
+    load: bool = False
+    kmemleak: bool = False
+    trace: Path | None = None
+    disk: Path | None = None
 
 
 def modules_of(kernel: Kernel) -> Path:
@@ -53,60 +70,56 @@ def _add_product(root: Root, kernel: Kernel, driver: Driver) -> None:
     modules = f"lib/modules/{kernel.release}"
     built = modules_of(kernel)
 
+    build(kernel, "machine", *userspace.TARGETS, profile=kernel.debug)
     userspace.add_product(root)
     root.add_program("bin/gpusim", BUILD / "gpusim")
     root.add(f"{modules}/amdgpu_perf.ko", built / "kernel/amdgpu_perf.ko")
     if not driver.real:
+        build(kernel, "standin")
         root.add(f"{modules}/amdgpu.ko", built / "standin/amdgpu.ko")
         root.add(f"{modules}/iommu.ko", built / "standin/iommu.ko")
         root.add(STANDIN_BTF, built / "standin/amdgpu.btf")
     if kernel.debug:
-        root.add(f"{modules}/amdgpu_perf_kunit.ko",
-                 built / "kernel/tests/amdgpu_perf_kunit.ko")
         # This kernel has no /sys/kernel/btf.
         rule = root.place("etc/modprobe.d/amdgpu-perf.conf")
         rule.write_text(rule.read_text().replace(
             "perf load", f"perf load --btf /{STANDIN_BTF}"))
-    run("/sbin/depmod", "--basedir", root.path, kernel.release)
 
 
-def payload(root: Root, kernel: Kernel, driver: Driver, gpus: list[str],
-            copies: list[Path], steps: list[str], command: str | None,
-            perf: Sequence[str] = ()) -> Path:
-    """Add this run's files to the system, and return an archive of those.
+def _add_firmware(root: Root, gpus: list[str], scratch: Path) -> None:
+    """The model writes it. The run keeps a copy of the model to itself."""
+    model = shutil.copy(BUILD / "gpusim-host", scratch)
+    firmware = root.place("lib/firmware/amdgpu")
+    firmware.mkdir()
+    try:
+        run(model, "--firmware", firmware, "--", *gpus)
+    except Failure as failure:
+        raise Failure("--gpu:" + str(failure).split("gpusim-host:")[-1])
 
-    The steps are the optional ones of the script "resumed", and perf names
-    the versions to add.
-    """
-    scratch = root.path.parent
+
+def payload(root: Root, kernel: Kernel, job: Job, scratch: Path) -> bytes:
+    """Add the job's files to the system, and return an archive of those."""
     # depmod writes its indexes anew.
     present = {path for path in root.path.rglob("*")
                if not path.name.startswith("modules.")}
     with locked(BUILD / "lock"):
-        if kernel.debug:
-            build(kernel, "machine", *userspace.TARGETS, profile=True)
-            build(kernel, "standin", "kunit")
-        else:
-            build(kernel, "machine", *userspace.TARGETS,
-                  *([] if driver.real else ["standin"]))
-        _add_product(root, kernel, driver)
-        shutil.copy(BUILD / "gpusim-host", scratch)
+        if job.gpus:
+            _add_product(root, kernel, job.driver)
+            _add_firmware(root, job.gpus, scratch)
+        if kernel.name in BUILT:
+            build(kernel, "kunit")
+            root.add(f"lib/modules/{kernel.release}/amdgpu_perf_kunit.ko",
+                     modules_of(kernel) / "kernel/tests/amdgpu_perf_kunit.ko")
+    run("/sbin/depmod", "--basedir", root.path, kernel.release)
 
-    firmware = root.place("lib/firmware/amdgpu")
-    firmware.mkdir()
-    try:
-        run(scratch / "gpusim-host", "--firmware", firmware, "--", *gpus)
-    except Failure as failure:
-        raise Failure("--gpu:" + str(failure).split("gpusim-host:")[-1])
-
-    perfs.add(root, perf)
-    for copy in copies:
+    perfs.add(root, job.perfs)
+    for copy in job.copies:
         root.add_program(f"usr/local/bin/{copy.name}", copy)
-    root.place("etc/run-vm/date").write_text(f"@{int(time.time())}")
     root.add("etc/run-vm/resumed", TOP / "tools/vm/resumed")
-    for step in steps:
-        root.place(f"etc/run-vm/{step}").touch()
-    if command is not None:
-        root.place("etc/run-vm/command").write_bytes(os.fsencode(command))
+    root.place("etc/run-vm/settings").write_text(
+        f"now={int(time.time())} gpus={len(job.gpus)} load={job.load:d} "
+        f"kmemleak={job.kmemleak:d}\n")
+    if job.command is not None:
+        root.place("etc/run-vm/command").write_bytes(os.fsencode(job.command))
     root.pack(scratch / "payload", present)
-    return scratch / "payload"
+    return (scratch / "payload").read_bytes()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The guest's kernels: three of Debian's, and a debug build of its source."""
+"""The guest's kernels: three of Debian's, and two built from its source."""
 
 import os
 import shutil
@@ -10,7 +10,6 @@ from . import TOP, Failure, backports, cache, run
 
 # What follows "linux-image-" and "linux-headers-" in the meta-packages.
 DEBIAN = {"6.1": "amd64", "6.12": "6.12-amd64"}
-NAMES = [*DEBIAN, "newest", "debug"]
 SOURCE = "linux-source-6.12"
 DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 
@@ -20,9 +19,15 @@ DRIVERS = ["virtio_pci", "virtio_console", "amdgpu"]
 SANITIZED = """core ring_buffer mutex rwsem spinlock spinlock_debug completion
     swait list_debug hrtimer timerqueue rbtree kthread smp notifier bus dd
     runtime kobject group file dir idr vsprintf sort find_bit""".split()
-SANITIZERS = [word for tool in ("KASAN", "UBSAN") for word in (
-    f"{tool}_SANITIZE=n",
-    *(f"{tool}_SANITIZE_{name}.o=y" for name in SANITIZED))]
+
+# The kernels that we build, each from NAME.config and with these variables.
+BUILT = {
+    "debug": [word for tool in ("KASAN", "UBSAN") for word in (
+        f"{tool}_SANITIZE=n",
+        *(f"{tool}_SANITIZE_{name}.o=y" for name in SANITIZED))],
+    "kcsan": ["KCSAN_SANITIZE=n"],      # which leaves only our modules
+}
+NAMES = [*DEBIAN, "newest", *BUILT]
 
 
 @dataclass
@@ -50,27 +55,37 @@ class Kernel:
 
     @property
     def debug(self) -> bool:
-        """It has KUnit, and neither amdgpu nor BTF."""
+        """It has gcov and kmemleak, and neither amdgpu nor BTF."""
         return self.name == "debug"
 
+    @property
+    def parallel(self) -> bool:
+        """Its CPUs run at once, which rules out a GPU: it is for KUnit."""
+        return self.name == "kcsan"
 
-def _pick_drivers(root: Path, release: str, into: Path) -> None:
-    """Copy DRIVERS and what they need, unpacked here, where it is quick."""
-    run("/sbin/depmod", "--basedir", root, release)
+
+def modules_for(root: Path, release: str, names: list[str]) -> list[Path]:
+    """Return the files that modprobe would load for these, in order."""
     plan = run("/sbin/modprobe", "--config=/dev/null", "--dirname", root,
-               "--set-version", release, "--show-depends", "--all", *DRIVERS)
+               "--set-version", release, "--show-depends", "--all", *names)
+    return list(dict.fromkeys(Path(line.split()[1]) for line in
+                              plan.splitlines() if line.startswith("insmod")))
+
+
+def _copy_drivers(root: Path, release: str, into: Path) -> None:
+    """Copy DRIVERS and what they need. The guest is slow to decompress."""
+    run("/sbin/depmod", "--basedir", root, release)
     into.mkdir(parents=True)
-    for module in {line.split()[1] for line in plan.splitlines()
-                   if line.startswith("insmod")}:
+    for module in modules_for(root, release, DRIVERS):
         copy = shutil.copy(module, into)
-        if module.endswith(".xz"):
+        if module.suffix == ".xz":
             run("xz", "--decompress", copy)
     for index in (root / "lib/modules" / release).glob("modules.builtin*"):
         shutil.copy(index, into)
 
 
 def _unpack(flavour: str, root: Path) -> str:
-    """Return the kernel's release."""
+    """Unpack a kernel and its headers, and return its release."""
     image, = cache.depends(f"linux-image-{flavour}", r"linux-image-\S+")
     headers, = cache.depends(f"linux-headers-{flavour}", r"linux-headers-\S+")
     shared = cache.depends(headers, r"linux-(?:headers|kbuild)-\S+")
@@ -87,7 +102,7 @@ def _fetch(name: str, home: Path) -> None:
     makefile = home / "build/Makefile"
     makefile.write_text(makefile.read_text().replace("/usr/src",
                                                      f"{root}/usr/src"))
-    _pick_drivers(root, release, home / "guest/lib/modules" / release)
+    _copy_drivers(root, release, home / "guest/lib/modules" / release)
     shutil.rmtree(root / "lib/modules")
 
 
@@ -101,7 +116,7 @@ def source() -> Path:
     return cache.entry("source", f"fetching {SOURCE}", fill) / SOURCE
 
 
-def _build(tree: Path, settings: list[str], home: Path) -> None:
+def _build(name: str, tree: Path, settings: list[str], home: Path) -> None:
     build = home / "build"
     make = ("make", "-s", "-C", str(tree), f"O={build}")
     run(*make, "tinyconfig")
@@ -111,8 +126,8 @@ def _build(tree: Path, settings: list[str], home: Path) -> None:
     # Kconfig silently drops an option whose dependencies are unmet.
     dropped = set(settings) - set((build / ".config").read_text().split("\n"))
     if dropped:
-        raise Failure(f"the debug kernel lacks {', '.join(sorted(dropped))}")
-    run(*make, f"-j{os.cpu_count()}", *SANITIZERS, "bzImage", "modules")
+        raise Failure(f"the {name} kernel lacks {', '.join(sorted(dropped))}")
+    run(*make, f"-j{os.cpu_count()}", *BUILT[name], "bzImage", "modules")
 
     (home / "vmlinuz").symlink_to(build / "arch/x86/boot/bzImage")
     release = (build / "include/config/kernel.release").read_text().strip()
@@ -121,16 +136,17 @@ def _build(tree: Path, settings: list[str], home: Path) -> None:
 
 def get(name: str) -> Kernel:
     """Return a kernel, fetching or building it first if the cache lacks it."""
-    if name != "debug":
+    if name not in BUILT:
         return Kernel(name, cache.entry(
             f"linux-{name}", f"fetching Debian's {name} kernel and headers",
             lambda home: _fetch(name, home), " ".join(DRIVERS)))
 
     run(TOP / "tools/install-deps", "debug")
     tree = source()
-    settings = [line for line in (TOP / "tools/vm/debug.config").read_text()
-                .splitlines() if "CONFIG_" in line]
+    settings = [line for part in ("common", name) for line in
+                (TOP / f"tools/vm/{part}.config").read_text().splitlines()
+                if "CONFIG_" in line]
     return Kernel(name, cache.entry(
-        "linux-debug", "building the debug kernel; this takes a few minutes",
-        lambda home: _build(tree, settings, home),
-        "\n".join(settings + SANITIZERS)))
+        f"linux-{name}", f"building the {name} kernel; this takes minutes",
+        lambda home: _build(name, tree, settings, home),
+        "\n".join(settings + BUILT[name])))

@@ -3,28 +3,17 @@
 
 import os
 import socket
+import tempfile
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from . import Failure, coverage
-from .qemu import Board, Qemu, devices, reap, spawn
+from . import BUILD, Failure, guest, run, snapshot
+from .qemu import Hardware, Process, Qemu, devices, reap, spawn
 
-FIRST_SLOT = 4
-
-
-@dataclass
-class Run:
-    board: Board
-    state: Path
-    payload: Path
-    gpus: list[str]
-    trace: Path | None
-    timeout: float | None
-    interactive: bool
-    scratch: Path
+FIRST_SLOT = 4      # on the PCI bus: the GPUs, and then the model's mailbox
+COVERAGE = BUILD / "coverage"
 
 
 def _feed(port: socket.socket, chunks: Iterable[bytes]) -> None:
@@ -61,45 +50,63 @@ class _Output(threading.Thread):
             self.join(0.01)
 
 
-def resume(run: Run) -> int:
-    """Return the status of the guest's command."""
-    pairs = [socket.socketpair() for _ in range(len(run.gpus) + 1)]
-    model_ends, qemu_ends = zip(*pairs)
-    state = run.state.open("rb")
-    qemu = Qemu(run.board, run.scratch, [
-        "-incoming", f"fd:{state.fileno()}",
-        *devices(f"x-pci-proxy-dev,addr={slot:x},fd={end.fileno()}"
-                 for slot, end in enumerate(qemu_ends, FIRST_SLOT))
-    ], [state, *qemu_ends], run.interactive)
+def _start(hardware: Hardware, job: guest.Job, state: Path,
+           scratch: Path) -> tuple[Qemu, Process | None]:
+    """Return QEMU, resuming the snapshot, and the model if there are GPUs."""
+    functions = len(job.gpus) + 1 if job.gpus else 0
+    pairs = [socket.socketpair() for _ in range(functions)]
+    model_ends, qemu_ends = [a for a, _ in pairs], [b for _, b in pairs]
+    saved = state.open("rb")
+    words = ["-incoming", f"fd:{saved.fileno()}",
+             *devices(f"x-pci-proxy-dev,addr={slot:x},fd={end.fileno()}"
+                      for slot, end in enumerate(qemu_ends, FIRST_SLOT))]
+    if job.disk:
+        words += ["-device", "virtio-blk-pci,drive=disk,addr=3", "-drive",
+                  f"if=none,id=disk,format=raw,snapshot=on,file={job.disk}"]
+    qemu = Qemu(hardware, scratch, words, [saved, *qemu_ends],
+                interactive=job.command is None)
+    if not job.gpus:
+        return qemu, None
     interrupts = qemu.ports["interrupts"]
-    model = spawn(["./gpusim-host", f"--interrupts={interrupts.fileno()}",
-                   *(f"--socket={end.fileno()}" for end in model_ends),
-                   *([f"--trace={run.trace.absolute()}"] if run.trace else []),
-                   "--", *run.gpus], [interrupts, *model_ends],
-                  run.scratch / "model")
+    return qemu, spawn(
+        ["./gpusim-host", f"--interrupts={interrupts.fileno()}",
+         *(f"--socket={end.fileno()}" for end in model_ends),
+         *([f"--trace={job.trace.absolute()}"] if job.trace else []),
+         "--", *job.gpus], [interrupts, *model_ends], scratch / "model")
 
-    _feed(qemu.ports["payload"], [run.payload.read_bytes()])
+
+def execute(hardware: Hardware, job: guest.Job, scratch: Path,
+            stdout: int = 1) -> int:
+    """Return the status of the job's command."""
+    root = guest.system(hardware.kernel, job.driver, scratch)
+    state = snapshot.get(hardware, job.driver, root)
+    payload = guest.payload(root, hardware.kernel, job, scratch)
+    qemu, model = _start(hardware, job, state, scratch)
+
+    _feed(qemu.ports["payload"], [payload])
     _feed(qemu.ports["stdin"],
           [] if os.isatty(0) else iter(lambda: os.read(0, 65536), b""))
-    files = (run.scratch / "files").open("wb")
-    outputs = [_Output(qemu.ports["stdout"], 1),
+    gcov = (scratch / "gcov.tar").open("wb")
+    outputs = [_Output(qemu.ports["stdout"], stdout),
                _Output(qemu.ports["stderr"], 2),
-               _Output(qemu.ports["files"], files.fileno())]
+               _Output(qemu.ports["files"], gcov.fileno())]
     try:
-        report = qemu.await_report(run.timeout)
+        report = qemu.await_report(
+            None if job.command is None else job.timeout)
         if report.startswith("exit "):
             for output, size in zip(outputs, report.split()[2:]):
                 output.await_size(int(size))
     finally:
         qemu.end()
-        objection = reap(model, 10)
+        model_failed = model and reap(model, 10)
     for output in outputs:
         output.join()
-    files.close()
+    gcov.close()
 
-    qemu.judge(report, "exit ")
-    if objection:
+    qemu.check(report, "exit ")
+    if model_failed:
         raise Failure("the model objects:", *qemu.log("model"))
-    if run.board.kernel.debug:
-        coverage.keep(Path(files.name))
+    if hardware.kernel.debug:
+        COVERAGE.mkdir(exist_ok=True)
+        run("tar", "-xf", gcov.name, "-C", tempfile.mkdtemp(dir=COVERAGE))
     return int(report.split()[1])

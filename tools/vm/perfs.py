@@ -32,7 +32,7 @@ def _fetch(name: str, home: Path) -> None:
             if not found.is_relative_to(root):
                 raise Failure(f"perf of {SUITES[name]} came without {soname}")
             shutil.copy(found, home / soname)
-        backports.rehome(root, program, f"/{_place(name)}")
+        backports.relocate(root, program, f"/{_place(name)}")
         shutil.copy(program, home)
 
 

@@ -25,26 +25,29 @@ KERNEL_WARNING = re.compile(
     r"WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|"
     r"unreferenced object")
 
+Process = subprocess.Popen[bytes]
+
 
 def devices(specs: Iterable[str]) -> list[str]:
     return [word for spec in specs for word in ("-device", spec)]
 
 
 @dataclass
-class Board:
+class Hardware:
     """All that a snapshot fixes. GPUs are not part of it."""
 
     kernel: Kernel
     cpus: int
     version: str
-    kmemleak: bool      # makes every allocation several times as slow
+    kmemleak: bool = False      # makes every allocation several times as slow
     icount: bool = False
 
     def words(self) -> list[str]:
+        # With more threads, QEMU drops a GPU's register accesses that overlap.
+        threads = "multi" if self.kernel.parallel else "single"
         return [
             PROGRAM, "-nodefaults", "-display", "none", "-no-reboot",
-            # With more threads, QEMU drops register accesses that overlap.
-            "-accel", "tcg,thread=single", "-smp", str(self.cpus),
+            "-accel", f"tcg,thread={threads}", "-smp", str(self.cpus),
             # 2 ns for each instruction
             *(["-icount", "shift=1"] if self.icount else []),
             # The model reads the rings in guest memory.
@@ -76,7 +79,7 @@ def version() -> str:
 
 
 def spawn(words: list[str], files: Iterable[socket.socket | BinaryIO],
-          log: Path, terminal: bool = False) -> subprocess.Popen[bytes]:
+          log: Path, terminal: bool = False) -> Process:
     """Start a process beside its log. It takes the files, and dies with us."""
     quiet = None if terminal else subprocess.DEVNULL
     with log.open("w") as errors:
@@ -89,9 +92,10 @@ def spawn(words: list[str], files: Iterable[socket.socket | BinaryIO],
     return process
 
 
-def reap(process: subprocess.Popen[bytes], patience: float) -> int:
+def reap(process: Process, timeout: float) -> int:
+    """Return a process's status, killing it if it does not end in time."""
     with suppress(subprocess.TimeoutExpired):
-        process.wait(patience)
+        process.wait(timeout)
     process.kill()
     return process.wait()
 
@@ -99,10 +103,10 @@ def reap(process: subprocess.Popen[bytes], patience: float) -> int:
 class Qemu:
     """A running QEMU, with our ends of the guest's ports."""
 
-    def __init__(self, board: Board, scratch: Path, words: list[str],
+    def __init__(self, hardware: Hardware, scratch: Path, words: list[str],
                  files: list[socket.socket | BinaryIO],
                  interactive: bool = False) -> None:
-        self.board, self.scratch = board, scratch
+        self.hardware, self.scratch = hardware, scratch
         self.ports: dict[str, socket.socket] = {}
         for name in [*PORTS, "monitor"]:
             self.ports[name], theirs = socket.socketpair()
@@ -111,7 +115,7 @@ class Qemu:
             files = [*files, theirs]
         shell = "stdio,signal=off" if interactive else "null"
         self.process = spawn(
-            [*board.words(), "-chardev", f"{shell},id=shell",
+            [*hardware.words(), "-chardev", f"{shell},id=shell",
              "-mon", "monitor", *words], files, scratch / "qemu", interactive)
 
     def await_report(self, timeout: float | None) -> str:
@@ -128,7 +132,7 @@ class Qemu:
         return line.strip()
 
     def end(self) -> None:
-        """Ask first, so that QEMU restores the terminal."""
+        """Send SIGTERM first, so that QEMU restores the terminal."""
         self.process.terminate()
         reap(self.process, 10)
 
@@ -137,17 +141,18 @@ class Qemu:
         return path.read_text(errors="replace").splitlines() \
             if path.exists() else []
 
-    def judge(self, report: str, expected: str) -> None:
-        """After the end: fail unless all went well up to the report."""
+    def check(self, report: str, expected: str) -> None:
+        """Once QEMU has ended, fail unless its logs and report are good."""
         console, status = self.log("console"), self.process.returncode
         for number, line in enumerate(console):
             if KERNEL_WARNING.search(line):
                 raise Failure("the kernel warned:", *console[number:][:150])
         if not report and status:
             how = f"signal {-status}" if status < 0 else f"status {status}"
-            raise Failure(f"QEMU {self.board.version} ended with {how}; "
-                          f"{TESTED} is the version known to host the model",
-                          *self.log("model"), *self.log("qemu")[:5])
+            raise Failure(
+                f"QEMU {self.hardware.version} ended with {how}; "
+                f"{TESTED} is the version known to host the model",
+                *self.log("model"), *self.log("qemu")[:5])
         if not report.startswith(expected):
             raise Failure(
                 report.removeprefix("failed: ") or "the guest fell silent",

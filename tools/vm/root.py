@@ -25,7 +25,7 @@ class Root:
         self.path = path
         self.debian = cache.entry(
             "programs", "fetching Debian's programs for the guest",
-            lambda home: cache.unpack(cache.closure(*packages), home),
+            lambda home: cache.unpack(cache.closure(packages), home),
             " ".join(packages))
         for name in "dev", "proc", "root", "run", "sys", "tmp":
             (path / name).mkdir(parents=True)

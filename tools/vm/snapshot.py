@@ -11,15 +11,15 @@ from pathlib import Path
 
 from . import Failure, cache
 from .driver import Driver
-from .qemu import Board, Qemu
+from .qemu import Hardware, Qemu
 from .root import Root
 
 BOOT_TIMEOUT = 600
 
 
-def _take(board: Board, system: Root, home: Path) -> None:
+def _take(hardware: Hardware, system: Root, home: Path) -> None:
     system.pack(home / "initramfs")
-    qemu = Qemu(board, home, ["-initrd", "initramfs"], [])
+    qemu = Qemu(hardware, home, ["-initrd", "initramfs"], [])
     try:
         report = qemu.await_report(BOOT_TIMEOUT)
         answers = ""
@@ -31,23 +31,25 @@ def _take(board: Board, system: Root, home: Path) -> None:
             answers = monitor.makefile(errors="replace").read()
     finally:
         qemu.end()
-    qemu.judge(report, "booted")
+    qemu.check(report, "booted")
     if "Migration status: completed" not in answers:
         raise Failure(f"QEMU could not save the guest in {home}",
                       *qemu.log("qemu"))
     (home / "initramfs").unlink()
 
 
-def get(board: Board, driver: Driver, system: Root) -> Path:
+def get(hardware: Hardware, driver: Driver, system: Root) -> Path:
     """Return the saved state, taking it first if the cache lacks it."""
-    digest = hashlib.sha256(" ".join(board.words()).encode())
-    for path in [board.kernel.image, *sorted(system.path.rglob("*"))]:
+    digest = hashlib.sha256(" ".join(hardware.words()).encode())
+    for path in [hardware.kernel.image, *sorted(system.path.rglob("*"))]:
         digest.update(path.name.encode())
         if path.is_file():
             digest.update(path.read_bytes())
+    kernel = hardware.kernel
     return cache.entry(
-        f"booted-{board.kernel.name}-{driver.label}-{board.cpus}-"
-        f"{'kmemleak-' * board.kmemleak}{'icount-' * board.icount}"
-        f"qemu{board.version}",
-        f"booting Linux {board.kernel.release}; later runs resume from here",
-        lambda home: _take(board, system, home), digest.hexdigest()) / "state"
+        f"booted-{kernel.name}-{driver.label}-{hardware.cpus}-"
+        f"{'kmemleak-' * hardware.kmemleak}{'icount-' * hardware.icount}"
+        f"qemu{hardware.version}",
+        f"booting Linux {kernel.release}; later runs resume from here",
+        lambda home: _take(hardware, system, home),
+        digest.hexdigest()) / "state"

@@ -25,7 +25,7 @@ LIBDRM = [f"{LIBRARIES}/libdrm.so.2", f"{LIBRARIES}/libdrm_amdgpu.so.1",
 
 
 def add_debian(root: Root) -> None:
-    """These go into the snapshot, and so cost a run nothing."""
+    """Add what goes into the snapshot, and so costs a run nothing."""
     root.add_program("bin/busybox", root.debian / "bin/busybox")
     root.add_program("bin/perf", root.debian / "usr/bin/perf")
     # Not busybox's modprobe, which knows no install rules.
@@ -37,7 +37,7 @@ def add_debian(root: Root) -> None:
 
 
 def add_product(root: Root) -> None:
-    """These are sent at every run. A path of the snapshot's is not."""
+    """Add what every run sends. It cannot replace a file of the snapshot."""
     for program in (BUILD / name for name in PROGRAMS):
         root.add_program(f"bin/{program.name}", program)
     # LD_LIBRARY_PATH puts it before Debian's, as on a user's machine.
@@ -45,7 +45,7 @@ def add_product(root: Root) -> None:
     for terminal in TERMINALS:
         name = f"lib/terminfo/{terminal[0]}/{terminal}"
         root.add(name, Path("/", name))
-    # The host's, which a client was linked against.
+    # The host's libdrm, which our programs were linked against.
     for name in LIBDRM:
         root.add(name, Path("/usr", name.removeprefix("usr/")))
     root.add("etc/modprobe.d/amdgpu-perf.conf", MODPROBE_RULE)
