@@ -86,7 +86,7 @@ build/man/.made: $(wildcard Documentation/man/* Documentation/library.rst) $(HEA
 	$(SPLIT_PAGES) $@
 	sed -Ei 's/^(struct|enum) (\w+ \\-)/\2/; $$a .SH "SEE ALSO"\nlibamdgpu-perf(3)' \
 		$(@D)/man3/amdgpu_perf_*
-	sed -i '/^\.TH/a .nh\n.ad l' $(@D)/man?/*
+	sed -i '/^\.TH/a .nr HY 0\n.nh\n.ad l' $(@D)/man?/*
 
 include userspace/libpfm4/rules.mk
 
