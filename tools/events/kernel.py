@@ -45,6 +45,7 @@ def role_events(chip: Chip) -> list[str]:
 
 
 def named(chip: Chip) -> str:
+    """By block, the highest selector that has a name, plus one."""
     limits: dict[str, int] = {}
     for event in chip.events:
         limits[event.block] = max(limits.get(event.block, 0),

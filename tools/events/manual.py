@@ -60,7 +60,7 @@ def summary(module: Module, chip: Chip) -> Row:
             str(len(events)), str(sum(len(e.aliases) for e in events)))
 
 
-def which(some: list[str], chips: list[Chip]) -> str:
+def name_chips(some: list[str], chips: list[Chip]) -> str:
     """Name some of a family's chips in the fewest words."""
     others = [chip.name for chip in chips if chip.name not in some]
     if not others:
@@ -77,21 +77,21 @@ def family(module: Module, chips: list[Chip]) -> str:
     absent: dict[tuple[str, str], list[str]] = defaultdict(list)
     for block in sorted(module.ids):
         for chip in chips:
-            offer = module.block(chip.name, block)
-            if offer.absence:
-                absent[block.lower(), offer.absence].append(chip.name)
+            info = module.block(chip.name, block)
+            if info.absence:
+                absent[block.lower(), info.absence].append(chip.name)
             else:
-                offered[block.lower(), str(offer.counters),
-                        f"0-{offer.selectors - 1}",
+                offered[block.lower(), str(info.counters),
+                        f"0-{info.selectors - 1}",
                         str(names[chip.name, block]),
-                        " ".join(offer.axes)].append(chip.name)
+                        " ".join(info.axes)].append(chip.name)
     reasons: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (block, reason), some in absent.items():
-        reasons[which(some, chips), reason].append(block)
+        reasons[name_chips(some, chips), reason].append(block)
 
     title = chips[0].family
     head = ("Block", "Counters", "Selectors", "Names", "Axes", "Chips")
-    rows = [(*row, which(some, chips)) for row, some in offered.items()]
+    rows = [(*row, name_chips(some, chips)) for row, some in offered.items()]
     items = [textwrap.fill(
         f"- {', '.join(blocks)}{where and f' (on {where})'}: {reason}.",
         79, subsequent_indent="  ", break_on_hyphens=False) + "\n"

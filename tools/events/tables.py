@@ -11,7 +11,7 @@ TOP = Path(__file__).resolve().parents[2]
 DIRECTORY = TOP / "userspace/events"
 MAX_ALIASES = 300
 MAX_SELECTOR = 0xffff
-# Units that are counted through the SQ block but keep their own prefix.
+# These are counted through the SQ block, but their events keep their prefix.
 KEPT_PREFIXES = ("sqc", "sp", "sqg")
 # The first words of windows.txt, and their names in enum gpmu_role.
 ROLES = {"shaders": "BUSY_SHADERS", "memory": "BUSY_MEMORY",
@@ -39,8 +39,8 @@ class Event:
     spellings: list[str] = field(default_factory=list)  # others; lower case
     aliases: list[str] = field(default_factory=list)    # its files in sysfs
     description: str = ""
-    # For a level, the selector that sums it from the next counter. For such
-    # an accumulator, its own selector.
+    # A level event needs a second counter, set to this selector, to sum it.
+    # An accumulator has its own selector here.
     accumulator: int | None = None
 
 
@@ -65,7 +65,7 @@ class Chip:
     events: list[Event] = field(default_factory=list)
     # Every accepted spelling, in lower case.
     by_name: dict[str, Event] = field(default_factory=dict)
-    # For the blocks that have a list of valid selectors.
+    # By block, the selectors of its 'valid' lines, if it has any.
     listed: dict[str, set[int]] = field(default_factory=dict)
     role_events: list[RoleEvent] = field(default_factory=list)
 
@@ -74,7 +74,7 @@ class Chip:
                 for event in self.events for alias in event.aliases}
 
     def holes(self) -> list[Hole]:
-        """The selectors that are neither listed nor named."""
+        """The ranges of selectors that have no name and no 'valid' line."""
         holes = []
         for block, listed in self.listed.items():
             named = {e.selector for e in self.events if e.block == block}
@@ -189,7 +189,7 @@ class FamilyReader:
                           f"of: {', '.join(keywords)}")
 
     def split(self, line: Line, form: str) -> tuple[list[str], list[Chip]]:
-        """The words that @form asks for, and the chips named after them."""
+        """Return as many words as the form has, and the chips that follow."""
         count = len(form.split())
         if len(line.words) < count:
             line.fail(f"expected '{form} [CHIP...]'")
@@ -243,7 +243,7 @@ class FamilyReader:
                     range(ends[0], ends[-1] + 1))
 
     @staticmethod
-    def claim(line: Line, chip: Chip, name: str, event: Event) -> None:
+    def add_name(line: Line, chip: Chip, name: str, event: Event) -> None:
         other = chip.by_name.setdefault(name, event)
         if other is not event:
             line.fail(f"on {chip.name}, {name} already names {other.block} "
@@ -261,8 +261,8 @@ class FamilyReader:
             if other is not event:
                 line.fail(f"on {chip.name}, {block.name} selector {selector} "
                           f"is already {other.amd_name}")
-            self.claim(line, chip, name, event)
-            self.claim(line, chip, amd_name.lower(), event)
+            self.add_name(line, chip, name, event)
+            self.add_name(line, chip, amd_name.lower(), event)
             chip.events.append(event)
 
     def add_spelling(self, line: Line) -> None:
@@ -280,7 +280,7 @@ class FamilyReader:
             for name, event in found:
                 spelling = new + name.removeprefix(old)
                 if chip.by_name.get(spelling) is not event:
-                    self.claim(line, chip, spelling, event)
+                    self.add_name(line, chip, spelling, event)
                     event.spellings.append(spelling)
 
     def containing(self, line: Line, chip: Chip, part: str) -> list[Event]:

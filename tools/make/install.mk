@@ -4,9 +4,10 @@
 PREFIX	?= /usr/local
 LIBDIR	?= $(PREFIX)/lib
 
-# Only the system's own prefixes are searched by modprobe, and only /usr by every ld.so.
+# modprobe searches only /usr and /usr/local. A library outside /usr needs an rpath.
 SYSTEM	= $(filter /usr /usr/local,$(abspath $(PREFIX)))
 RPATH	= $(if $(filter /usr,$(SYSTEM)),,-Wl$(comma)-rpath$(comma)$1)
+# Not empty when installing into the running system, which then needs ldconfig and depmod.
 LIVE	= $(if $(DESTDIR),,$(SYSTEM))
 comma	:= ,
 
@@ -36,7 +37,7 @@ else
 	+@$(MAKE) --no-print-directory install-module
 endif
 
-# These end up in sed's scripts, the linker's flags and modprobe's shell command.
+# Both paths go unquoted into sed scripts, linker flags and modprobe's shell command.
 check-prefix:
 	@for path in '$(PREFIX)' '$(LIBDIR)'; do case $$path in [!/]* | '' | *[!A-Za-z0-9/._+-]*) \
 		echo "PREFIX and LIBDIR must be absolute, and of letters, digits and /._+-" \

@@ -33,6 +33,7 @@ def athub(chip: str, version: str) -> list[Source]:
 
 
 def flat(*names: str) -> list[Source]:
+    """Before gfx9 the headers have absolute addresses, and need no base."""
     return [Source(name) for name in names]
 
 

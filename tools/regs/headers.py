@@ -18,9 +18,9 @@ DEFINE = re.compile(r"#define\s+(?:mm|reg)?(\w+)\s+(0x[0-9a-fA-F]+|\d+)L?\s*$")
 class Source:
     """One IP block's pair of headers."""
 
-    name: str               # under asic_reg, less _offset.h, _d.h, _sh_mask.h
-    chip: str = ""          # whose _ip_offset.h has the bases, from gfx9
-    ip: str = "GC"          # and their prefix there
+    name: str       # its path in asic_reg, less _offset.h, _d.h or _sh_mask.h
+    chip: str = ""  # from gfx9, CHIP_ip_offset.h has the base addresses
+    ip: str = "GC"  # the prefix of those base addresses
 
 
 def numbers(path: Path) -> dict[str, int]:
@@ -55,7 +55,7 @@ class Registers:
         return 4 * (base + self.offsets[register])
 
     def low_field_bits(self, register: str) -> int:
-        """The field at bit 0 goes by several names, so find it by place."""
+        """The width of the field at bit 0, whose name varies by header."""
         mask, = (mask for mask in self.fields[register].values() if mask & 1)
         return mask.bit_length()
 

@@ -10,7 +10,7 @@ from itertools import count, takewhile
 
 from .headers import Registers
 
-Set = tuple[int, int, int, int]
+CounterRegisters = tuple[int, int, int, int]    # SELECT, SELECT1, LO, HI
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Block:
     scheme: str
     selector_bits: int
     width: int
-    sets: list[Set]
+    sets: list[CounterRegisters]
     control: int = 0
     window: int = 0
     copies: list[int] = field(default_factory=list)
@@ -30,6 +30,7 @@ Scheme = Callable[[Registers, str], Block]
 
 
 def series(regs: Registers, pattern: str, start: int = 0) -> list[int]:
+    """The numbers from start on for which the header has such a register."""
     found = list(takewhile(lambda n: pattern.format(n) in regs, count(start)))
     if not found:
         raise ValueError(f"{regs.source.name} has no {pattern.format(start)}")
@@ -38,10 +39,10 @@ def series(regs: Registers, pattern: str, start: int = 0) -> list[int]:
 
 def numbered(regs: Registers, scheme: str, select: str, lo: str, hi: str,
              start: int = 0) -> Block:
-    """The patterns take a counter's number, if they vary with it."""
+    """In each register's name, {} stands for the counter's number."""
     numbers = series(regs, select, start)
 
-    def second(n: int) -> int:
+    def select1(n: int) -> int:
         name = select.format(n) + "1"
         return regs.address(name) if "SELECT" in name and name in regs else 0
 
@@ -49,25 +50,25 @@ def numbered(regs: Registers, scheme: str, select: str, lo: str, hi: str,
         scheme,
         min(regs.low_field_bits(select.format(n)) for n in numbers),
         32 + min(regs.low_field_bits(hi.format(n)) for n in numbers),
-        [(regs.address(select.format(n)), second(n),
+        [(regs.address(select.format(n)), select1(n),
           regs.address(lo.format(n)), regs.address(hi.format(n)))
          for n in numbers])
 
 
-def selects(regs: Registers, prefix: str) -> Block:
-    stem = prefix + "_PERFCOUNTER{}"
+def selects(regs: Registers, prefix: str,
+            infix: str = "_PERFCOUNTER{}") -> Block:
+    stem = prefix + infix
     return numbered(regs, "SELECTS", f"{stem}_SELECT", f"{stem}_LO",
                     f"{stem}_HI")
 
 
 def per_engine(regs: Registers, prefix: str) -> Block:
-    stem = prefix + "{}_PERFCOUNTER"
-    return numbered(regs, "SELECTS", f"{stem}_SELECT", f"{stem}_LO",
-                    f"{stem}_HI")
+    """Each shader engine has one counter, as in GRBM_SE0_PERFCOUNTER_LO."""
+    return selects(regs, prefix, "{}_PERFCOUNTER")
 
 
 def per_wgp(regs: Registers, prefix: str) -> Block:
-    """Select 2n feeds result n, which has no HI."""
+    """Counter n is programmed by SELECT number 2n, and has no HI register."""
     stem = prefix + "_PERFCOUNTER{}"
     bits = regs.low_field_bits(f"{stem.format(0)}_SELECT")
     return Block("SELECTS", bits, 32,

@@ -12,6 +12,8 @@ Controls = dict[str, list[str]]     # other registers, and their fields
 
 @dataclass
 class Table:
+    """The registers of one block."""
+
     name: str
     scheme: Scheme
     prefixes: list[str]     # one for each instance with registers of its own
@@ -24,8 +26,8 @@ class Group:
     """What is taken from one header. Its C names begin with `name`."""
 
     name: str
-    # The first is used. The others are those of further chips that the tables
-    # serve, and must agree.
+    # The tables come from the first. The others are the headers of further
+    # chips that use these tables, and must give the same addresses.
     sources: list[Source]
     tables: list[Table]
     controls: Controls = field(default_factory=dict)
@@ -37,10 +39,11 @@ def derive(headers: Headers, source: Source, table: Table) -> Block:
                          for s, prefix in zip(sources, table.prefixes)])
 
 
-def agreed(headers: Headers, group: Group, table: Table) -> Block:
+def cross_check(headers: Headers, group: Group, table: Table) -> Block:
+    """Derive a block from each of the group's headers, which must agree."""
     first, *others = (derive(headers, s, table) for s in group.sources)
     for source, other in zip(group.sources[1:], others):
-        # A smaller chip has fewer of the sets that belong to an engine.
+        # A chip with fewer shader engines has fewer of GRBM_SE's counters.
         if other != replace(first, sets=first.sets[:len(other.sets)]):
             raise ValueError(f"{source.name} differs in {table.name}")
     return first
@@ -91,7 +94,7 @@ def render_group(headers: Headers, group: Group) -> list[str]:
         lines.append("")
     for table in group.tables:
         lines += struct(f"{group.name}_{table.name}",
-                        agreed(headers, group, table))
+                        cross_check(headers, group, table))
     return lines
 
 

@@ -66,7 +66,7 @@ pfm_amdgpu_detect(void *this)
 {
 	char buf[32];
 
-	/* the PMU of a GPU that has gone stays, but has no formats */
+	/* when amdgpu is unbound from a GPU, its PMU stays but loses format/ */
 	return pfm_amdgpu_read_sysfs(this, "format/selector", buf, sizeof(buf));
 }
 
@@ -162,7 +162,7 @@ pfm_amdgpu_get_encoding(void *this, pfmlib_event_desc_t *e)
 	e->fstr[0] = '\0';
 	evt_strcat(e->fstr, "%s", entry->name);
 
-	/* an absent modifier means all units, which no value says, so fstr leaves it out */
+	/* no value of a modifier means all units, so fstr has only those that were given */
 	pfmlib_sort_attr(e);
 	for (k = 0; k < e->nattrs; k++) {
 		if (attr(e, k)->ctrl != PFM_ATTR_CTRL_PMU)
@@ -291,7 +291,7 @@ pfm_amdgpu_validate_table(void *this, FILE *fp)
 	pfmlib_pmu_t *pmu = this;
 	int errors = 0;
 
-	/* any PMU may get any table, so the first answers for all */
+	/* the tables are not tied to a PMU, so validate them all once, for the first PMU */
 	for (chip = amdgpu_chips; chip->name && pmu->pmu == PFM_PMU_AMDGPU0; chip++)
 		errors += amdgpu_validate_chip(chip, fp);
 	return errors ? PFM_ERR_INVAL : PFM_SUCCESS;

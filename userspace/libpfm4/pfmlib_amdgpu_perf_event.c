@@ -38,7 +38,7 @@ pfm_amdgpu_perf_validate_pattrs(void *this, pfmlib_event_desc_t *e)
 {
 	int i;
 
-	/* a GPU has no privilege levels and raises no interrupt to sample by */
+	/* drop the modifiers for privilege levels and for sampling: a GPU has neither */
 	for (i = e->npattrs - 1; i >= 0; i--) {
 		uint64_t idx = e->pattrs[i].idx;
 
