@@ -7,7 +7,7 @@
 #ifndef GPMU_AMDGPU_H
 #define GPMU_AMDGPU_H
 
-#include <linux/types.h>
+#include "chips/chips.h"
 
 #define GPMU_MAX_XCCS	8
 #define GPMU_MAX_SES	8
@@ -15,19 +15,6 @@
 
 struct gpmu_device;
 struct pci_dev;
-
-/* Which chip a GPU has, in amdgpu's terms. */
-struct gpmu_model {
-	u32 gc_version;		/* major << 16 | minor << 8 | revision; 0 before gfx9 */
-	u32 asic_type;
-};
-
-/* What the link must be told of a chip. */
-struct gpmu_shape {
-	u32 xcc_stride;		/* between the dies' registers; 0 on a single die */
-	u32 tccs;		/* if not 0, overrides amdgpu's count */
-	u32 clock_reg, clock_bit;	/* a perfmon clock that amdgpu gates; 0 if none */
-};
 
 /* As harvested. Masks name physical units; an absent array or die has no CUs. */
 struct gpmu_topology {
@@ -39,7 +26,8 @@ struct gpmu_topology {
 };
 
 struct gpmu_identity {
-	struct gpmu_model model;
+	u32 gc_version;		/* as GPMU_GC_VERSION() makes it; 0 before gfx9 */
+	u32 asic_type;
 	struct gpmu_topology topology;
 };
 
@@ -48,11 +36,8 @@ struct gpmu_identity {
  * a PCI address, and lasts until gpmu_amdgpu_exit().
  */
 struct gpmu_device_ops {
-	/* Asked before the topology is read. An error, which the callee logs, skips the GPU. */
-	int (*recognise)(struct pci_dev *pdev, const struct gpmu_model *model,
-			 struct gpmu_shape *shape);
 	/* amdgpu has bound. An error, which the callee logs, leaves the GPU alone. */
-	int (*bound)(struct gpmu_device *gdev, struct pci_dev *pdev,
+	int (*bound)(struct gpmu_device *gdev, struct pci_dev *pdev, const struct gpmu_chip *chip,
 		     const struct gpmu_identity *identity);
 	/* amdgpu is about to unbind; the lease has ended. */
 	void (*unbound)(struct gpmu_device *gdev);
@@ -83,6 +68,11 @@ struct gpmu_lease_ops {
 	void (*reset)(void *data);
 	/* amdgpu has changed the power level, or stopped the perfmon clock. Between two leases. */
 	void (*power_changed)(void *data, bool clock_lost);
+	/*
+	 * Starts or stops the perfmon clock, and returns whether that was a change. It runs
+	 * between two leases, and may sleep, access registers and use safe mode.
+	 */
+	bool (*set_clock)(void *data, bool on);
 	/* No thread runs any more. */
 	void (*stopped)(void *data, enum gpmu_stop why);
 };
@@ -124,8 +114,12 @@ int gpmu_device_partitions(struct gpmu_device *gdev, struct gpmu_partition *part
  */
 bool gpmu_device_is_recovering(const struct gpmu_device *gdev);
 
-/* If not, the link starts it again within a tick. Under the lease, with the index broadcast. */
-bool gpmu_device_clock_runs(struct gpmu_device *gdev);
+/* Under the lease: the perfmon clock has been found stopped. set_clock() follows within a tick. */
+void gpmu_device_clock_stopped(struct gpmu_device *gdev);
+
+/* In set_clock(). The first returns false if amdgpu is in RLC safe mode already: then do not exit. */
+bool gpmu_device_enter_safe_mode(struct gpmu_device *gdev);
+void gpmu_device_exit_safe_mode(struct gpmu_device *gdev);
 
 /* Only under the lease. @reg is a byte address. Both return whether the access could be sent. */
 bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value);

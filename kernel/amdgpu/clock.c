@@ -5,9 +5,6 @@
  * the bit ourselves, and again after amdgpu may have cleared it. Whether that
  * is enough without the rest of such a level is unknown.
  */
-#include <linux/io.h>
-#include <linux/pci.h>
-
 #include "amdgpu/internal.h"
 
 #define PROFILING_LEVELS	0xf0	/* AMD_DPM_FORCED_LEVEL_PROFILE_* */
@@ -38,45 +35,29 @@ static void unlock_power(const struct gpmu_amdgpu *amdgpu)
 	up_read(amdgpu->reset_sem);
 }
 
-/* Returns whether that was a change. A dead GPU reads as all ones, and is left alone. */
 static bool set_clock(struct gpmu_device *gdev, bool on)
 {
-	void __iomem *reg = gdev->mmio + gdev->shape.clock_reg;
-	u32 value = pci_channel_offline(gdev->pdev) ? U32_MAX : readl(reg);
-	u32 bit = gdev->shape.clock_bit;
-	/* Safe mode does not nest, and amdgpu stays in it at a profiling level. */
-	bool enter = !*gdev->amdgpu.in_safe_mode;
+	bool changed;
 
-	if (value == U32_MAX || !!(value & bit) == on)
-		return false;
-	if (enter)
-		gpmu_set_safe_mode(&gdev->amdgpu, true);
-	value = readl(reg);
-	writel(on ? value | bit : value & ~bit, reg);
-	if (enter)
-		gpmu_set_safe_mode(&gdev->amdgpu, false);
-	return !!(readl(reg) & bit) == on;
+	gdev->setting_clock = true;
+	changed = gdev->ops->set_clock(gdev->data, on);
+	gdev->setting_clock = false;
+	return changed;
 }
 
 bool gpmu_clock_is_stale(const struct gpmu_device *gdev)
 {
 	const struct gpmu_clock *clock = &gdev->clock;
 
-	return gdev->shape.clock_reg &&
+	return gdev->gates_clock &&
 	       (!clock->held || READ_ONCE(clock->found_stopped) ||
 		clock->resets != atomic_read(gdev->amdgpu.resets) ||
 		clock->power_level != READ_ONCE(*gdev->amdgpu.power_level));
 }
 
-bool gpmu_device_clock_runs(struct gpmu_device *gdev)
+void gpmu_device_clock_stopped(struct gpmu_device *gdev)
 {
-	u32 value;
-
-	if (!gdev->shape.clock_reg || !gpmu_device_read(gdev, gdev->shape.clock_reg, &value) ||
-	    (value & gdev->shape.clock_bit))
-		return true;
 	WRITE_ONCE(gdev->clock.found_stopped, true);
-	return false;
 }
 
 bool gpmu_clock_hold(struct gpmu_device *gdev)

@@ -298,14 +298,22 @@ static struct gpmu_device *new_device(struct pci_dev *pdev)
 	return gdev;
 }
 
-static int identify(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu, struct gpmu_shape *shape,
-		    struct gpmu_identity *id)
+static int find_chip(struct pci_dev *pdev, const struct gpmu_identity *id,
+		     const struct gpmu_chip **chip)
 {
-	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
-	return gpmu_layout_model(pdev, &id->model) ?:
-	       device_ops->recognise(pdev, &id->model, shape) ?:
-	       gpmu_layout_locate(pdev, amdgpu) ?:
-	       gpmu_layout_topology(pdev, amdgpu, &id->model, shape, &id->topology);
+	const char *gfx6 = id->gc_version ? NULL : gpmu_gfx6_name(id->asic_type);
+
+	*chip = gpmu_chip_find(id->gc_version, id->asic_type, pdev->device);
+	if (*chip)
+		return 0;
+	if (gfx6)
+		gpmu_refuse(pdev, "unsupported chip: %s is gfx6, and support begins with gfx7",
+			    gfx6);
+	else
+		gpmu_refuse(pdev, "unsupported chip (device %04x, graphics IP %u.%u.%u)",
+			    pdev->device, id->gc_version >> 16, (u8)(id->gc_version >> 8),
+			    (u8)id->gc_version);
+	return -EOPNOTSUPP;
 }
 
 /* @pdev is locked and fully bound. Nothing here touches a register. */
@@ -313,14 +321,16 @@ static int attach(struct pci_dev *pdev)
 {
 	struct gpmu_device *gdev = find_device(pdev) ?: new_device(pdev);
 	struct gpmu_identity identity;
+	const struct gpmu_chip *chip;
 	struct gpmu_amdgpu amdgpu;
-	struct gpmu_shape shape;
 	void __iomem *mmio;
 	int err;
 
 	if (gdev && gdev->pdev)
 		return 0;
-	err = identify(pdev, &amdgpu, &shape, &identity);
+	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
+	err = gpmu_layout_version(pdev, &identity) ?: find_chip(pdev, &identity, &chip) ?:
+	      gpmu_layout_locate(pdev, &amdgpu) ?: gpmu_layout_topology(pdev, &amdgpu, chip, &identity);
 	if (err)
 		return err;
 
@@ -330,7 +340,7 @@ static int attach(struct pci_dev *pdev)
 		gpmu_refuse(pdev, "no memory to map its registers");
 		return -ENOMEM;
 	}
-	err = device_ops->bound(gdev, pdev, &identity);
+	err = device_ops->bound(gdev, pdev, chip, &identity);
 	if (err) {
 		pci_iounmap(pdev, mmio);
 		return err;
@@ -339,7 +349,7 @@ static int attach(struct pci_dev *pdev)
 	mutex_lock(&gdev->admin_lock);
 	gdev->pdev = pdev;
 	gdev->amdgpu = amdgpu;
-	gdev->shape = shape;
+	gdev->gates_clock = chip->family->controls->gate_cntl;
 	gdev->mmio = mmio;
 	gdev->mmio_size = pci_resource_len(pdev, GPMU_REGISTER_BAR);
 	set_and_wait(gdev, &gdev->bound, true);

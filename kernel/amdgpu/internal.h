@@ -62,7 +62,7 @@ struct gpmu_device {
 	struct mutex admin_lock;
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
-	struct gpmu_shape shape;
+	bool gates_clock;		/* amdgpu runs the perfmon clock only at some power levels */
 	void __iomem *mmio;
 	resource_size_t mmio_size;
 
@@ -86,7 +86,7 @@ struct gpmu_device {
 	struct task_struct *sleeper;	/* NULL once the timer has woken it */
 	bool gfx_kept_on;		/* we have a GFXOFF reference */
 	unsigned long gfx_asked, gfx_delay;	/* of the last refusal, in jiffies */
-	bool leased;
+	bool leased, setting_clock;	/* registers may be accessed while either is set */
 	bool unrestored;		/* there has been a lease, and no last one */
 	bool cleaned_up;
 	int resets_seen;
@@ -95,10 +95,9 @@ struct gpmu_device {
 
 /* layout.c: amdgpu's private structures and functions */
 int gpmu_layout_init(void);
-int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model);
+int gpmu_layout_version(struct pci_dev *pdev, struct gpmu_identity *id);
 int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu);
 void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow);
-void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe);
 bool gpmu_is_mutex(void *at);
 
 /* clock.c. The thread calls the last two without the lease; they fail if amdgpu is busy. */
@@ -108,8 +107,7 @@ bool gpmu_clock_release(struct gpmu_device *gdev);
 
 /* topology.c */
 int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
-			 const struct gpmu_model *model, const struct gpmu_shape *shape,
-			 struct gpmu_topology *topology);
+			 const struct gpmu_chip *chip, struct gpmu_identity *id);
 
 /*
  * lease.c: power and the thread. A GPU that has been woken is let go when the fork

@@ -19,8 +19,8 @@
 
 #define AMDGPU_SRIOV_CAPS_IS_VF	BIT(2)
 #define AMD_APU_IS_RAVEN2	BIT(1)
-#define GC_RAVEN		0x090100
-#define GC_RAVEN2		0x090202
+#define GC_RAVEN		GPMU_GC_VERSION(9, 1, 0)
+#define GC_RAVEN2		GPMU_GC_VERSION(9, 2, 2)
 
 #define UNSET(name, owner, path, type)	.name = GPMU_UNSET,
 struct gpmu_offsets gpmu_at = { AMDGPU_LAYOUT(UNSET) AMDGPU_OPTIONAL_LAYOUT(UNSET) };
@@ -46,12 +46,18 @@ void gpmu_allow_gfxoff(const struct gpmu_amdgpu *amdgpu, bool allow)
 	static_call_cond(gpmu_gfx_off_ctrl)(amdgpu->adev, allow);
 }
 
-void gpmu_set_safe_mode(const struct gpmu_amdgpu *amdgpu, bool safe)
+/* Safe mode does not nest, and amdgpu stays in it at a profiling level. */
+bool gpmu_device_enter_safe_mode(struct gpmu_device *gdev)
 {
-	if (safe)
-		static_call_cond(gpmu_enter_safe_mode)(amdgpu->adev, 0);
-	else
-		static_call_cond(gpmu_exit_safe_mode)(amdgpu->adev, 0);
+	if (*gdev->amdgpu.in_safe_mode)
+		return false;
+	static_call_cond(gpmu_enter_safe_mode)(gdev->amdgpu.adev, 0);
+	return true;
+}
+
+void gpmu_device_exit_safe_mode(struct gpmu_device *gdev)
+{
+	static_call_cond(gpmu_exit_safe_mode)(gdev->amdgpu.adev, 0);
 }
 
 /* The caller has pinned amdgpu, so the address stays good. */
@@ -236,7 +242,7 @@ static void *adev_of(struct pci_dev *pdev)
 }
 
 /* @pdev is bound to amdgpu, and locked. */
-int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model)
+int gpmu_layout_version(struct pci_dev *pdev, struct gpmu_identity *id)
 {
 	void *adev = adev_of(pdev);
 
@@ -245,15 +251,15 @@ int gpmu_layout_model(struct pci_dev *pdev, struct gpmu_model *model)
 	if (peek(void *, adev + gpmu_at.pdev) != pdev)
 		return gpmu_layout_mismatch(pdev, "pdev");
 
-	model->asic_type = peek(u32, adev + gpmu_at.asic_type);
+	id->asic_type = peek(u32, adev + gpmu_at.asic_type);
 	/* Later amdgpus append a byte to the version, whatever kernel they are built for. */
-	model->gc_version = peek(u32, adev + gpmu_at.gc_version);
-	if (model->gc_version >> 24)
-		model->gc_version >>= 8;
+	id->gc_version = peek(u32, adev + gpmu_at.gc_version);
+	if (id->gc_version >> 24)
+		id->gc_version >>= 8;
 	/* amdgpu settles the version before it learns that a Raven is a Raven2. */
-	if (model->gc_version == GC_RAVEN &&
+	if (id->gc_version == GC_RAVEN &&
 	    (peek(u64, adev + gpmu_at.apu_flags) & AMD_APU_IS_RAVEN2))
-		model->gc_version = GC_RAVEN2;
+		id->gc_version = GC_RAVEN2;
 	return 0;
 }
 
@@ -262,7 +268,7 @@ static void *optional(void *adev, unsigned int offset)
 	return offset == GPMU_UNSET ? NULL : adev + offset;
 }
 
-/* After gpmu_layout_model() has succeeded. */
+/* After gpmu_layout_version() has succeeded. */
 int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 {
 	void *adev = adev_of(pdev);

@@ -44,7 +44,7 @@ static bool in_bar(const struct gpmu_device *gdev, u32 reg)
 /* On a link that has failed, each access could wait for a timeout or raise another error. */
 static bool reachable(const struct gpmu_device *gdev)
 {
-	return !WARN_ON_ONCE(!gdev->leased) && !pci_channel_offline(gdev->pdev);
+	return !WARN_ON_ONCE(!gdev->leased && !gdev->setting_clock) && !pci_channel_offline(gdev->pdev);
 }
 
 bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value)

@@ -21,10 +21,9 @@ static bool within(u32 value, u32 max)
 }
 
 /* amdgpu numbers the live dies from 0. It folds engines from 4 on into the spare columns. */
-static bool read_cus(void *adev, const struct gpmu_model *model, u32 cus,
-		     struct gpmu_topology *topology)
+static bool read_cus(void *adev, u32 gc_version, u32 cus, struct gpmu_topology *topology)
 {
-	unsigned int fold = GC_MAJOR(model->gc_version) >= 11 ? 2 : 1;
+	unsigned int fold = GC_MAJOR(gc_version) >= 11 ? 2 : 1;
 	u32 (*bitmap)[CU_BITMAP_SIDE][CU_BITMAP_SIDE] = adev + gpmu_at.cu_bitmap;
 	unsigned long xccs = topology->xcc_mask;
 	unsigned int xcc, se, sh, total = 0;
@@ -64,11 +63,11 @@ static void add_doubtful_rbs(struct gpmu_topology *topology, u32 all)
 }
 
 /* On CDNA amdgpu leaves the mask empty, and the count per engine means nothing. */
-static bool read_rbs(void *adev, const struct gpmu_model *model, struct gpmu_topology *topology)
+static bool read_rbs(void *adev, u32 gc_version, struct gpmu_topology *topology)
 {
 	u32 bitmap = peek(u32, adev + gpmu_at.rb_bitmap), per_se = peek(u32, adev + gpmu_at.rbs);
 	unsigned int se, sh, per_sh = per_se / topology->shs;
-	bool doubtful = GC_MAJOR(model->gc_version) >= 11;
+	bool doubtful = GC_MAJOR(gc_version) >= 11;
 
 	if (hweight32(bitmap) != peek(u32, adev + gpmu_at.rb_total))
 		return false;
@@ -108,12 +107,13 @@ static bool every_die_has_cus(const struct gpmu_topology *topology)
 }
 
 int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
-			 const struct gpmu_model *model, const struct gpmu_shape *shape,
-			 struct gpmu_topology *topology)
+			 const struct gpmu_chip *chip, struct gpmu_identity *id)
 {
+	u32 xcc_stride = chip->family->controls->xcc_stride;
+	struct gpmu_topology *topology = &id->topology;
 	void *adev = amdgpu->adev;
 	u32 cus = peek(u32, adev + gpmu_at.cus);
-	u32 tccs = shape->tccs ?: peek(u32, adev + gpmu_at.tccs);
+	u32 tccs = chip->tccs ?: peek(u32, adev + gpmu_at.tccs);
 
 	memset(topology, 0, sizeof(*topology));
 	topology->ses = peek(u32, adev + gpmu_at.ses);
@@ -128,18 +128,17 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 		return gpmu_layout_mismatch(pdev, "tcc_disabled_mask");
 
 	topology->xcc_mask = 1;
-	if (shape->xcc_stride) {
+	if (xcc_stride) {
 		topology->xcc_mask = gpmu_at.xcc_mask == GPMU_UNSET ? 0 :
 				     peek(u16, adev + gpmu_at.xcc_mask);
 		if (!within(topology->xcc_mask, BIT(GPMU_MAX_XCCS) - 1) ||
-		    fls(topology->xcc_mask) * shape->xcc_stride >
-		    pci_resource_len(pdev, GPMU_REGISTER_BAR))
+		    fls(topology->xcc_mask) * xcc_stride > pci_resource_len(pdev, GPMU_REGISTER_BAR))
 			return gpmu_layout_mismatch(pdev, "xcc_mask");
 	}
 
-	if (!read_rbs(adev, model, topology))
+	if (!read_rbs(adev, id->gc_version, topology))
 		return gpmu_layout_mismatch(pdev, "backend_enable_mask");
-	if (!read_cus(adev, model, cus, topology))
+	if (!read_cus(adev, id->gc_version, cus, topology))
 		return gpmu_layout_mismatch(pdev, "cu_info");
 	drop_phantom_rbs(topology);
 	return every_die_has_cus(topology) ? 0 : gpmu_layout_mismatch(pdev, "cu_info");

@@ -2,7 +2,8 @@
 /* Between an event's config and the set of units that it counts. */
 #include "chips/axes.h"
 
-#define AXIS_ROW(axis, name, word, field)	[axis] = { #name, word, field },
+#define AXIS_ROW(axis, name, word, field) \
+	[axis] = { #name, word, field },
 const struct gpmu_axis_info gpmu_axes[GPMU_NR_AXES] = {
 	GPMU_AXES(AXIS_ROW)
 };

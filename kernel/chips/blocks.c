@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* What a chip's blocks offer, whatever has been harvested from one GPU. */
+#include "chips/chips.h"
 #include "chips/families.h"
 
 static const struct gpmu_block *row_of(const struct gpmu_chip *chip, unsigned int id)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The supported chips. Counts are from AMD's PAL, and for CDNA from amdgpu and aqlprofile. */
+#include "chips/chips.h"
 #include "chips/events.h"
 #include "chips/families.h"
 

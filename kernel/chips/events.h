@@ -6,7 +6,7 @@
 #ifndef GPMU_EVENTS_H
 #define GPMU_EVENTS_H
 
-#include "chips/chips.h"
+#include "chips/tables.h"
 
 /* Userspace has its own names, and each alias would cost it a relocation. */
 #ifdef __KERNEL__

@@ -10,7 +10,7 @@
 #ifndef GPMU_FAMILIES_H
 #define GPMU_FAMILIES_H
 
-#include "chips/chips.h"
+#include "chips/tables.h"
 
 extern const struct gpmu_family gpmu_gfx7, gpmu_gfx7_apu, gpmu_kaveri;
 extern const struct gpmu_family gpmu_gfx8, gpmu_gfx8_apu;

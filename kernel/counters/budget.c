@@ -4,9 +4,6 @@
  * often a runqueue locked. So each GPU has a budget: every such read must be paid
  * off with a time without one.
  */
-#include <linux/ktime.h>
-#include <linux/minmax.h>
-
 #include "counters/internal.h"
 
 /* At a microsecond a read, 4% of a CPU. */

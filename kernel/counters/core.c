@@ -1,220 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Keeps the hardware counting what is wanted of it. The counters run freely, so
- * starting or stopping a count that is programmed writes no select.
- *
- * Without the lease a call changes the wanted table, uses the last readings and
- * counts itself in health. The next lease catches up.
- */
-#include <linux/ktime.h>
-#include <linux/percpu.h>
+/* A GPU's counters from creation to destruction: opening vcounters, and the lease's callbacks. */
+#include <linux/slab.h>
 
 #include "counters/internal.h"
 
 /* A tick apart, so enough to wait out an abandoned index on each die in turn. */
 #define RESTORE_TRIES	200
 
-/* Raised from before a lock is taken until after it is dropped: locks have tracepoints. */
-static DEFINE_PER_CPU(unsigned int, recursion);
-
-void gpmu_recursion_enter(void)
-{
-	__this_cpu_inc(recursion);
-}
-
-void gpmu_recursion_exit(void)
-{
-	__this_cpu_dec(recursion);
-}
-
-unsigned long gpmu_counters_lock(struct gpmu_counters *c)
-	__acquires(&c->lock)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	gpmu_recursion_enter();
-	raw_spin_lock(&c->lock);
-	return flags;
-}
-
-void gpmu_counters_unlock(struct gpmu_counters *c, unsigned long flags)
-	__releases(&c->lock)
-{
-	raw_spin_unlock(&c->lock);
-	gpmu_recursion_exit();
-	local_irq_restore(flags);
-}
-
-void gpmu_counters_try(struct gpmu_counters *c, void (*call)(struct gpmu_counters *c, void *data),
-		       void *data)
-{
-	lockdep_assert_irqs_disabled();
-	gpmu_recursion_enter();
-	if (raw_spin_trylock(&c->lock)) {
-		call(c, data);
-		raw_spin_unlock(&c->lock);
-	}
-	gpmu_recursion_exit();
-}
-
-bool gpmu_counters_can_lock(struct gpmu_counters *c)
-{
-	if (!in_nmi() && !this_cpu_read(recursion))
-		return true;
-	atomic64_inc(&c->health.missed_callbacks);
-	return false;
-}
-
-static void mark_stopped(struct gpmu_counters *c)
-{
-	c->needs_restart |= c->running;
-	c->running = false;
-}
-
-static void stop_and_back_off(struct gpmu_counters *c, int err)
-{
-	mark_stopped(c);
-	/* A wrap is our own lateness, and nobody is in our way. */
-	if (err != -EOVERFLOW)
-		gpmu_faults_back_off(&c->faults);
-}
-
-/* After -EAGAIN the counters still run, and the next sweep has all that this one missed. */
-void gpmu_counters_fault(struct gpmu_counters *c, int err)
-{
-	gpmu_fault_report(c, err);
-	if (err != -EAGAIN)
-		stop_and_back_off(c, err);
-}
-
-/* The filter may reach more blocks than is known, so it lasts only while asked for. */
-static u8 wanted_stages(const struct gpmu_counters *c)
-{
-	return c->wanted.stage_users ? c->wanted.stages : GPMU_ALL_STAGES;
-}
-
-static bool is_tested(const struct gpmu_counters *c)
-{
-	return c->self_test_passed || !c->tuning->self_test;
-}
-
-static int run_self_test(struct gpmu_counters *c)
-{
-	int err;
-
-	if (is_tested(c))
-		return 0;
-	err = gpmu_hw_self_test(&c->hw);
-	c->self_test_passed = !err;
-	c->self_test_failed = err == -ENXIO || err == -ENODEV || err == -EIO;
-	return err;
-}
-
-static int program(struct gpmu_counters *c)
-{
-	int err = gpmu_hw_begin(&c->hw);
-
-	if (err)
-		return err;
-	gpmu_hw_program(&c->hw, &c->programmed);
-	err = gpmu_hw_end(&c->hw);
-	c->running = !err;
-	return err;
-}
-
-/* The way leads through the reset state, which clears all counters. */
-static void reprogram(struct gpmu_counters *c)
-{
-	u64 now;
-	int err;
-
-	c->deferred = !gpmu_vcounters_save(c);
-	if (c->deferred) {
-		gpmu_faults_back_off(&c->faults);
-		return;
-	}
-	mark_stopped(c);
-	gpmu_overflow_evict_idle(c);
-	err = run_self_test(c);
-	gpmu_program_lay_out(c, wanted_stages(c));
-	gpmu_readings_clear(c);
-	/* The self-test comes before the first event does. */
-	if (!err && c->wanted.reads)
-		err = program(c);
-
-	now = ktime_get_mono_fast_ns();
-	if (c->needs_restart) {
-		atomic64_add(!err, &c->health.reprograms);
-		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
-	}
-	c->seen_ns = now;
-	c->programmed_ns = now;
-	gpmu_overflow_restart(c, now);
-	c->needs_restart = err;
-	if (err) {
-		gpmu_fault_report(c, err);
-		stop_and_back_off(c, err);
-	} else {
-		atomic64_inc(&c->restarts);
-		c->notify_restart = true;
-	}
-	gpmu_vcounters_restart(c);
-}
-
-static bool needs_programming(const struct gpmu_counters *c)
-{
-	if (!is_tested(c))
-		return true;
-	if (!c->wanted.all_users)
-		return c->running && c->half_full;
-	return !c->running || c->half_full || c->room_made ||
-	       wanted_stages(c) != c->programmed.stages ||
-	       !gpmu_program_serves(&c->programmed, &c->wanted);
-}
-
-/* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
-bool gpmu_counters_sync(struct gpmu_counters *c)
-{
-	c->deferred = needs_programming(c);
-	if (!c->deferred || !gpmu_counters_may_access(c) || !gpmu_faults_may_retry(&c->faults))
-		return false;
-	reprogram(c);
-	return true;
-}
-
-static bool passes_self_test(struct gpmu_counters *c, unsigned int block)
-{
-	/* Another profiler may have spoilt the roll call. */
-	if (c->self_test_passed && gpmu_counters_may_access(c) && !c->needs_restart &&
-	    !gpmu_hw_reaches(&c->hw, block)) {
-		c->self_test_passed = false;
-		reprogram(c);
-	}
-	/* Without a lease there has been no test yet. If it fails later, health will show it. */
-	if (!c->self_test_passed)
-		return !c->self_test_failed;
-	if (gpmu_hw_reaches(&c->hw, block))
-		return true;
-	gpmu_fault_defer_log(c, -ENOLINK);
-	return false;
-}
-
 /* The GPU is in use on its behalf. */
-int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc)
+int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc,
+		       const struct gpmu_spec *spec)
 {
 	unsigned long flags;
 	int err = 0;
 
+	*vc = (struct gpmu_vcounter){ .spec = *spec };
 	INIT_LIST_HEAD(&vc->started);
 	INIT_LIST_HEAD(&vc->requested);
 	gpmu_vcounter_add_member(vc, vc);
 
 	flags = gpmu_counters_lock(c);
 	/* Outside a group, perf shows either as "not supported", and goes on with other GPUs. */
-	if (!passes_self_test(c, vc->spec.claim.block))
+	if (!gpmu_counters_pass_self_test(c, spec->claim.block))
 		err = -ENXIO;
-	else if (gpmu_spec_is_empty(&c->hw, &vc->spec))
+	else if (gpmu_spec_is_empty(c, spec))
 		err = -EINVAL;
 	else
 		list_add(&vc->open, &c->open);
@@ -250,6 +59,15 @@ static void lease_begin(void *data)
 	gpmu_counters_unlock(c, flags);
 }
 
+static void poll_if_due(struct gpmu_counters *c)
+{
+	struct gpmu_sweep sweep = {};
+
+	if (!gpmu_overflow_mark_if_due(c, &sweep))
+		gpmu_windows_mark_if_due(c, &sweep);
+	gpmu_sweep_run(c, &sweep);
+}
+
 static void lease_tick(void *data)
 {
 	struct gpmu_counters *c = data;
@@ -257,9 +75,9 @@ static void lease_tick(void *data)
 	bool restarted;
 
 	if (gpmu_counters_may_access(c))
-		gpmu_hw_watch_index(&c->hw);
-	if (!c->needs_restart && !gpmu_poll_if_due(c))
-		gpmu_windows_poll_if_due(c);
+		gpmu_hw_watch_index(c->hw);
+	if (!c->needs_restart)
+		poll_if_due(c);
 	/* Not for what is newly wanted: another CPU may be half way through adding a group. */
 	if (c->needs_restart || c->half_full || c->deferred)
 		gpmu_counters_sync(c);
@@ -271,7 +89,7 @@ static void lease_tick(void *data)
 	/* The scheduler's callbacks, which may have caused these, can wake nobody. */
 	gpmu_faults_log(c);
 	if (restarted && c->restarted)
-		c->restarted(c);
+		c->restarted(c->data);
 }
 
 /*
@@ -280,15 +98,15 @@ static void lease_tick(void *data)
  */
 static bool restore(struct gpmu_counters *c)
 {
-	if (!c->hw.has_saved)
+	if (!gpmu_hw_needs_stop(c->hw))
 		return true;
 	if (!gpmu_counters_may_access(c))
 		return false;
-	if (!gpmu_hw_begin(&c->hw))
-		gpmu_hw_stop(&c->hw);
-	if (gpmu_hw_end(&c->hw) != -EAGAIN)
+	if (!gpmu_hw_begin(c->hw))
+		gpmu_hw_stop(c->hw);
+	if (gpmu_hw_end(c->hw) != GPMU_FAULT_INDEX_MOVED)
 		return true;
-	gpmu_fault_report(c, -EAGAIN);
+	gpmu_fault_report(c, GPMU_FAULT_INDEX_MOVED);
 	return ++c->restore_tries >= RESTORE_TRIES;
 }
 
@@ -296,11 +114,13 @@ static bool lease_end(void *data, bool last)
 {
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_lock(c);
+	struct gpmu_sweep sweep = {};
 	bool done;
 
 	/* A restore that has failed may have cleared the counters. */
 	if (!c->restore_tries)
-		gpmu_poll(c, true);
+		gpmu_overflow_mark(c, &sweep, true);
+	gpmu_sweep_run(c, &sweep);
 	done = !last || restore(c);
 	c->leased = false;
 	gpmu_counters_unlock(c, flags);
@@ -326,7 +146,7 @@ static void lease_reset(void *data)
 	unsigned long flags = gpmu_counters_lock(c);
 
 	atomic64_inc(&c->health.resets);
-	mark_stopped(c);
+	gpmu_counters_mark_stopped(c);
 	forget_hardware(c);
 	gpmu_counters_sync(c);
 	gpmu_counters_unlock(c, flags);
@@ -349,6 +169,11 @@ static void lease_power_changed(void *data, bool clock_lost)
 	gpmu_counters_unlock(c, flags);
 }
 
+static bool lease_set_clock(void *data, bool on)
+{
+	return gpmu_hw_set_clock(gpmu_counters_hw(data), on);
+}
+
 static void reset_slots(struct gpmu_counters *c)
 {
 	c->needs_restart = false;
@@ -361,7 +186,7 @@ static void lease_stopped(void *data, enum gpmu_stop why)
 	struct gpmu_counters *c = data;
 	unsigned long flags = gpmu_counters_lock(c);
 
-	mark_stopped(c);
+	gpmu_counters_mark_stopped(c);
 	forget_hardware(c);
 	c->restore_tries = 0;
 	if (why == GPMU_UNUSED)
@@ -378,43 +203,68 @@ const struct gpmu_lease_ops gpmu_counters_lease_ops = {
 	.end		= lease_end,
 	.reset		= lease_reset,
 	.power_changed	= lease_power_changed,
+	.set_clock	= lease_set_clock,
 	.stopped	= lease_stopped,
 };
 
-/* @c is all zero. */
-int gpmu_counters_init(struct gpmu_counters *c, struct gpmu_device *gdev,
-		       const struct gpmu_chip *chip, const struct gpmu_topology *topology,
-		       const struct gpmu_tuning *tuning)
+struct gpmu_counters *gpmu_counters_create(struct gpmu_device *gdev, const struct gpmu_chip *chip,
+					   const struct gpmu_topology *topology,
+					   const struct gpmu_tuning *tuning,
+					   void (*restarted)(void *data), void *data)
 {
-	int err = gpmu_hw_init(&c->hw, gdev, chip, topology);
+	struct gpmu_counters *c = kvzalloc(sizeof(*c), GFP_KERNEL);
 
-	if (err)
-		return err;
+	if (!c)
+		return NULL;
+	c->gdev = gdev;
+	c->chip = chip;
 	c->tuning = tuning;
+	c->xcc_mask = topology->xcc_mask;
+	c->restarted = restarted;
+	c->data = data;
 	reset_slots(c);
 	raw_spin_lock_init(&c->lock);
 	gpmu_faults_init(&c->faults);
 	INIT_LIST_HEAD(&c->open);
 	INIT_LIST_HEAD(&c->started);
-	err = gpmu_readings_init(c);
-	if (err)
-		gpmu_counters_destroy(c);
-	return err;
+
+	c->hw = gpmu_hw_create(gdev, chip, topology);
+	if (c->hw && !gpmu_readings_init(c))
+		return c;
+	gpmu_counters_destroy(c);
+	return NULL;
 }
 
 void gpmu_counters_destroy(struct gpmu_counters *c)
 {
 	gpmu_readings_destroy(c);
-	gpmu_hw_destroy(&c->hw);
+	if (c->hw)
+		gpmu_hw_destroy(c->hw);
+	kvfree(c);
+}
+
+const struct gpmu_hw *gpmu_counters_hw(const struct gpmu_counters *c)
+{
+	return c->hw;
+}
+
+const struct gpmu_health *gpmu_counters_health(const struct gpmu_counters *c)
+{
+	return &c->health;
+}
+
+void gpmu_counters_interrupted(struct gpmu_counters *c)
+{
+	atomic64_inc(&c->health.interruptions);
 }
 
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c)
 {
 	/* On each die: the checks of a sweep, and those of programming. */
-	unsigned int id, reads = 0, checks = 12 * hweight_long(c->hw.xcc_mask);
+	unsigned int id, reads = 0, checks = 12 * hweight_long(c->xcc_mask);
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
-		reads += gpmu_block_counters(c->hw.chip, id) *
-			 gpmu_block_reads(c->hw.chip, id, gpmu_hw_whole_units(&c->hw, id));
+		reads += gpmu_block_counters(c->chip, id) *
+			 gpmu_block_reads(c->chip, id, gpmu_hw_whole_units(c->hw, id));
 	return min(reads, c->tuning->max_reads) + checks;
 }

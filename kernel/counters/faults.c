@@ -2,9 +2,6 @@
 /* What follows a sequence that failed: a count in health, a wait, and a line in the log. */
 #include "log.h"
 
-#include <linux/ktime.h>
-#include <linux/minmax.h>
-
 #include "counters/internal.h"
 
 /*
@@ -20,44 +17,49 @@
 #define HEALTH(name)	offsetof(struct gpmu_health, name)
 
 static const struct {
-	int err;
 	size_t health;
 	const char *text;
-} causes[GPMU_NR_FAULTS] = {
-	{ -ENODEV, HEALTH(dead_reads), "its registers read as all ones: it is off, or gone" },
-	{ -ETIME, HEALTH(dead_reads), "SQ did not take its latch in time" },
-	{ -EIO, HEALTH(dead_reads), "a register was out of reach" },
-	{ -EOVERFLOW, HEALTH(possible_wraps), "a 32-bit counter wrapped before it was read" },
-	{ -ENXIO, HEALTH(failed_self_tests),
-	  "self-test failed: its cycle counters stand still; run \"amdgpu-perf doctor\"" },
-	{ -ENOLINK, HEALTH(failed_self_tests),
-	  "self-test failed: some CUs or L2 channels do not answer to their index, or an event's units are all fused off, so it cannot count" },
-	{ -ENODATA, HEALTH(closed_window),
-	  "closed window: a busy block counted nothing, so its events may read too low; see closed_windows/ in sysfs, and count under \"amdgpu-perf hold\"" },
-	{ -EAGAIN, HEALTH(foreign_writes), "somebody else moved GRBM_GFX_INDEX" },
-	{ -ESTALE, HEALTH(foreign_writes),
-	  "somebody else stopped or reprogrammed its counters; to make way for a profiler, write 1 to \"paused\"" },
+} fault_info[GPMU_NR_FAULTS] = {
+	[GPMU_FAULT_DEAD] = { HEALTH(dead_reads),
+		"its registers read as all ones: it is off, or gone" },
+	[GPMU_FAULT_LATCH] = { HEALTH(dead_reads),
+		"SQ did not take its latch in time" },
+	[GPMU_FAULT_ACCESS] = { HEALTH(dead_reads),
+		"a register was out of reach" },
+	[GPMU_FAULT_WRAP] = { HEALTH(possible_wraps),
+		"a 32-bit counter wrapped before it was read" },
+	[GPMU_FAULT_SELF_TEST] = { HEALTH(failed_self_tests),
+		"self-test failed: its cycle counters stand still; run \"amdgpu-perf doctor\"" },
+	[GPMU_FAULT_UNREACHABLE] = { HEALTH(failed_self_tests),
+		"self-test failed: some CUs or L2 channels do not answer to their index, or an event's units are all fused off, so it cannot count" },
+	[GPMU_FAULT_CLOSED_WINDOW] = { HEALTH(closed_window),
+		"closed window: a busy block counted nothing, so its events may read too low; see closed_windows/ in sysfs, and count under \"amdgpu-perf hold\"" },
+	[GPMU_FAULT_INDEX_MOVED] = { HEALTH(foreign_writes),
+		"somebody else moved GRBM_GFX_INDEX" },
+	[GPMU_FAULT_REPROGRAMMED] = { HEALTH(foreign_writes),
+		"somebody else stopped or reprogrammed its counters; to make way for a profiler, write 1 to \"paused\"" },
 };
 
-static unsigned int cause_of(int err)
-{
-	unsigned int cause = 0;
-
-	while (cause < GPMU_NR_FAULTS - 1 && causes[cause].err != err)
-		cause++;
-	return cause;
-}
-
 /* The scheduler's callbacks cannot print, so the line waits for gpmu_faults_log(). */
-void gpmu_fault_defer_log(struct gpmu_counters *c, int err)
+void gpmu_fault_defer_log(struct gpmu_counters *c, enum gpmu_fault fault)
 {
-	set_bit(cause_of(err), &c->faults.unlogged);
+	set_bit(fault, &c->faults.unlogged);
 }
 
-void gpmu_fault_report(struct gpmu_counters *c, int err)
+void gpmu_fault_report(struct gpmu_counters *c, enum gpmu_fault fault)
 {
-	atomic64_inc((void *)&c->health + causes[cause_of(err)].health);
-	gpmu_fault_defer_log(c, err);
+	atomic64_inc((void *)&c->health + fault_info[fault].health);
+	gpmu_fault_defer_log(c, fault);
+}
+
+/* After a fault that has stopped the counters, or made them useless. */
+void gpmu_fault_stop(struct gpmu_counters *c, enum gpmu_fault fault)
+{
+	gpmu_fault_report(c, fault);
+	gpmu_counters_mark_stopped(c);
+	/* A wrap means that we polled too late, so there is no other profiler to wait for. */
+	if (fault != GPMU_FAULT_WRAP)
+		gpmu_faults_back_off(&c->faults);
 }
 
 void gpmu_faults_back_off(struct gpmu_faults *faults)
@@ -85,21 +87,21 @@ void gpmu_faults_reset_backoff(struct gpmu_faults *faults)
 /* Without the GPU's lock. */
 void gpmu_faults_log(struct gpmu_counters *c)
 {
-	unsigned int cause;
+	unsigned int fault;
 
-	for_each_set_bit(cause, &c->faults.unlogged, GPMU_NR_FAULTS)
-		if (test_and_clear_bit(cause, &c->faults.unlogged) &&
-		    __ratelimit(&c->faults.limits[cause]))
-			pr_warn("%s: %s\n", gpmu_device_name(c->hw.gdev), causes[cause].text);
+	for_each_set_bit(fault, &c->faults.unlogged, GPMU_NR_FAULTS)
+		if (test_and_clear_bit(fault, &c->faults.unlogged) &&
+		    __ratelimit(&c->faults.limits[fault]))
+			pr_warn("%s: %s\n", gpmu_device_name(c->gdev), fault_info[fault].text);
 }
 
 void gpmu_faults_init(struct gpmu_faults *faults)
 {
-	unsigned int cause;
+	unsigned int fault;
 
-	for (cause = 0; cause < GPMU_NR_FAULTS; cause++) {
-		ratelimit_state_init(&faults->limits[cause], LOG_INTERVAL, 1);
+	for (fault = 0; fault < GPMU_NR_FAULTS; fault++) {
+		ratelimit_state_init(&faults->limits[fault], LOG_INTERVAL, 1);
 		/* health/ has the number of lines that were left out. */
-		ratelimit_set_flags(&faults->limits[cause], RATELIMIT_MSG_ON_RELEASE);
+		ratelimit_set_flags(&faults->limits[fault], RATELIMIT_MSG_ON_RELEASE);
 	}
 }

@@ -3,7 +3,104 @@
 #ifndef GPMU_COUNTERS_INTERNAL_H
 #define GPMU_COUNTERS_INTERNAL_H
 
-#include "counters/vcounter.h"
+#include <linux/ktime.h>
+#include <linux/minmax.h>
+#include <linux/ratelimit.h>
+#include <linux/spinlock.h>
+
+#include "counters/counters.h"
+
+struct gpmu_faults {
+	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
+	u64 wait_ns;
+	/* These two need no lock. */
+	unsigned long unlogged;	/* causes that are due for the log */
+	struct ratelimit_state limits[GPMU_NR_FAULTS];
+};
+
+/* What one counter of one unit showed when it was last read. */
+struct gpmu_reading {
+	u64 value;
+	u64 unchecked;		/* read by the current sweep */
+	u64 latched_ns;		/* of the value; 0 if it has not been read */
+	bool swept;		/* @unchecked is set */
+};
+
+/* The pace of the counters that have only 32 bits. */
+struct gpmu_narrow {
+	unsigned int readings;	/* that are programmed */
+	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);	/* that have those */
+	u64 polled_ns;
+	u32 polled_cycles;	/* the GPU's, at that time */
+	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
+};
+
+/* A block's witnesses, which window.c explains. Each mask has a bit for a counter. */
+struct gpmu_window {
+	u16 windowed;		/* its own; 0 if none of its events is windowed */
+	u16 busy;		/* one of @busy_block; 0 if none was spare */
+	u8 busy_block;
+	bool precise;		/* all the work that it sees should advance the others */
+	u64 swept_ns;		/* when the busy witness was last read for it */
+	struct gpmu_window_sums {
+		u64 busy, windowed;	/* the witnesses' */
+		u64 events;		/* that of the block's windowed events */
+		bool full;		/* a windowed witness has all its 32 bits set */
+	} dies[GPMU_MAX_XCCS];	/* at the last look */
+};
+
+struct gpmu_counters {
+	/* Fixed */
+	struct gpmu_device *gdev;
+	struct gpmu_hw *hw;
+	const struct gpmu_chip *chip;
+	const struct gpmu_tuning *tuning;
+	const struct gpmu_units *units;		/* by block id */
+	const struct gpmu_unit *const *sweep_order;
+	unsigned int nr_units;
+	unsigned long xcc_mask;
+	void (*restarted)(void *data);
+	void *data;
+
+	struct gpmu_health health;
+
+	/* Guards all below, every vcounter, and every sequence of @hw. */
+	raw_spinlock_t lock;
+	bool leased;
+
+	struct gpmu_slots wanted;
+	struct gpmu_program programmed;
+	bool running;		/* the hardware is counting @programmed */
+	bool needs_restart;	/* it was, and stopped while events were open */
+	bool self_test_passed;	/* since the GPU was last reset, or left to others */
+	bool self_test_failed;
+	bool half_full;		/* a counter must be cleared before it overflows */
+	bool deferred;		/* a reprogramming is needed, and could not be done yet */
+	bool notify_restart;	/* the next tick is to call @restarted */
+	unsigned int restore_tries;	/* failed attempts to put the registers back */
+
+	struct list_head open, started;		/* vcounters */
+	bool late_start;	/* a started one may have had no reading yet */
+	u64 late_retry_ns;	/* when the next attempt to get it one is due */
+	u64 requested_ns;	/* just before vcounters were last read */
+	u64 saved_ns;		/* just before they were last read for a reprogramming */
+	u64 budget_paid_ns;	/* when the budget is out of debt; may be read without the lock */
+
+	struct gpmu_reading *readings[GPMU_NR_BLOCKS];	/* [counter][unit] */
+	u16 *marks;		/* by a unit's position: the counters that the next sweep reads */
+	unsigned long *marked;	/* the positions that have a mark */
+	u64 programmed_ns;
+	u64 seen_ns;		/* the last latch, or start, that is known to be good */
+	u64 polled_ns;		/* the last poll of all counters */
+	struct gpmu_narrow narrow;
+	struct gpmu_window windows[GPMU_NR_BLOCKS];
+	u64 closed_ns[GPMU_NR_BLOCKS];	/* when each window was found closed; 0 if seen open since */
+	DECLARE_BITMAP(lacks_witness, GPMU_NR_BLOCKS);	/* blocks with no counter left for one */
+	bool room_made;		/* a slot has been evicted since, so a witness may fit now */
+	u64 windows_polled_ns;
+
+	struct gpmu_faults faults;
+};
 
 /* The counters that hold a count. */
 #define for_each_counter(id, counter, program)						\
@@ -19,8 +116,8 @@ struct gpmu_sweep {
 	struct gpmu_plan plan;
 	u64 latched_ns;			/* 0 if there was nothing to read */
 	u16 to_check[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
-	u16 checked[GPMU_NR_BLOCKS];
-
+	u16 checked[GPMU_NR_BLOCKS];	/* those that have been, on this die: */
+	unsigned int xcc;
 	bool clock_lost;
 
 	/* For window.c */
@@ -46,72 +143,91 @@ struct gpmu_die_readings {
 	bool full;		/* a unit's 32 bits are all set */
 };
 
-/* sweep.c: the last value of each counter of each unit */
-int gpmu_readings_init(struct gpmu_counters *c);
-void gpmu_readings_destroy(struct gpmu_counters *c);
-void gpmu_readings_clear(struct gpmu_counters *c);
-struct gpmu_total gpmu_readings_total(struct gpmu_counters *c, const struct gpmu_spec *spec);
-struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
-					      unsigned long counters, unsigned int xcc);
-void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
-			 unsigned long xccs);
-void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-		       unsigned int counter, const struct gpmu_spec *spec);
-/* Returns false if the block is out of reach. */
-bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
-		    const struct gpmu_spec *spec);
-/* It has dealt with any error that it returns. */
-int gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+/* Each file calls only those that are listed before it. core.c comes last. */
+
+/* decode.c */
+bool gpmu_spec_is_empty(const struct gpmu_counters *c, const struct gpmu_spec *spec);
+
+/* program.c. The first two leave the program's stages to the caller. */
+void gpmu_program_assign(struct gpmu_program *program, const struct gpmu_slots *slots);
+bool gpmu_program_serves(const struct gpmu_program *program, const struct gpmu_slots *slots);
+/* The counter of @program that has the select's count, or -ENOENT. */
+int gpmu_program_counter(const struct gpmu_program *program, unsigned int block,
+			 const struct gpmu_select *select);
 
 /* budget.c */
 void gpmu_budget_charge(struct gpmu_counters *c, unsigned long reads);
 
-/* counts.c. What a count gains in a time that is doubted stays, but the time is lost. */
-void gpmu_vcounter_doubt(struct gpmu_vcounter *vc, u64 from_ns, u64 until_ns);
-void gpmu_vcounters_doubt(struct gpmu_counters *c, const unsigned long *blocks, u64 from_ns,
-			  u64 until_ns);
-bool gpmu_vcounters_save(struct gpmu_counters *c);
-void gpmu_vcounters_restart(struct gpmu_counters *c);
-void gpmu_vcounters_start_late(struct gpmu_counters *c);
-
-/* overflow.c */
-int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-		       u64 before, u64 value);
-void gpmu_overflow_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
-void gpmu_overflow_resume(struct gpmu_counters *c);
-void gpmu_overflow_evict_idle(struct gpmu_counters *c);
-void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
-void gpmu_poll(struct gpmu_counters *c, bool wide);
-bool gpmu_poll_if_due(struct gpmu_counters *c);
-
-/* window.c */
-void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages);
-bool gpmu_windows_make_room(struct gpmu_counters *c);
-void gpmu_windows_poll_if_due(struct gpmu_counters *c);
-void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
-bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);
-void gpmu_windows_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
-
-/*
- * faults.c. The errors are those of hw.h, -EOVERFLOW, -ENOLINK for a block out of
- * reach, and -ENODATA for a closed window.
- */
+/* faults.c */
 void gpmu_faults_init(struct gpmu_faults *faults);
-void gpmu_fault_report(struct gpmu_counters *c, int err);
-void gpmu_fault_defer_log(struct gpmu_counters *c, int err);
+void gpmu_fault_defer_log(struct gpmu_counters *c, enum gpmu_fault fault);
+void gpmu_fault_report(struct gpmu_counters *c, enum gpmu_fault fault);
+void gpmu_fault_stop(struct gpmu_counters *c, enum gpmu_fault fault);
 void gpmu_faults_log(struct gpmu_counters *c);
 void gpmu_faults_back_off(struct gpmu_faults *faults);
 bool gpmu_faults_may_retry(const struct gpmu_faults *faults);
 void gpmu_faults_reset_backoff(struct gpmu_faults *faults);
 
+/* readings.c */
+int gpmu_readings_init(struct gpmu_counters *c);
+void gpmu_readings_destroy(struct gpmu_counters *c);
+void gpmu_readings_clear(struct gpmu_counters *c);
+struct gpmu_reading *gpmu_reading_at(struct gpmu_counters *c, const struct gpmu_unit *unit,
+				     unsigned int counter);
+struct gpmu_total gpmu_readings_total(struct gpmu_counters *c, const struct gpmu_spec *spec);
+struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
+					      unsigned long counters, unsigned int xcc);
+void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters, unsigned long xccs);
+void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+		       unsigned int counter, const struct gpmu_spec *spec);
+/* Returns false if the spec's units are unreachable. */
+bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep, const struct gpmu_spec *spec);
+
+/* vcounter.c. To doubt a span of time is to keep its events, but to count the time as lost. */
+void gpmu_vcounter_doubt(struct gpmu_vcounter *vc, u64 from_ns, u64 until_ns);
+void gpmu_vcounters_doubt(struct gpmu_counters *c, const unsigned long *blocks, u64 from_ns,
+			  u64 until_ns);
+void gpmu_vcounter_account(struct gpmu_counters *c, struct gpmu_vcounter *vc);
+void gpmu_vcounters_restart(struct gpmu_counters *c);
+
+/* overflow.c */
+enum gpmu_fault gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep,
+				   unsigned int id, u64 before, u64 value);
+void gpmu_overflow_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
+void gpmu_overflow_resume(struct gpmu_counters *c);
+void gpmu_overflow_evict_idle(struct gpmu_counters *c);
+void gpmu_overflow_restart(struct gpmu_counters *c, u64 now);
+void gpmu_overflow_mark(struct gpmu_counters *c, struct gpmu_sweep *sweep, bool wide);
+bool gpmu_overflow_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+
+/* window.c */
+void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages);
+bool gpmu_windows_make_room(struct gpmu_counters *c);
+void gpmu_windows_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+void gpmu_windows_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep);
+
+/* sweep.c. Reads what has been marked, if anything. It has dealt with any fault that it returns. */
+enum gpmu_fault gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep);
+
+/* reprogram.c */
+bool gpmu_counters_sync(struct gpmu_counters *c);
+bool gpmu_counters_pass_self_test(struct gpmu_counters *c, unsigned int block);
+
+/* read.c */
+void gpmu_vcounters_start_late(struct gpmu_counters *c);
+
 /* Whether a sequence may begin. */
 static inline bool gpmu_counters_may_access(const struct gpmu_counters *c)
 {
-	return c->leased && !gpmu_device_is_recovering(c->hw.gdev);
+	return c->leased && !gpmu_device_is_recovering(c->gdev);
 }
 
-/* counters.c */
-void gpmu_counters_fault(struct gpmu_counters *c, int err);
-bool gpmu_counters_sync(struct gpmu_counters *c);
+static inline void gpmu_counters_mark_stopped(struct gpmu_counters *c)
+{
+	c->needs_restart |= c->running;
+	c->running = false;
+}
 
 #endif

@@ -4,9 +4,7 @@
  * decides when the counters are read with nobody asking, and when they are
  * cleared. The figures allow for 64 events a cycle at 2.5 GHz.
  */
-#include <linux/ktime.h>
 #include <linux/math64.h>
-#include <linux/minmax.h>
 
 #include "counters/internal.h"
 
@@ -32,33 +30,28 @@
 #define MIN_STRIDE_NS	(STRIDE / 160)
 #define MAX_STRIDE_NS	(STRIDE / 3)	/* a sudden load is at least one event a cycle */
 
-static bool is_narrow(const struct gpmu_counters *c, unsigned int id)
-{
-	return c->hw.blocks[id]->regs->width <= 32;
-}
-
 /* A witness may fill: it has only to show that it moves. */
 static bool is_polled(const struct gpmu_counters *c, unsigned int id, unsigned int counter,
 		      bool wide)
 {
-	return (wide || is_narrow(c, id)) && gpmu_hw_reaches(&c->hw, id) &&
+	return (wide || c->units[id].narrow) && gpmu_hw_reaches(c->hw, id) &&
 	       !(c->programmed.witnesses[id] & BIT(counter));
 }
 
 /* A counter showed @before, and now shows @value. Nothing is believed until the sweep ends. */
-int gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-		       u64 before, u64 value)
+enum gpmu_fault gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
+				   u64 before, u64 value)
 {
 	/* We never let a counter wrap, so a wide one that fell was reset by somebody else. */
-	if (!is_narrow(c, id)) {
+	if (!c->units[id].narrow) {
 		sweep->half_full |= value >= WIDE_LIMIT;
-		return value < before ? -ESTALE : 0;
+		return value < before ? GPMU_FAULT_REPROGRAMMED : 0;
 	}
 	sweep->narrow++;
 	sweep->peak = max_t(u32, sweep->peak, value);
 	sweep->half_full |= value >= NARROW_LIMIT;
 	sweep->saturated |= value == U32_MAX && before != U32_MAX;
-	return value < before ? -EOVERFLOW : 0;
+	return value < before ? GPMU_FAULT_WRAP : 0;
 }
 
 /* @peak is the highest of all the narrow counters. */
@@ -84,7 +77,7 @@ static bool may_have_wrapped(const struct gpmu_counters *c, u64 now)
 
 	if (now > narrow->polled_ns + STRIDES_TO_WRAP * narrow->stride_ns)
 		return true;
-	if (gpmu_hw_cycles(&c->hw, &cycles))
+	if (gpmu_hw_cycles(c->hw, &cycles))
 		return cycles - narrow->polled_cycles >= CYCLES_TO_WRAP;
 	return now >= narrow->polled_ns + NS_TO_WRAP;
 }
@@ -105,14 +98,13 @@ void gpmu_overflow_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep
 	/* Whoever asked for it, a sweep of them all is a poll. */
 	if (sweep->narrow && sweep->narrow == narrow->readings) {
 		pace(narrow, sweep->peak, c->programmed_ns);
-		gpmu_hw_cycles(&c->hw, &narrow->polled_cycles);
+		gpmu_hw_cycles(c->hw, &narrow->polled_cycles);
 	}
 }
 
 /* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
-void gpmu_poll(struct gpmu_counters *c, bool wide)
+void gpmu_overflow_mark(struct gpmu_counters *c, struct gpmu_sweep *sweep, bool wide)
 {
-	struct gpmu_sweep sweep = {};
 	unsigned int id, counter;
 
 	if (!gpmu_counters_may_access(c))
@@ -123,12 +115,11 @@ void gpmu_poll(struct gpmu_counters *c, bool wide)
 		return;
 	for_each_counter(id, counter, &c->programmed)
 		if (is_polled(c, id, counter, wide))
-			gpmu_mark_counter(c, &sweep, id, counter, NULL);
-	gpmu_sweep_run(c, &sweep);
+			gpmu_mark_counter(c, sweep, id, counter, NULL);
 }
 
 /* Returns whether a poll was due. */
-bool gpmu_poll_if_due(struct gpmu_counters *c)
+bool gpmu_overflow_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	const struct gpmu_narrow *narrow = &c->narrow;
 	u64 now = ktime_get_mono_fast_ns();
@@ -137,7 +128,7 @@ bool gpmu_poll_if_due(struct gpmu_counters *c)
 	if (!wide && !(narrow->readings && c->running &&
 		       now - narrow->polled_ns >= min_t(u64, narrow->stride_ns, NARROW_POLL_NS)))
 		return false;
-	gpmu_poll(c, wide);
+	gpmu_overflow_mark(c, sweep, wide);
 	return true;
 }
 
@@ -161,7 +152,7 @@ void gpmu_overflow_evict_idle(struct gpmu_counters *c)
 		for (i = c->wanted.blocks[id].count; i--;) {
 			struct gpmu_slot *slot = &c->wanted.blocks[id].slot[i];
 
-			if (!slot->users && is_narrow(c, id))
+			if (!slot->users && c->units[id].narrow)
 				gpmu_slots_evict(&c->wanted, id, slot);
 		}
 	}
@@ -182,7 +173,7 @@ void gpmu_overflow_restart(struct gpmu_counters *c, u64 now)
 	bitmap_zero(narrow->blocks, GPMU_NR_BLOCKS);
 	for_each_counter(id, counter, &c->programmed) {
 		if (is_polled(c, id, counter, false)) {
-			narrow->readings += c->hw.units[id].count;
+			narrow->readings += c->units[id].count;
 			__set_bit(id, narrow->blocks);
 		}
 	}

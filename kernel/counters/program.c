@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which counter of its block each slot gets. */
-#include <linux/errno.h>
-#include <linux/string.h>
-
-#include "counters/program.h"
+#include "counters/internal.h"
 
 #define EVEN_COUNTERS	0x5555
 

@@ -12,7 +12,6 @@
  * judged by itself, as each has its own queues.
  */
 #include <linux/bitfield.h>
-#include <linux/ktime.h>
 
 #include "counters/internal.h"
 
@@ -32,7 +31,7 @@ static u16 windowed_counters(const struct gpmu_counters *c, unsigned int id)
 	u16 windowed = 0;
 
 	for_each_set_bit(counter, &counts, GPMU_MAX_COUNTERS)
-		if (gpmu_selector_windowed(c->hw.chip, id, program->selectors[id][counter]))
+		if (gpmu_selector_windowed(c->chip, id, program->selectors[id][counter]))
 			windowed |= BIT(counter);
 	return windowed;
 }
@@ -43,12 +42,12 @@ static int assign_witness(struct gpmu_counters *c, const struct gpmu_role_event 
 	struct gpmu_program *program = &c->programmed;
 	unsigned int id = event->block, counter;
 	unsigned long used = program->used[id];
-	unsigned long spare = gpmu_selector_counters(c->hw.chip, id, event->selector) & ~used;
+	unsigned long spare = gpmu_selector_counters(c->chip, id, event->selector) & ~used;
 
 	for_each_set_bit(counter, &used, GPMU_MAX_COUNTERS)
 		if (program->selectors[id][counter] == event->selector)
 			return counter;
-	if (!spare || !c->hw.units[id].count)
+	if (!spare || !c->units[id].count)
 		return -ENOSPC;
 	counter = __ffs(spare);
 	program->used[id] |= BIT(counter);
@@ -64,7 +63,7 @@ static u16 assign_windowed(struct gpmu_counters *c, unsigned int id)
 	bool complete = true;
 	u16 counters = 0;
 
-	for_each_role_event(event, c->hw.chip, GPMU_WINDOWED_WITNESS) {
+	for_each_role_event(event, c->chip, GPMU_WINDOWED_WITNESS) {
 		int counter;
 
 		if (event->block != id)
@@ -83,7 +82,7 @@ static bool assign_busy(struct gpmu_counters *c, struct gpmu_window *window, enu
 {
 	const struct gpmu_role_event *event;
 
-	for_each_role_event(event, c->hw.chip, role) {
+	for_each_role_event(event, c->chip, role) {
 		int counter = assign_witness(c, event);
 
 		if (counter >= 0) {
@@ -92,7 +91,7 @@ static bool assign_busy(struct gpmu_counters *c, struct gpmu_window *window, enu
 			return true;
 		}
 	}
-	for_each_role_event(event, c->hw.chip, role)
+	for_each_role_event(event, c->chip, role)
 		__set_bit(event->block, c->lacks_witness);
 	return false;
 }
@@ -112,7 +111,7 @@ static void assign_witnesses(struct gpmu_counters *c, unsigned int id, enum gpmu
 /* A stage filter that leaves out compute lets only the waves of draws through. */
 static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 {
-	if (gpmu_block_filtered(c->hw.chip, id) && !(c->programmed.stages & STAGE_CS))
+	if (gpmu_block_filtered(c->chip, id) && !(c->programmed.stages & STAGE_CS))
 		return GPMU_BUSY_DRAWS;
 	return gpmu_block_busy_role(id);
 }
@@ -120,8 +119,8 @@ static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 /* hw/cycles.c says what for. It can be done without, so it makes no block crowded. */
 static void assign_cycles(struct gpmu_counters *c)
 {
-	const struct gpmu_role_event cycles = { .block = c->hw.traits.cycles_block };
-	int counter = c->hw.traits.has_cycles ? assign_witness(c, &cycles) : -ENOENT;
+	int block = gpmu_hw_cycles_block(c->hw);
+	int counter = block < 0 ? block : assign_witness(c, &(struct gpmu_role_event){ .block = block });
 
 	c->programmed.counts_cycles = counter >= 0;
 	c->programmed.cycles_counter = counter;
@@ -196,34 +195,26 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 }
 
 /* Only with precise witnesses: others would cast doubt on most long counts. */
-static void poll_windows(struct gpmu_counters *c, u64 now)
-{
-	struct gpmu_sweep sweep = {};
-	const struct gpmu_vcounter *vc;
-
-	list_for_each_entry(vc, &c->started, started) {
-		unsigned int id = vc->spec.claim.block;
-		const struct gpmu_window *window = &c->windows[id];
-
-		if (!vc->spec.claim.windowed || !window->precise ||
-		    !gpmu_hw_reaches(&c->hw, id) || now - window->swept_ns < POLL_NS / 2)
-			continue;
-		__set_bit(id, sweep.windowed);
-		sweep.plan.xccs = c->hw.xcc_mask;
-		__set_bit(id, sweep.plan.blocks);
-	}
-	gpmu_sweep_run(c, &sweep);
-}
-
-void gpmu_windows_poll_if_due(struct gpmu_counters *c)
+void gpmu_windows_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	u64 now = ktime_get_mono_fast_ns();
+	const struct gpmu_vcounter *vc;
 
 	if (!c->running || !gpmu_counters_may_access(c) ||
 	    now - max(c->windows_polled_ns, c->programmed_ns) < POLL_NS)
 		return;
 	c->windows_polled_ns = now;
-	poll_windows(c, now);
+	list_for_each_entry(vc, &c->started, started) {
+		unsigned int id = vc->spec.claim.block;
+		const struct gpmu_window *window = &c->windows[id];
+
+		if (!vc->spec.claim.windowed || !window->precise ||
+		    !gpmu_hw_reaches(c->hw, id) || now - window->swept_ns < POLL_NS / 2)
+			continue;
+		__set_bit(id, sweep->windowed);
+		sweep->plan.xccs = c->xcc_mask;
+		__set_bit(id, sweep->plan.blocks);
+	}
 }
 
 /* Before the latch. A busy witness costs a read or two for each die. */
@@ -312,11 +303,11 @@ static bool is_counted(const struct gpmu_counters *c, unsigned int id)
 
 static void report_closed(struct gpmu_counters *c, unsigned int id)
 {
-	atomic64_inc(&c->closed_windows[id]);
+	atomic64_inc(&c->health.closed_windows[id]);
 	/* Whoever sees health move looks at the blocks next. */
 	smp_mb__after_atomic();
 	atomic64_inc(&c->health.closed_window);
-	gpmu_fault_defer_log(c, -ENODATA);
+	gpmu_fault_defer_log(c, GPMU_FAULT_CLOSED_WINDOW);
 }
 
 /*

@@ -23,7 +23,7 @@ void gpmu_cycles_restart(struct gpmu_hw *hw, const struct gpmu_program *program)
 }
 
 /* Before the current die is latched, under broadcast. */
-int gpmu_cycles_check(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_cycles_check(struct gpmu_hw *hw)
 {
 	struct gpmu_cycles *cycles = &hw->cycles;
 	u32 ours = cycles->shown[hw->xcc];
@@ -31,7 +31,7 @@ int gpmu_cycles_check(struct gpmu_hw *hw)
 	if (!cycles->reg || !hw->traits.latch_holds)
 		return 0;
 	cycles->shown[hw->xcc] = read_cycles(hw);
-	return test_bit(hw->xcc, &cycles->final) && cycles->shown[hw->xcc] != ours ? -ESTALE : 0;
+	return test_bit(hw->xcc, &cycles->final) && cycles->shown[hw->xcc] != ours ? GPMU_FAULT_REPROGRAMMED : 0;
 }
 
 /* After it. If the value has not changed, the latch may be late, and will change it yet. */
@@ -56,4 +56,9 @@ bool gpmu_hw_cycles(const struct gpmu_hw *hw, u32 *cycles)
 {
 	*cycles = hw->cycles.shown[__ffs(hw->xcc_mask)];
 	return hw->cycles.reg;
+}
+
+int gpmu_hw_cycles_block(const struct gpmu_hw *hw)
+{
+	return hw->traits.has_cycles ? hw->traits.cycles_block : -1;
 }

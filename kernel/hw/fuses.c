@@ -110,7 +110,7 @@ static bool has_fuses(const struct gpmu_hw *hw)
 }
 
 /* Once for each die. That takes the lease, so it cannot be done when amdgpu binds. */
-int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
+enum gpmu_fault gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 {
 	const struct gpmu_controls *controls = hw->controls;
 	struct gpmu_fuses *fuses = &hw->fuses;
@@ -126,7 +126,7 @@ int gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 	arrays = read_fuse(&bank, &controls->array_fuse);
 	backends = read_backends(hw, &bank);
 	if (gpmu_hw_check_index(hw))
-		return hw->err;
+		return hw->fault;
 
 	if (leave_some(hw->tcc_mask, channels))
 		WRITE_ONCE(fuses->absent_channels[xcc], hw->tcc_mask & channels);
@@ -190,6 +190,44 @@ void gpmu_hw_drop_absent(const struct gpmu_hw *hw, struct gpmu_topology *topolog
 				topology->cu_masks[0][se][sh] = 0;
 				topology->rb_masks[se][sh] = 0;
 			}
+		}
+	}
+}
+
+bool gpmu_hw_reads_as_zero(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
+{
+	return gpmu_hw_is_absent(hw, unit) ||
+	       (hw->blocks[unit->block]->instances == GPMU_TCCS &&
+		(hw->traits.zero_channels[unit->xcc] & BIT(unit->instance)));
+}
+
+/* For a block of which every die has a live unit. */
+const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int id,
+					   unsigned int xcc)
+{
+	const struct gpmu_unit *unit = hw->units[id].unit;
+
+	while (unit->xcc != xcc || gpmu_hw_is_absent(hw, unit))
+		unit++;
+	return unit;
+}
+
+/* An absent unit leads no bank, so that registers which only it has are never written. */
+void gpmu_hw_choose_leaders(struct gpmu_hw *hw)
+{
+	unsigned int id, i;
+
+	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
+		u32 led[GPMU_MAX_XCCS] = {};
+
+		for (i = 0; i < hw->units[id].count; i++) {
+			struct gpmu_unit *unit = &hw->units[id].unit[i];
+			u32 bank = BIT(hw->blocks[id]->regs->copies ? unit->instance :
+								      unit->first_set);
+
+			unit->leads_bank = !(led[unit->xcc] & bank) && !gpmu_hw_is_absent(hw, unit);
+			if (unit->leads_bank)
+				led[unit->xcc] |= bank;
 		}
 	}
 }

@@ -4,22 +4,25 @@
 #define GPMU_HW_H
 
 #include <linux/bitmap.h>
-#include <linux/errno.h>
-#include <linux/limits.h>
 
-#include "chips/chips.h"
-#include "hw/fuses.h"
 #include "amdgpu/amdgpu.h"
 
-/* GRBM_GFX_INDEX */
-#define GPMU_INDEX_INSTANCE		GENMASK(7, 0)
-#define GPMU_INDEX_SH			GENMASK(15, 8)
-#define GPMU_INDEX_SE			GENMASK(23, 16)
-#define GPMU_INDEX_ALL_SHS		BIT(29)
-#define GPMU_INDEX_ALL_INSTANCES	BIT(30)
-#define GPMU_INDEX_ALL_SES		BIT(31)
-#define GPMU_INDEX_BROADCAST \
-	(GPMU_INDEX_ALL_SES | GPMU_INDEX_ALL_SHS | GPMU_INDEX_ALL_INSTANCES)
+struct gpmu_hw;
+
+/* Why a sequence failed, or why what it read cannot be trusted. */
+enum gpmu_fault {
+	GPMU_NO_FAULT,
+	GPMU_FAULT_DEAD,		/* the GPU answers with all ones */
+	GPMU_FAULT_LATCH,		/* a latch did not arrive */
+	GPMU_FAULT_ACCESS,		/* an access could not be sent */
+	GPMU_FAULT_WRAP,		/* a 32-bit counter wrapped */
+	GPMU_FAULT_SELF_TEST,		/* the cycle counters stood still in the self-test */
+	GPMU_FAULT_UNREACHABLE,		/* an event's units are absent, or ignore their index */
+	GPMU_FAULT_CLOSED_WINDOW,	/* a busy block counted nothing */
+	GPMU_FAULT_INDEX_MOVED,		/* somebody else moved GRBM_GFX_INDEX */
+	GPMU_FAULT_REPROGRAMMED,	/* somebody else stopped or reprogrammed the counters */
+	GPMU_NR_FAULTS
+};
 
 /* One live copy of a block, or half of one. An axis that the block lacks is 0. */
 struct gpmu_unit {
@@ -29,10 +32,12 @@ struct gpmu_unit {
 			u8 xcc, se, sh, instance;
 		};
 	};
+	u8 block;
+	u16 position;		/* in the sweep order */
+
+	/* Private to this layer */
 	u8 first_set;		/* the registers of its counter 0 */
 	bool leads_bank;	/* no earlier unit of its die has those registers */
-	u8 block;
-	u16 position;		/* in the route */
 	u32 index;		/* the GRBM_GFX_INDEX that reaches it */
 };
 
@@ -44,6 +49,7 @@ static inline bool gpmu_same_scope(const struct gpmu_unit *a, const struct gpmu_
 struct gpmu_units {
 	struct gpmu_unit *unit;
 	unsigned int count;
+	bool narrow;		/* their counters have at most 32 bits */
 };
 
 /* What the counters are set to count. */
@@ -63,113 +69,65 @@ struct gpmu_plan {
 	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
 };
 
-/* What the self-test has learnt. All zero is what is assumed without it. */
-struct gpmu_traits {
-	unsigned int latch_reads;	/* that may pass before a latch shows */
-	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
-	bool latch_holds;		/* LO stands still between latches */
-	bool has_cycles;		/* which this block counts with selector 0: */
-	u8 cycles_block;
-	bool cus_unreachable, channels_unreachable;	/* some do not answer to their index */
-	u32 zero_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
-	bool all_reachable;
-};
-
-/* A die's registers as we found them, in the order that we came to them. */
-struct gpmu_saved {
-	struct gpmu_setting *regs;
-	unsigned int count;
-	unsigned int confirmed;	/* so many are known to have come from the right unit */
-};
-
-/* See cycles.c. */
-struct gpmu_cycles {
-	u32 reg;		/* the counter's LO; 0 if there is none */
-	unsigned long final;	/* the dies whose LO will stay as shown until our next latch */
-	u32 shown[GPMU_MAX_XCCS];
-};
-
-struct gpmu_foreign_index {
-	u32 index;
-	u64 since_ns, seen_ns;
-};
-
-struct gpmu_hw {
-	/* Fixed */
-	struct gpmu_device *gdev;
-	const struct gpmu_chip *chip;
-	const struct gpmu_controls *controls;
-	unsigned long xcc_mask;
-	u32 tcc_mask;
-	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
-	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
-	struct gpmu_unit **sweep_order;	/* all units, so that the index visits each place once */
-	unsigned int nr_units;
-
-	/* The caller serialises all use of these. */
-	struct gpmu_traits traits;
-	struct gpmu_plan plan;
-	int err;		/* that has ended the sequence early */
-	unsigned long reads;	/* of registers, ever */
-	unsigned int xcc;	/* the die whose index this is: */
-	u32 index;
-	bool index_unchecked;	/* we have relied on it since we last looked */
-	unsigned long foreign_xccs;	/* the dies whose index was last seen to be somebody else's */
-	struct gpmu_foreign_index foreign[GPMU_MAX_XCCS];
-	struct gpmu_cycles cycles;
-	u32 stage_cntl;		/* as last written */
-	struct gpmu_fuses fuses;
-	bool has_saved;			/* we may have changed registers, and not yet stopped */
-	u16 touched[GPMU_NR_BLOCKS];	/* the counters whose registers are saved */
-	struct gpmu_saved saved[GPMU_MAX_XCCS];
-	DECLARE_BITMAP(own_latches, GPMU_NR_BLOCKS);
-};
-
-/* units.c */
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_device *gdev, const struct gpmu_chip *chip,
-		 const struct gpmu_topology *topology);
+/* units.c. Returns NULL if there is no memory. */
+struct gpmu_hw *gpmu_hw_create(struct gpmu_device *gdev, const struct gpmu_chip *chip,
+			       const struct gpmu_topology *topology);
 void gpmu_hw_destroy(struct gpmu_hw *hw);
+/* An array by block id. Each block's units are sorted by their numbers, outermost axis first. */
+const struct gpmu_units *gpmu_hw_units(const struct gpmu_hw *hw);
 /* How many units a block has, if the two halves of one count once. */
 unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int block);
+/* The units of all blocks, in the order that needs the fewest writes of GRBM_GFX_INDEX. */
+const struct gpmu_unit *const *gpmu_hw_sweep_order(const struct gpmu_hw *hw, unsigned int *count);
 
-/*
- * selftest.c. The test is a whole sequence, and leaves the counters in the reset
- * state. Besides the errors below, it gives -ENXIO if they do not respond.
- */
-int gpmu_hw_self_test(struct gpmu_hw *hw);
-/* If not, the test could not tell the block's units apart. */
-bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
-/* If so, its selects do not read back. */
+/* fuses.c. Until the fuses are known, the answers of the next two may change. */
+bool gpmu_hw_knows_fuses(const struct gpmu_hw *hw);
+bool gpmu_hw_is_absent(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
+void gpmu_hw_drop_absent(const struct gpmu_hw *hw, struct gpmu_topology *topology);
+
+/* The caller serialises all calls from here on. */
+
+/* Whether the unit is absent, or the self-test found that its selects do not read back. */
 bool gpmu_hw_reads_as_zero(const struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
+/* selftest.c. The test is a whole sequence, and leaves the counters in the reset state. */
+enum gpmu_fault gpmu_hw_self_test(struct gpmu_hw *hw);
+/* False if the test could not tell the block's units apart. */
+bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
+
 /*
- * hw.c. Sequences need the lease, and go between begin() and end(); what they
- * read is worthless unless end() succeeds. The errors are:
- *
- * -ENODEV	the GPU answers with all ones
- * -EAGAIN	somebody else moved the index
- * -ESTALE	somebody else stopped or reprogrammed the counters
- * -ETIME	a latch did not arrive
- * -EIO		an access could not be sent
+ * sequence.c. A sequence is the accesses between begin() and end(), and needs the
+ * lease. What it has read is worthless unless end() finds no fault.
  */
-int gpmu_hw_begin(struct gpmu_hw *hw);
-int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
-int gpmu_hw_end(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_hw_begin(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
+enum gpmu_fault gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
-int gpmu_hw_latch(struct gpmu_hw *hw);
-/* As gpmu_device_clock_runs(), and after the latch. */
-bool gpmu_hw_clock_runs(struct gpmu_hw *hw);
-int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
-			 u16 selector);
+enum gpmu_fault gpmu_hw_latch(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit,
+				     unsigned int counter, u16 selector);
 /* @value holds the last reading. If that is @recent, LO cannot have gone all the way round. */
-int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
-		 bool recent, u64 *value);
+enum gpmu_fault gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+			     bool recent, u64 *value);
+/* Whether we may have changed registers, which gpmu_hw_stop() has yet to put back. */
+bool gpmu_hw_needs_stop(const struct gpmu_hw *hw);
 void gpmu_hw_stop(struct gpmu_hw *hw);
 
-/* index.c. A whole sequence, for every tick: it takes back an index that has been abandoned. */
+/* clock.c. Call this after the latch. A clock that has stopped is started again within a tick. */
+bool gpmu_hw_clock_runs(struct gpmu_hw *hw);
+/* For the lease's set_clock(). It uses only what is fixed, and need not be serialised. */
+bool gpmu_hw_set_clock(const struct gpmu_hw *hw, bool on);
+
+/* index.c. How many registers have ever been read. */
+unsigned long gpmu_hw_reads(const struct gpmu_hw *hw);
+/* Whether some die's GRBM_GFX_INDEX was last seen in somebody else's use. */
+bool gpmu_hw_has_foreign_index(const struct gpmu_hw *hw);
+/* A whole sequence, for every tick. It makes such an index broadcast once it is abandoned. */
 void gpmu_hw_watch_index(struct gpmu_hw *hw);
 
-/* cycles.c. The low bits of the GPU's cycles at the last latch; returns whether they are counted. */
+/* cycles.c. The block whose selector 0 the self-test saw counting cycles; negative if none. */
+int gpmu_hw_cycles_block(const struct gpmu_hw *hw);
+/* Gives the low bits of the GPU's cycles at the last latch. Returns whether they are counted. */
 bool gpmu_hw_cycles(const struct gpmu_hw *hw, u32 *cycles);
 
 #endif

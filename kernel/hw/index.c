@@ -25,11 +25,11 @@ static u32 fetch(struct gpmu_hw *hw, u32 address)
 {
 	u32 value = U32_MAX;
 
-	if (hw->err)
+	if (hw->fault)
 		return value;
 	hw->reads++;
 	if (!gpmu_device_read(hw->gdev, address, &value))
-		hw->err = -EIO;
+		hw->fault = GPMU_FAULT_ACCESS;
 	return value;
 }
 
@@ -47,22 +47,22 @@ static bool is_abandoned_index(struct gpmu_hw *hw, u32 index)
 }
 
 /* A few writers of the index take no lock. Look before our next write hides theirs. */
-int gpmu_hw_check_index(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_check_index(struct gpmu_hw *hw)
 {
 	u32 index;
 
-	if (hw->err || !hw->index_unchecked)
-		return hw->err;
+	if (hw->fault || !hw->index_unchecked)
+		return hw->fault;
 	hw->index_unchecked = false;
 	index = fetch(hw, index_address(hw));
 	if (index == U32_MAX) {
-		hw->err = hw->err ?: -ENODEV;
+		hw->fault = hw->fault ?: GPMU_FAULT_DEAD;
 	} else if (index != hw->index) {
-		hw->err = -EAGAIN;
+		hw->fault = GPMU_FAULT_INDEX_MOVED;
 		if (index != GPMU_INDEX_BROADCAST)
 			is_abandoned_index(hw, index);
 	}
-	return hw->err;
+	return hw->fault;
 }
 
 /* All ones may be a full counter, an open mask, or a dead GPU. The index tells. */
@@ -80,8 +80,8 @@ u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address)
 
 void gpmu_hw_set(struct gpmu_hw *hw, u32 address, u32 value)
 {
-	if (!hw->err && !gpmu_device_write(hw->gdev, address, value))
-		hw->err = -EIO;
+	if (!hw->fault && !gpmu_device_write(hw->gdev, address, value))
+		hw->fault = GPMU_FAULT_ACCESS;
 }
 
 static void move_index(struct gpmu_hw *hw, u32 index)
@@ -101,16 +101,16 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 {
 	u32 index;
 
-	if (hw->err)
+	if (hw->fault)
 		return;
 	hw->xcc = xcc;
 	hw->index = GPMU_INDEX_BROADCAST;
 	hw->index_unchecked = false;
 	index = fetch(hw, index_address(hw));
 	if (index == U32_MAX) {
-		hw->err = hw->err ?: -ENODEV;
+		hw->fault = hw->fault ?: GPMU_FAULT_DEAD;
 	} else if (index != GPMU_INDEX_BROADCAST && !is_abandoned_index(hw, index)) {
-		hw->err = -EAGAIN;
+		hw->fault = GPMU_FAULT_INDEX_MOVED;
 	} else {
 		hw->index = index;
 		__clear_bit(xcc, &hw->foreign_xccs);
@@ -118,12 +118,12 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 }
 
 /* Even a GPU that seems dead gets this write, which is posted: it may be only deaf for now. */
-int gpmu_hw_leave_die(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_leave_die(struct gpmu_hw *hw)
 {
-	if (gpmu_hw_check_index(hw) != -EAGAIN && hw->index != GPMU_INDEX_BROADCAST)
+	if (gpmu_hw_check_index(hw) != GPMU_FAULT_INDEX_MOVED && hw->index != GPMU_INDEX_BROADCAST)
 		gpmu_device_write(hw->gdev, index_address(hw), GPMU_INDEX_BROADCAST);
 	hw->index = GPMU_INDEX_BROADCAST;
-	return hw->err;
+	return hw->fault;
 }
 
 void gpmu_hw_set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
@@ -135,11 +135,32 @@ void gpmu_hw_set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index)
 	move_index(hw, index);
 }
 
-int gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc)
+/* The unit is on the current die. */
+struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit)
 {
-	hw->err = 0;
+	const struct gpmu_block_regs *regs = hw->blocks[unit->block]->regs;
+
+	return (struct gpmu_bank){
+		.hw		= hw,
+		.block		= hw->blocks[unit->block],
+		.sets		= &regs->sets[unit->first_set],
+		.offset		= gpmu_hw_die_offset(hw) +
+				  (regs->copies ? regs->copies[unit->instance] : 0),
+		.instance	= unit->instance,
+	};
+}
+
+struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
+{
+	gpmu_hw_set_index(hw, unit->xcc, unit->index);
+	return gpmu_hw_bank(hw, unit);
+}
+
+enum gpmu_fault gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc)
+{
+	hw->fault = 0;
 	enter_die(hw, xcc);
-	return hw->err;
+	return hw->fault;
 }
 
 /* A read for each die whose index was last seen to be somebody else's. */
@@ -149,10 +170,20 @@ void gpmu_hw_watch_index(struct gpmu_hw *hw)
 	unsigned int xcc;
 
 	for_each_set_bit(xcc, &xccs, GPMU_MAX_XCCS) {
-		if (gpmu_hw_enter_first_die(hw, xcc) == -ENODEV) {
+		if (gpmu_hw_enter_first_die(hw, xcc) == GPMU_FAULT_DEAD) {
 			hw->foreign_xccs = 0;
 			return;
 		}
 		gpmu_hw_leave_die(hw);
 	}
+}
+
+bool gpmu_hw_has_foreign_index(const struct gpmu_hw *hw)
+{
+	return hw->foreign_xccs;
+}
+
+unsigned long gpmu_hw_reads(const struct gpmu_hw *hw)
+{
+	return hw->reads;
 }

@@ -3,7 +3,93 @@
 #ifndef GPMU_HW_INTERNAL_H
 #define GPMU_HW_INTERNAL_H
 
+#include <linux/limits.h>
+
 #include "hw/hw.h"
+
+/* GRBM_GFX_INDEX */
+#define GPMU_INDEX_INSTANCE		GENMASK(7, 0)
+#define GPMU_INDEX_SH			GENMASK(15, 8)
+#define GPMU_INDEX_SE			GENMASK(23, 16)
+#define GPMU_INDEX_ALL_SHS		BIT(29)
+#define GPMU_INDEX_ALL_INSTANCES	BIT(30)
+#define GPMU_INDEX_ALL_SES		BIT(31)
+#define GPMU_INDEX_BROADCAST \
+	(GPMU_INDEX_ALL_SES | GPMU_INDEX_ALL_SHS | GPMU_INDEX_ALL_INSTANCES)
+
+/* Arrays and backends are numbered through the chip, as the fuses of gfx11 number them. */
+struct gpmu_fuses {
+	/* Fixed */
+	u8 shs, rbs;				/* in an engine, and in an array */
+	u32 arrays, backends;			/* those that the topology lists */
+
+	/* Written once under the lease; the masks may be read without it. */
+	unsigned long read;			/* a bit for each die */
+	u32 absent_channels[GPMU_MAX_XCCS];	/* of tcc_mask */
+	u32 absent_arrays, absent_backends;
+};
+
+/* What the self-test has learnt. All zero is what is assumed without it. */
+struct gpmu_traits {
+	unsigned int latch_reads;	/* that may pass before a latch shows */
+	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
+	bool latch_holds;		/* LO stands still between latches */
+	bool has_cycles;		/* which this block counts with selector 0: */
+	u8 cycles_block;
+	bool cus_unreachable, channels_unreachable;	/* some do not answer to their index */
+	u32 zero_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
+	bool all_reachable;
+};
+
+/* A die's registers as we found them, in the order that we came to them. */
+struct gpmu_saved {
+	struct gpmu_setting *regs;
+	unsigned int count;
+	unsigned int confirmed;	/* so many are known to have come from the right unit */
+};
+
+/* See cycles.c. */
+struct gpmu_cycles {
+	u32 reg;		/* the counter's LO; 0 if there is none */
+	unsigned long final;	/* the dies whose LO will stay as shown until our next latch */
+	u32 shown[GPMU_MAX_XCCS];
+};
+
+struct gpmu_foreign_index {
+	u32 index;
+	u64 since_ns, seen_ns;
+};
+
+struct gpmu_hw {
+	/* Fixed */
+	struct gpmu_device *gdev;
+	const struct gpmu_chip *chip;
+	const struct gpmu_controls *controls;
+	unsigned long xcc_mask;
+	u32 tcc_mask;
+	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
+	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
+	struct gpmu_unit **sweep_order;	/* all units, so that the index visits each place once */
+	unsigned int nr_units;
+
+	/* The caller serialises all use of these. */
+	struct gpmu_traits traits;
+	struct gpmu_plan plan;
+	enum gpmu_fault fault;	/* that has ended the sequence early */
+	unsigned long reads;	/* of registers, ever */
+	unsigned int xcc;	/* the die whose index this is: */
+	u32 index;
+	bool index_unchecked;	/* we have relied on it since we last looked */
+	unsigned long foreign_xccs;	/* the dies whose index was last seen to be somebody else's */
+	struct gpmu_foreign_index foreign[GPMU_MAX_XCCS];
+	struct gpmu_cycles cycles;
+	u32 stage_cntl;		/* as last written */
+	struct gpmu_fuses fuses;
+	bool has_saved;			/* we may have changed registers, and not yet stopped */
+	u16 touched[GPMU_NR_BLOCKS];	/* the counters whose registers are saved */
+	struct gpmu_saved saved[GPMU_MAX_XCCS];
+	DECLARE_BITMAP(own_latches, GPMU_NR_BLOCKS);
+};
 
 /* The registers of a block's counters, as one unit sees them. */
 struct gpmu_bank {
@@ -23,11 +109,11 @@ struct gpmu_scheme_ops {
 	/* The counters in @used are to count from zero, at once or when CP starts them. */
 	void (*program)(const struct gpmu_bank *bank, unsigned long used, const u16 *selectors);
 	/* NULL if CP's latch serves, or the results are live. */
-	int (*latch)(const struct gpmu_bank *bank);
+	enum gpmu_fault (*latch)(const struct gpmu_bank *bank);
 	/* Is the counter still set as we left it? */
-	int (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
+	enum gpmu_fault (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
 	/* @value holds the last reading. */
-	int (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
+	enum gpmu_fault (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
 	/* So that its selects may be written. NULL if CP's reset state serves, or they always may. */
 	void (*reset)(const struct gpmu_bank *bank);
 };
@@ -47,39 +133,42 @@ extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequence
 #define GPMU_CLOCK_ON		1
 
 /* selects.c. If @sampled, we left SAMPLE_ENABLE set, and only a restart clears it. */
-int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
-int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
+enum gpmu_fault gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
+enum gpmu_fault gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
 
 /* index.c. An address includes the die's offset. */
 u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address);
 void gpmu_hw_set(struct gpmu_hw *hw, u32 address, u32 value);
-int gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc);
+enum gpmu_fault gpmu_hw_enter_first_die(struct gpmu_hw *hw, unsigned int xcc);
 void gpmu_hw_set_index(struct gpmu_hw *hw, unsigned int xcc, u32 index);
-int gpmu_hw_check_index(struct gpmu_hw *hw);
-int gpmu_hw_leave_die(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_hw_check_index(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_hw_leave_die(struct gpmu_hw *hw);
+struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+/* Points the index at the unit, and returns its bank. */
+struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
 
 /* cycles.c */
 void gpmu_cycles_restart(struct gpmu_hw *hw, const struct gpmu_program *program);
-int gpmu_cycles_check(struct gpmu_hw *hw);
+enum gpmu_fault gpmu_cycles_check(struct gpmu_hw *hw);
 void gpmu_cycles_note(struct gpmu_hw *hw);
 void gpmu_cycles_forget(struct gpmu_hw *hw);
 
-/* hw.c. To visit a unit is to point the index at it. */
-struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit);
-struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit);
+/* fuses.c */
+void gpmu_fuses_init(struct gpmu_hw *hw, const struct gpmu_topology *topology);
+enum gpmu_fault gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc);
+void gpmu_hw_choose_leaders(struct gpmu_hw *hw);
+const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int block,
+					   unsigned int xcc);
+
+/* sequence.c */
 void gpmu_hw_after_sample(struct gpmu_hw *hw);
 void gpmu_hw_reset(struct gpmu_hw *hw);
 
 /* saved.c */
 int gpmu_saved_init(struct gpmu_hw *hw);
-int gpmu_hw_save(struct gpmu_hw *hw, const u16 *used);
+enum gpmu_fault gpmu_hw_save(struct gpmu_hw *hw, const u16 *used);
 void gpmu_hw_restore(struct gpmu_hw *hw);
 void gpmu_saved_forget(struct gpmu_hw *hw);
-
-/* units.c */
-bool gpmu_block_is_in_cus(const struct gpmu_block *block);
-const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int block,
-					   unsigned int xcc);
 
 static inline u32 gpmu_hw_die_offset(const struct gpmu_hw *hw)
 {
@@ -96,13 +185,13 @@ static inline void bank_write(const struct gpmu_bank *bank, u32 reg, u32 value)
 	gpmu_hw_set(bank->hw, bank->offset + reg, value);
 }
 
-static inline int bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask, u32 expected)
+static inline enum gpmu_fault bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask, u32 expected)
 {
 	u32 value = bank_read(bank, reg);
 
 	if (value == U32_MAX)
-		return -ENODEV;
-	return (value & mask) == expected ? 0 : -ESTALE;
+		return GPMU_FAULT_DEAD;
+	return (value & mask) == expected ? 0 : GPMU_FAULT_REPROGRAMMED;
 }
 
 static inline u32 bank_selector_mask(const struct gpmu_bank *bank)
@@ -111,10 +200,10 @@ static inline u32 bank_selector_mask(const struct gpmu_bank *bank)
 }
 
 /* No counter is left running for long enough to fill HI. */
-static inline int bank_join(const struct gpmu_bank *bank, u32 lo, u32 hi, u64 *value)
+static inline enum gpmu_fault bank_join(const struct gpmu_bank *bank, u32 lo, u32 hi, u64 *value)
 {
 	*value = ((u64)hi << 32 | lo) & GENMASK_ULL(bank->block->regs->width - 1, 0);
-	return hi == U32_MAX ? -ENODEV : 0;
+	return hi == U32_MAX ? GPMU_FAULT_DEAD : 0;
 }
 
 #endif

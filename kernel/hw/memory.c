@@ -7,7 +7,7 @@
 
 #include "hw/internal.h"
 
-static int read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault read_running(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	return gpmu_read_hi(bank, counter, bank_read(bank, bank->sets[counter].lo), value);
 }
@@ -21,8 +21,8 @@ static void write_selects(const struct gpmu_bank *bank, unsigned long used, cons
 		bank_write(bank, bank->sets[counter].select, selectors[counter] | enable);
 }
 
-static int check_enables(const struct gpmu_bank *bank, unsigned int counter, u16 selector,
-			 u32 enable, u32 block_enable)
+static enum gpmu_fault check_enables(const struct gpmu_bank *bank, unsigned int counter, u16 selector,
+				     u32 enable, u32 block_enable)
 {
 	return bank_expect(bank, bank->block->regs->control, block_enable, block_enable) ?:
 	       bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank) | enable,
@@ -41,12 +41,12 @@ static void cfg_program(const struct gpmu_bank *bank, unsigned long used, const 
 	bank_write(bank, bank->block->regs->control, RSLT_ENABLE_ANY);
 }
 
-static int cfg_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault cfg_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
 {
 	return check_enables(bank, counter, selector, CFG_ENABLE, RSLT_ENABLE_ANY);
 }
 
-static int cfg_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault cfg_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	bank_write(bank, bank->block->regs->control, RSLT_ENABLE_ANY | counter);
 	return read_running(bank, counter, value);
@@ -72,7 +72,7 @@ static void umc_program(const struct gpmu_bank *bank, unsigned long used, const 
 	bank_write(bank, bank->block->regs->control, UMC_MONITOR);
 }
 
-static int umc_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault umc_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
 {
 	return check_enables(bank, counter, selector, UMC_ENABLE, UMC_MONITOR);
 }
@@ -108,14 +108,14 @@ static void packed_program(const struct gpmu_bank *bank, unsigned long used, con
 	bank_write(bank, bank->block->regs->control, enable);
 }
 
-static int packed_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault packed_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
 {
 	return bank_expect(bank, bank->block->regs->control,
 			   pack(bank, counter, bank_selector_mask(bank), PACKED_ENABLE),
 			   pack(bank, counter, selector, PACKED_ENABLE));
 }
 
-static int packed_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault packed_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	*value = bank_read(bank, bank->sets[counter].lo);
 	return 0;
@@ -163,21 +163,21 @@ static void sequencer_program(const struct gpmu_bank *bank, unsigned long used,
 }
 
 /* Either channel of any tile will do. All ones is a valid SEQ_CTL, but not a CNTL_1. */
-static int sequencer_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault sequencer_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
 {
 	u32 low = bank_read(bank, bank->sets->select) & SEQ_LOW(counter, U32_MAX);
 
 	return bank_expect(bank, bank->sets->select1, SEQ_HIGH(counter, 0x1f) | SEQ_PAUSE,
 			   SEQ_HIGH(counter, selector)) ?:
-	       low == SEQ_LOW(counter, selector) ? 0 : -ESTALE;
+	       low == SEQ_LOW(counter, selector) ? 0 : GPMU_FAULT_REPROGRAMMED;
 }
 
-static int sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	u32 window = bank->block->regs->window, found = bank_read(bank, window);
 
 	if (found == U32_MAX)
-		return -ENODEV;
+		return GPMU_FAULT_DEAD;
 	bank_write(bank, window, u32_replace_bits(found, bank->instance / 2, MCD_READ_TILE));
 	*value = bank_read(bank, bank->sets[counter].lo);
 	/* Even if the sequence has just ended. */

@@ -68,7 +68,7 @@ static void save(struct gpmu_hw *hw, const struct gpmu_unit *unit, u32 reg)
 			return;
 	gpmu_hw_address_unit(hw, unit);
 	value = gpmu_hw_get(hw, address);
-	if (!hw->err)
+	if (!hw->fault)
 		saved->regs[saved->count++] = (struct gpmu_setting){ address, value };
 }
 
@@ -95,18 +95,18 @@ static void save_counters(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsi
 }
 
 /* What was read since the last call is kept only if the index has stayed where we put it. */
-static int confirm(struct gpmu_hw *hw)
+static enum gpmu_fault confirm(struct gpmu_hw *hw)
 {
 	struct gpmu_saved *saved = &hw->saved[hw->xcc];
-	int err = gpmu_hw_check_index(hw);
+	enum gpmu_fault fault = gpmu_hw_check_index(hw);
 
-	if (err)
+	if (fault)
 		saved->count = saved->confirmed;
 	saved->confirmed = saved->count;
-	return err;
+	return fault;
 }
 
-static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
+static enum gpmu_fault save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
 {
 	static const u8 staged[GPMU_STAGE_CNTLS] = { AMDGPU_PERF_BLOCK_SQ, AMDGPU_PERF_BLOCK_SQG };
 	const struct gpmu_unit *grbm = gpmu_hw_first_unit(hw, AMDGPU_PERF_BLOCK_GRBM, xcc);
@@ -118,7 +118,7 @@ static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
 	if (controls->clock_cntl) {
 		save(hw, grbm, controls->clock_cntl);
 		if (confirm(hw))
-			return hw->err;
+			return hw->fault;
 		bank_write(&bank, controls->clock_cntl, GPMU_CLOCK_ON);
 	}
 	save(hw, grbm, controls->perfmon_cntl);
@@ -145,11 +145,11 @@ static int save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 *used)
  * Before the counters in @used, which has a mask for each block, are written. If
  * this fails they must not be. It makes no access unless one of them is new.
  */
-int gpmu_hw_save(struct gpmu_hw *hw, const u16 *used)
+enum gpmu_fault gpmu_hw_save(struct gpmu_hw *hw, const u16 *used)
 {
 	bool needed = false;
 	unsigned int xcc, id;
-	int err;
+	enum gpmu_fault fault;
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		needed |= used[id] & ~hw->touched[id];
@@ -158,9 +158,9 @@ int gpmu_hw_save(struct gpmu_hw *hw, const u16 *used)
 
 	hw->has_saved = true;
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS) {
-		err = gpmu_hw_read_fuses(hw, xcc) ?: save_die(hw, xcc, used);
-		if (err)
-			return err;
+		fault = gpmu_hw_read_fuses(hw, xcc) ?: save_die(hw, xcc, used);
+		if (fault)
+			return fault;
 	}
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		hw->touched[id] |= used[id];

@@ -6,14 +6,14 @@
 #include "hw/internal.h"
 
 /* Copy every counter to its LO and HI, at one instant; they keep counting. */
-int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled)
+enum gpmu_fault gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled)
 {
 	u32 sample = sampled ? GPMU_PERFMON_SAMPLE : 0;
 	/* Look first: our write would restart them, and hide that they had stopped. */
-	int err = bank_expect(bank, reg, GPMU_PERFMON_STATE | sample, GPMU_PERFMON_COUNT | sample);
+	enum gpmu_fault fault = bank_expect(bank, reg, GPMU_PERFMON_STATE | sample, GPMU_PERFMON_COUNT | sample);
 
-	if (err)
-		return err;
+	if (fault)
+		return fault;
 	/* Whether the bit acts when written or when it rises is unknown, so do both. */
 	bank_write(bank, reg, GPMU_PERFMON_COUNT);
 	bank_write(bank, reg, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
@@ -24,17 +24,17 @@ int gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled)
  * @value holds the last reading, and @lo has just been read. Results may be
  * live, so if HI has moved while LO was high, a carry may have come in between.
  */
-int gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value)
+enum gpmu_fault gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value)
 {
 	const struct gpmu_reg_set *regs = &bank->sets[counter];
 	unsigned int tries = 3;
 
 	for (;;) {
 		u64 before = *value;
-		int err = bank_join(bank, lo, bank_read(bank, regs->hi), value);
+		enum gpmu_fault fault = bank_join(bank, lo, bank_read(bank, regs->hi), value);
 
-		if (err || !upper_32_bits(*value ^ before) || !(lo & BIT(31)) || !--tries)
-			return err;
+		if (fault || !upper_32_bits(*value ^ before) || !(lo & BIT(31)) || !--tries)
+			return fault;
 		lo = bank_read(bank, regs->lo);
 	}
 }
@@ -57,12 +57,12 @@ static void selects_program(const struct gpmu_bank *bank, unsigned long used, co
 	}
 }
 
-static int selects_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault selects_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
 {
 	return bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank), selector);
 }
 
-static int selects_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault selects_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
 {
 	const struct gpmu_reg_set *regs = &bank->sets[counter];
 	u32 lo = bank_read(bank, regs->lo);
@@ -92,7 +92,7 @@ static void own_state_program(const struct gpmu_bank *bank, unsigned long used,
 	bank_write(bank, bank->block->regs->control, GPMU_PERFMON_COUNT);
 }
 
-static int own_state_latch(const struct gpmu_bank *bank)
+static enum gpmu_fault own_state_latch(const struct gpmu_bank *bank)
 {
 	return gpmu_perfmon_latch(bank, bank->block->regs->control, false);
 }

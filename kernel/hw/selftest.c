@@ -19,19 +19,19 @@ static const struct gpmu_program count_cycles = {
 	.used	= { [AMDGPU_PERF_BLOCK_CPC] = BIT(0), [AMDGPU_PERF_BLOCK_GRBM] = BIT(0) },
 };
 
-/* Returns how many reads after a latch still showed the old count, or -ENXIO if all did. */
+/* Returns how many reads after a latch still showed the old count, or -1 if all did. */
 static int time_latch(struct gpmu_hw *hw, const struct gpmu_bank *bank)
 {
 	u32 before = bank_read(bank, bank->sets->lo);
 	int reads;
 
 	if (gpmu_perfmon_latch(bank, hw->controls->perfmon_cntl, false))
-		return -ENXIO;
+		return -1;
 	gpmu_hw_after_sample(hw);
 	for (reads = 0; reads < MAX_LATCH_READS; reads++)
 		if (bank_read(bank, bank->sets->lo) != before)
 			return reads;
-	return -ENXIO;
+	return -1;
 }
 
 static void note_traits(struct gpmu_hw *hw, const struct gpmu_bank *bank, unsigned int latch_reads)
@@ -47,7 +47,7 @@ static void note_traits(struct gpmu_hw *hw, const struct gpmu_bank *bank, unsign
 	traits->cycles_block = bank->block->id;
 }
 
-static int test_die(struct gpmu_hw *hw, unsigned int xcc)
+static enum gpmu_fault test_die(struct gpmu_hw *hw, unsigned int xcc)
 {
 	unsigned int i;
 
@@ -58,12 +58,12 @@ static int test_die(struct gpmu_hw *hw, unsigned int xcc)
 		/* The first latch proves nothing: LO held whatever was there before. */
 		time_latch(hw, &bank);
 		reads = time_latch(hw, &bank);
-		if (reads >= 0 && !hw->err) {
+		if (reads >= 0 && !hw->fault) {
 			note_traits(hw, &bank, reads);
 			return 0;
 		}
 	}
-	return -ENXIO;
+	return GPMU_FAULT_SELF_TEST;
 }
 
 /* Whether a unit is absent from before a live one of the same scope. */
@@ -141,44 +141,39 @@ static bool probe_channels(struct gpmu_hw *hw)
 	return probe_instances(hw, id, has_holes(hw, id) ? NULL : zeros);
 }
 
-int gpmu_hw_self_test(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_self_test(struct gpmu_hw *hw)
 {
 	struct gpmu_traits *traits = &hw->traits;
 	unsigned int xcc;
-	int err = gpmu_hw_begin(hw);
+	enum gpmu_fault fault = gpmu_hw_begin(hw);
 
-	if (err)
-		return err;
+	if (fault)
+		return fault;
 	if (gpmu_hw_save(hw, count_cycles.used))
 		return gpmu_hw_end(hw);
 	gpmu_hw_program(hw, &count_cycles);
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS)
-		err = err ?: test_die(hw, xcc);
+		fault = fault ?: test_die(hw, xcc);
 	gpmu_hw_reset(hw);
 	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
-	if (err)
+	if (fault)
 		gpmu_hw_clock_runs(hw);
 
 	/* A profiler may have spoilt a roll call, so only a good answer is final. */
-	if (!err && !traits->all_reachable) {
+	if (!fault && !traits->all_reachable) {
 		traits->cus_unreachable = !probe_cus(hw);
 		traits->channels_unreachable = !probe_channels(hw);
 	}
-	err = gpmu_hw_end(hw) ?: err;
-	traits->all_reachable |= !err && !traits->cus_unreachable && !traits->channels_unreachable;
-	return err;
+	fault = gpmu_hw_end(hw) ?: fault;
+	traits->all_reachable |= !fault && !traits->cus_unreachable && !traits->channels_unreachable;
+	return fault;
 }
 
 bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int id)
 {
-	if (gpmu_block_is_in_cus(hw->blocks[id]))
-		return !hw->traits.cus_unreachable;
-	return hw->blocks[id]->instances != GPMU_TCCS || !hw->traits.channels_unreachable;
-}
+	enum gpmu_instances instances = hw->blocks[id]->instances;
 
-bool gpmu_hw_reads_as_zero(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
-{
-	return gpmu_hw_is_absent(hw, unit) ||
-	       (hw->blocks[unit->block]->instances == GPMU_TCCS &&
-		(hw->traits.zero_channels[unit->xcc] & BIT(unit->instance)));
+	if (instances == GPMU_CUS || instances == GPMU_WGP_CUS || instances == GPMU_WGPS)
+		return !hw->traits.cus_unreachable;
+	return instances != GPMU_TCCS || !hw->traits.channels_unreachable;
 }

@@ -36,14 +36,14 @@ static void set(struct gpmu_hw *hw, u32 reg, u32 value)
 	gpmu_hw_set(hw, gpmu_hw_die_offset(hw) + reg, value);
 }
 
-int gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan)
+enum gpmu_fault gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan)
 {
 	hw->plan = *plan;
 	return gpmu_hw_enter_first_die(hw, __ffs(plan->xccs));
 }
 
 /* For a sequence that may go anywhere. */
-int gpmu_hw_begin(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_begin(struct gpmu_hw *hw)
 {
 	struct gpmu_plan plan = { hw->xcc_mask };
 
@@ -51,38 +51,17 @@ int gpmu_hw_begin(struct gpmu_hw *hw)
 	return gpmu_hw_begin_plan(hw, &plan);
 }
 
-int gpmu_hw_end(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_end(struct gpmu_hw *hw)
 {
 	if (gpmu_hw_leave_die(hw))
 		gpmu_cycles_forget(hw);
-	return hw->err;
-}
-
-/* The unit is on the current die. */
-struct gpmu_bank gpmu_hw_bank(struct gpmu_hw *hw, const struct gpmu_unit *unit)
-{
-	const struct gpmu_block_regs *regs = hw->blocks[unit->block]->regs;
-
-	return (struct gpmu_bank){
-		.hw		= hw,
-		.block		= hw->blocks[unit->block],
-		.sets		= &regs->sets[unit->first_set],
-		.offset		= gpmu_hw_die_offset(hw) +
-				  (regs->copies ? regs->copies[unit->instance] : 0),
-		.instance	= unit->instance,
-	};
-}
-
-struct gpmu_bank gpmu_hw_address_unit(struct gpmu_hw *hw, const struct gpmu_unit *unit)
-{
-	gpmu_hw_set_index(hw, unit->xcc, unit->index);
-	return gpmu_hw_bank(hw, unit);
+	return hw->fault;
 }
 
 /* One broadcast reaches all the units of a die that use the same registers. */
 static bool next_bank(struct gpmu_hw *hw, unsigned int id, unsigned int *i, struct gpmu_bank *bank)
 {
-	while (!hw->err && *i < hw->units[id].count) {
+	while (!hw->fault && *i < hw->units[id].count) {
 		const struct gpmu_unit *unit = &hw->units[id].unit[(*i)++];
 
 		if (unit->xcc == hw->xcc && unit->leads_bank) {
@@ -185,7 +164,7 @@ void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program)
  * On gfx12 an engine's SQG may stall the latch, and let reads overtake it. Its
  * writes stay in order, so send another after it and wait for that, as PAL does.
  */
-static int fence_sq(struct gpmu_hw *hw)
+static enum gpmu_fault fence_sq(struct gpmu_hw *hw)
 {
 	const struct gpmu_units *engines = &hw->units[AMDGPU_PERF_BLOCK_SQG];
 	u32 reg = hw->controls->stage_cntls[1], bit = hw->controls->fence_bit;
@@ -200,7 +179,7 @@ static int fence_sq(struct gpmu_hw *hw)
 		gpmu_hw_address_unit(hw, &engines->unit[i]);
 		while ((get(hw, reg) ^ hw->stage_cntl) & bit)
 			if (++reads == MAX_FENCE_READS)
-				return -ETIME;
+				return GPMU_FAULT_LATCH;
 	}
 	gpmu_hw_set_index(hw, hw->xcc, GPMU_INDEX_BROADCAST);
 	return 0;
@@ -221,46 +200,38 @@ void gpmu_hw_after_sample(struct gpmu_hw *hw)
 }
 
 /* Copy each of the plan's counters that has a latch to its LO and HI; they keep counting. */
-int gpmu_hw_latch(struct gpmu_hw *hw)
+enum gpmu_fault gpmu_hw_latch(struct gpmu_hw *hw)
 {
 	struct gpmu_bank bank;
 	unsigned int xcc, id, i;
-	int err;
+	enum gpmu_fault fault;
 
 	for_each_set_bit(xcc, &hw->plan.xccs, GPMU_MAX_XCCS) {
 		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		bank = (struct gpmu_bank){ .hw = hw, .offset = gpmu_hw_die_offset(hw) };
-		err = gpmu_cycles_check(hw) ?:
+		fault = gpmu_cycles_check(hw) ?:
 		      gpmu_perfmon_latch(&bank, hw->controls->perfmon_cntl, hw->traits.sample_sticks);
 		for_each_and_bit(id, hw->own_latches, hw->plan.blocks, GPMU_NR_BLOCKS)
-			for (i = 0; !err && next_bank(hw, id, &i, &bank);)
-				err = scheme_of(hw, id)->latch(&bank);
-		if (err)
-			return err;
+			for (i = 0; !fault && next_bank(hw, id, &i, &bank);)
+				fault = scheme_of(hw, id)->latch(&bank);
+		if (fault)
+			return fault;
 		await_latch(hw);
 	}
 	return fence_sq(hw);
 }
 
-bool gpmu_hw_clock_runs(struct gpmu_hw *hw)
-{
-	if (hw->err)
-		return true;
-	hw->reads += !!hw->controls->gate_cntl;
-	return gpmu_device_clock_runs(hw->gdev);
-}
-
 /* Another profiler that has restarted and sampled the counters leaves only its selects. */
-int gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
-			 u16 selector)
+enum gpmu_fault gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+				     u16 selector)
 {
 	struct gpmu_bank bank = gpmu_hw_address_unit(hw, unit);
 
 	return scheme_of(hw, unit->block)->check(&bank, counter, selector);
 }
 
-int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
-		 bool recent, u64 *value)
+enum gpmu_fault gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
+			     bool recent, u64 *value)
 {
 	struct gpmu_bank bank;
 
@@ -268,7 +239,12 @@ int gpmu_hw_read(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int 
 		return 0;
 	bank = gpmu_hw_address_unit(hw, unit);
 	bank.recent = recent;
-	return scheme_of(hw, unit->block)->read(&bank, counter, value) ?: hw->err;
+	return scheme_of(hw, unit->block)->read(&bank, counter, value) ?: hw->fault;
+}
+
+bool gpmu_hw_needs_stop(const struct gpmu_hw *hw)
+{
+	return hw->has_saved;
 }
 
 static void stop_die(struct gpmu_hw *hw)

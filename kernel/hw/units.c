@@ -103,23 +103,6 @@ static u32 index_of(const struct gpmu_chip *chip, const struct gpmu_block *block
 	return index;
 }
 
-bool gpmu_block_is_in_cus(const struct gpmu_block *block)
-{
-	return block->instances == GPMU_CUS || block->instances == GPMU_WGP_CUS ||
-	       block->instances == GPMU_WGPS;
-}
-
-/* For a block of which every die has a live unit. */
-const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned int id,
-					   unsigned int xcc)
-{
-	const struct gpmu_unit *unit = hw->units[id].unit;
-
-	while (unit->xcc != xcc || gpmu_hw_is_absent(hw, unit))
-		unit++;
-	return unit;
-}
-
 static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *at, u32 half)
 {
 	if (block->flags & GPMU_SET_PER_SE)
@@ -161,26 +144,6 @@ static void list_units(const struct gpmu_hw *hw, const struct gpmu_topology *top
 	}
 }
 
-/* An absent unit leads no bank, so that registers which only it has are never written. */
-void gpmu_hw_choose_leaders(struct gpmu_hw *hw)
-{
-	unsigned int id, i;
-
-	for (id = 0; id < GPMU_NR_BLOCKS; id++) {
-		u32 led[GPMU_MAX_XCCS] = {};
-
-		for (i = 0; i < hw->units[id].count; i++) {
-			struct gpmu_unit *unit = &hw->units[id].unit[i];
-			u32 bank = BIT(hw->blocks[id]->regs->copies ? unit->instance :
-								      unit->first_set);
-
-			unit->leads_bank = !(led[unit->xcc] & bank) && !gpmu_hw_is_absent(hw, unit);
-			if (unit->leads_bank)
-				led[unit->xcc] |= bank;
-		}
-	}
-}
-
 /* Die by die. Broadcast, the highest index, comes first, since the latch leaves us there. */
 static int compare_units(const void *a, const void *b)
 {
@@ -211,13 +174,25 @@ unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int id)
 	return hw->blocks[id] ? hw->units[id].count / gpmu_block_halves(hw->blocks[id]) : 0;
 }
 
-int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_device *gdev, const struct gpmu_chip *chip,
-		 const struct gpmu_topology *topology)
+const struct gpmu_units *gpmu_hw_units(const struct gpmu_hw *hw)
 {
-	unsigned int id;
-	int err;
+	return hw->units;
+}
 
-	memset(hw, 0, sizeof(*hw));
+const struct gpmu_unit *const *gpmu_hw_sweep_order(const struct gpmu_hw *hw, unsigned int *count)
+{
+	*count = hw->nr_units;
+	return (const struct gpmu_unit *const *)hw->sweep_order;
+}
+
+struct gpmu_hw *gpmu_hw_create(struct gpmu_device *gdev, const struct gpmu_chip *chip,
+			       const struct gpmu_topology *topology)
+{
+	struct gpmu_hw *hw = kzalloc(sizeof(*hw), GFP_KERNEL);
+	unsigned int id;
+
+	if (!hw)
+		return NULL;
 	hw->gdev = gdev;
 	hw->chip = chip;
 	hw->controls = chip->family->controls;
@@ -232,20 +207,20 @@ int gpmu_hw_init(struct gpmu_hw *hw, struct gpmu_device *gdev, const struct gpmu
 			continue;
 		list_units(hw, topology, hw->blocks[id], units);
 		units->unit = kcalloc(units->count, sizeof(*units->unit), GFP_KERNEL);
-		if (!units->unit) {
-			gpmu_hw_destroy(hw);
-			return -ENOMEM;
-		}
+		if (!units->unit)
+			goto destroy;
 		list_units(hw, topology, hw->blocks[id], units);
+		units->narrow = hw->blocks[id]->regs->width <= 32;
 		hw->nr_units += units->count;
 	}
 	/* No unit is absent yet, so there will be room to save any bank. */
 	gpmu_hw_choose_leaders(hw);
 	gpmu_fuses_init(hw, topology);
-	err = sort_units(hw) ?: gpmu_saved_init(hw);
-	if (err)
-		gpmu_hw_destroy(hw);
-	return err;
+	if (!sort_units(hw) && !gpmu_saved_init(hw))
+		return hw;
+destroy:
+	gpmu_hw_destroy(hw);
+	return NULL;
 }
 
 void gpmu_hw_destroy(struct gpmu_hw *hw)
@@ -257,4 +232,5 @@ void gpmu_hw_destroy(struct gpmu_hw *hw)
 	for (xcc = 0; xcc < GPMU_MAX_XCCS; xcc++)
 		kfree(hw->saved[xcc].regs);
 	kvfree(hw->sweep_order);
+	kfree(hw);
 }

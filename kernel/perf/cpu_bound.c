@@ -26,14 +26,13 @@ static struct cpu_bound *cpu_bound_of(struct gpmu_event *ev)
 
 static struct gpmu_counters *counters_of(const struct gpmu_event *ev)
 {
-	return &to_gpmu(ev->event->pmu)->counters;
+	return to_gpmu(ev->event->pmu)->counters;
 }
 
-static int cpu_bound_open(struct gpmu_open *open, const struct gpmu_vcounter *like)
+static int cpu_bound_open(struct gpmu_open *open, const struct gpmu_spec *spec)
 {
 	open->ev.vc = &cpu_bound_of(&open->ev)->vc;
-	*open->ev.vc = *like;
-	return gpmu_vcounter_open(counters_of(&open->ev), open->ev.vc);
+	return gpmu_vcounter_open(counters_of(&open->ev), open->ev.vc, spec);
 }
 
 static void cpu_bound_close(struct gpmu_open *open, struct gpmu_open *successor)
@@ -108,7 +107,7 @@ static void cpu_bound_credit(struct gpmu_event *ev, bool by_user)
 
 	if (!gpmu_vcounter_is_requested(ev->vc))
 		return;
-	delta = gpmu_vcounter_collect(counters_of(ev), ev->vc);
+	delta = gpmu_vcounter_update(counters_of(ev), ev->vc, false);
 	add_delta(ev, &delta);
 	/* For a sample the core has not brought the time up to date. */
 	if (by_user)
@@ -143,7 +142,7 @@ int gpmu_cpu_bound_add(struct perf_event *event, int flags)
 
 	if (gpmu_hotplug_parked(event) || gpmu_hotplug_parked(event->group_leader))
 		return 0;
-	if (!vc->has_slot || vc->owner.group != owner.group) {
+	if (!gpmu_vcounter_has_slot_for(vc, owner)) {
 		unsigned long irqs = gpmu_counters_lock(c);
 
 		gpmu_vcounter_release(c, vc);
@@ -152,7 +151,7 @@ int gpmu_cpu_bound_add(struct perf_event *event, int flags)
 			gpmu_vcounter_take(c, vc, owner);
 		}
 		gpmu_counters_unlock(c, irqs);
-		if (!vc->has_slot)
+		if (!gpmu_vcounter_has_slot(vc))
 			return -EBUSY;
 	}
 	ev->on = true;
@@ -170,10 +169,12 @@ void gpmu_cpu_bound_del(struct perf_event *event, int flags)
 	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->cpu_bound);
 }
 
-static void stop(struct gpmu_counters *c, struct gpmu_event *ev)
+static void start_or_stop(struct gpmu_counters *c, struct gpmu_event *ev)
 {
-	struct gpmu_delta delta = gpmu_vcounter_stop(c, ev->vc);
+	struct gpmu_delta delta = gpmu_vcounter_update(c, ev->vc, true);
 
+	if (ev->on)
+		return;
 	/* No later reading will decide. */
 	delta.lost_ns += delta.pending_ns;
 	add_delta(ev, &delta);
@@ -191,14 +192,9 @@ static void start_and_stop(struct gpmu_counters *c, struct list_head *batch)
 		if (ev->on != gpmu_vcounter_is_started(ev->vc))
 			gpmu_vcounter_request(ev->vc, &requested);
 	gpmu_vcounters_read(c, &requested, GPMU_READ_FORCED);
-	list_for_each_entry(ev, batch, queued) {
-		if (!gpmu_vcounter_is_requested(ev->vc))
-			continue;
-		if (ev->on)
-			gpmu_vcounter_start(c, ev->vc);
-		else
-			stop(c, ev);
-	}
+	list_for_each_entry(ev, batch, queued)
+		if (gpmu_vcounter_is_requested(ev->vc))
+			start_or_stop(c, ev);
 	gpmu_counters_unlock(c, irqs);
 }
 
@@ -210,7 +206,8 @@ void gpmu_cpu_bound_commit(struct gpmu_counters *c, struct list_head *batch)
 
 	list_for_each_entry(ev, batch, queued) {
 		cpu_bound_note_time(ev);
-		changed |= ev->on != gpmu_vcounter_is_started(ev->vc) || ev->on != ev->vc->has_slot;
+		changed |= ev->on != gpmu_vcounter_is_started(ev->vc) ||
+			   ev->on != gpmu_vcounter_has_slot(ev->vc);
 	}
 	if (changed)
 		start_and_stop(c, batch);

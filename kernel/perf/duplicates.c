@@ -22,7 +22,7 @@ static bool has_never_started(const struct gpmu_open *open)
 	rcu_read_lock();
 	enabled = is_enabled(open->ev.event);
 	rcu_read_unlock();
-	return !enabled && !(open->ev.vc && READ_ONCE(open->ev.vc->started_ns));
+	return !enabled && !(open->ev.vc && gpmu_vcounter_has_ever_started(open->ev.vc));
 }
 
 /* The event has a reference on it. NULL if the event is CPU-bound. */
@@ -73,7 +73,7 @@ static struct gpmu_open *first_of(struct gpmu *gpmu, struct gpmu_open *open)
 	return open;
 }
 
-int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_vcounter *like)
+int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_spec *spec)
 {
 	int err;
 
@@ -81,7 +81,7 @@ int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_
 	mutex_lock(&opens_lock);
 	open->first = first_of(gpmu, open);
 	open->id = open->first == open ? open->ev.event->id : open->first->id;
-	err = kind_of(open->ev.event)->open(open, like);
+	err = kind_of(open->ev.event)->open(open, spec);
 	if (!err)
 		list_add_tail(&open->node, &gpmu->opens);
 	mutex_unlock(&opens_lock);

@@ -3,7 +3,6 @@
 #ifndef GPMU_EVENT_H
 #define GPMU_EVENT_H
 
-#include "counters/vcounter.h"
 #include "perf/gpu.h"
 
 /*
@@ -44,7 +43,7 @@ struct gpmu_open {
 struct gpmu_kind {
 	size_t size;			/* of an open, which begins with struct gpmu_open */
 	/* With the duplicates' lock, and the open among them. Sets the count. */
-	int (*open)(struct gpmu_open *open, const struct gpmu_vcounter *like);
+	int (*open)(struct gpmu_open *open, const struct gpmu_spec *spec);
 	/* @successor becomes the first of the duplicates, if @open was that and there is another. */
 	void (*close)(struct gpmu_open *open, struct gpmu_open *successor);
 
@@ -176,7 +175,7 @@ static inline const struct gpmu_kind *kind_of(const struct perf_event *event)
 void gpmu_read(struct perf_event *event);
 
 /* duplicates.c. The first two open and close the event by its kind. */
-int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_vcounter *like);
+int gpmu_opens_add(struct gpmu *gpmu, struct gpmu_open *open, const struct gpmu_spec *spec);
 void gpmu_opens_remove(struct gpmu *gpmu, struct gpmu_open *open);
 void gpmu_opens_for_each(struct gpmu *gpmu, void (*call)(struct perf_event *event, void *data),
 			 void *data);

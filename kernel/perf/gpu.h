@@ -41,7 +41,7 @@ struct gpmu {
 	struct gpmu_device *gdev;
 	const struct gpmu_chip *chip;
 	struct gpmu_identity identity;
-	struct gpmu_counters counters;
+	struct gpmu_counters *counters;
 
 	struct gpmu_cpu __percpu *cpus;
 	unsigned int cpu;		/* runs CPU-bound events; changed by CPU hotplug */
@@ -99,6 +99,7 @@ void gpmu_unregister(struct gpmu *gpmu);
 /* sysfs.c */
 int gpmu_sysfs_init(struct gpmu *gpmu);
 void gpmu_sysfs_registered(struct gpmu *gpmu);
+void gpmu_sysfs_notify_restart(void *data);
 void gpmu_sysfs_destroy(struct gpmu *gpmu);
 void gpmu_sysfs_set_bound(struct gpmu *gpmu, bool bound);
 

@@ -100,7 +100,7 @@ static int gpmu_cpu_offline(unsigned int cpu, struct hlist_node *node)
 
 	/* The core takes the events off for a grace period, and then enables them all. */
 	if (pmu_has_events(&gpmu->pmu, cpu))
-		atomic64_inc(&gpmu->counters.health.interruptions);
+		gpmu_counters_interrupted(gpmu->counters);
 	WRITE_ONCE(gpmu->cpu, target);
 	park_disabled(&gpmu->pmu, cpu, &disabled);
 	gpmu_opens_for_each(gpmu, mark_moving, &move);

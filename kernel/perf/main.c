@@ -32,30 +32,26 @@ static struct gpmu *find_gpmu(struct gpmu_device *gdev)
 	return NULL;
 }
 
-static const struct gpmu_chip *chip_of(struct pci_dev *pdev, const struct gpmu_model *model)
-{
-	return gpmu_chip_find(model->gc_version, model->asic_type, pdev->device);
-}
-
-static int add_gpmu(struct gpmu_device *gdev, struct pci_dev *pdev,
+static int add_gpmu(struct gpmu_device *gdev, struct pci_dev *pdev, const struct gpmu_chip *chip,
 		    const struct gpmu_identity *identity)
 {
-	struct gpmu *gpmu = kvzalloc(sizeof(*gpmu), GFP_KERNEL);
-	int err;
+	struct gpmu *gpmu = kzalloc(sizeof(*gpmu), GFP_KERNEL);
+	int err = -ENOMEM;
 
 	if (!gpmu)
 		return -ENOMEM;
 	gpmu->number = next_number;
 	gpmu->gdev = gdev;
-	gpmu->chip = chip_of(pdev, &identity->model);
+	gpmu->chip = chip;
 	gpmu->identity = *identity;
 	gpmu->numa_node = dev_to_node(&pdev->dev);
 	gpmu->bound = true;
 
-	err = gpmu_counters_init(&gpmu->counters, gdev, gpmu->chip, &identity->topology, &tuning);
-	if (err)
+	gpmu->counters = gpmu_counters_create(gdev, chip, &identity->topology, &tuning,
+					      gpmu_sysfs_notify_restart, gpmu);
+	if (!gpmu->counters)
 		goto free;
-	gpmu_device_set_client(gdev, &gpmu_counters_lease_ops, &gpmu->counters);
+	gpmu_device_set_client(gdev, &gpmu_counters_lease_ops, gpmu->counters);
 	err = gpmu_register(gpmu);
 	if (err)
 		goto destroy;
@@ -66,49 +62,27 @@ static int add_gpmu(struct gpmu_device *gdev, struct pci_dev *pdev,
 	return 0;
 
 destroy:
-	gpmu_counters_destroy(&gpmu->counters);
+	gpmu_counters_destroy(gpmu->counters);
 free:
-	kvfree(gpmu);
+	kfree(gpmu);
 	return err;
 }
 
-static int recognise(struct pci_dev *pdev, const struct gpmu_model *model, struct gpmu_shape *shape)
-{
-	const struct gpmu_chip *chip = chip_of(pdev, model);
-	const char *gfx6 = model->gc_version ? NULL : gpmu_gfx6_name(model->asic_type);
-
-	if (chip) {
-		const struct gpmu_controls *controls = chip->family->controls;
-
-		*shape = (struct gpmu_shape){ controls->xcc_stride, chip->tccs, controls->gate_cntl,
-					      controls->gate_bit };
-		return 0;
-	}
-	if (gfx6)
-		gpmu_refuse(pdev, "unsupported chip: %s is gfx6, and support begins with gfx7",
-			    gfx6);
-	else
-		gpmu_refuse(pdev, "unsupported chip (device %04x, graphics IP %u.%u.%u)",
-			    pdev->device, model->gc_version >> 16, (u8)(model->gc_version >> 8),
-			    (u8)model->gc_version);
-	return -EOPNOTSUPP;
-}
-
-static int bound(struct gpmu_device *gdev, struct pci_dev *pdev, const struct gpmu_identity *identity)
+static int bound(struct gpmu_device *gdev, struct pci_dev *pdev, const struct gpmu_chip *chip,
+		 const struct gpmu_identity *identity)
 {
 	struct gpmu *gpmu = find_gpmu(gdev);
 	int err;
 
 	if (!gpmu) {
-		err = add_gpmu(gdev, pdev, identity);
+		err = add_gpmu(gdev, pdev, chip, identity);
 		if (err)
 			gpmu_refuse(pdev, "cannot register its PMU (%pe)", ERR_PTR(err));
 		return err;
 	}
 
 	/* Events that are still open were decoded for the GPU that left. */
-	if (chip_of(pdev, &identity->model) != gpmu->chip ||
-	    memcmp(identity, &gpmu->identity, sizeof(*identity))) {
+	if (chip != gpmu->chip || memcmp(identity, &gpmu->identity, sizeof(*identity))) {
 		gpmu_refuse(pdev, "its chip or topology is not that of %s; reload the module",
 			    gpmu->name);
 		return -EEXIST;
@@ -130,12 +104,11 @@ static void forget(struct gpmu_device *gdev)
 		return;
 	list_del(&gpmu->node);
 	gpmu_unregister(gpmu);
-	gpmu_counters_destroy(&gpmu->counters);
-	kvfree(gpmu);
+	gpmu_counters_destroy(gpmu->counters);
+	kfree(gpmu);
 }
 
 static const struct gpmu_device_ops device_ops = {
-	.recognise	= recognise,
 	.bound		= bound,
 	.unbound	= unbound,
 	.forget		= forget,

@@ -12,8 +12,8 @@ static_assert(sizeof(struct gpmu_open) <= 256 && sizeof(struct gpmu_task_vcounte
 
 static int decode(struct perf_event *event, struct gpmu_spec *spec)
 {
-	return gpmu_decode(&to_gpmu(event->pmu)->counters.hw, event->attr.config,
-			   event->attr.config1, spec);
+	return gpmu_decode(to_gpmu(event->pmu)->counters, event->attr.config, event->attr.config1,
+			   event->attr.config2, spec);
 }
 
 static int validate_attr(struct perf_event *event)
@@ -73,7 +73,7 @@ static bool member_fits(struct gpmu_slots *trial, struct perf_event *member,
 	if (member->pmu->module != THIS_MODULE)
 		return is_software_event(member);
 	return to_gpmu(member->pmu) == to_gpmu(event->pmu) && is_on_cpu(member) == is_on_cpu(event) &&
-	       gpmu_slots_take(trial, &ev_of(member)->vc->spec.claim, whole_group) == GPMU_FITS;
+	       gpmu_slots_take(trial, gpmu_vcounter_claim(ev_of(member)->vc), whole_group) == GPMU_FITS;
 }
 
 /* Most of this the core would refuse too, but only after we have woken the GPU. */
@@ -150,9 +150,9 @@ static void join_group(struct gpmu_counters *c, struct perf_event *event)
 /* The event is to run on @cpu, whichever was requested. */
 static int open_event(struct perf_event *event, int cpu)
 {
-	struct gpmu_vcounter like = { .ignores_window = event->attr.config2 & AMDGPU_PERF_IGNORE_WINDOW };
 	struct gpmu_open *open = kzalloc(kind_of(event)->size, GFP_KERNEL);
 	struct gpmu *gpmu = to_gpmu(event->pmu);
+	struct gpmu_spec spec;
 	int err;
 
 	if (!open)
@@ -160,13 +160,13 @@ static int open_event(struct perf_event *event, int cpu)
 	init_event(&open->ev, event);
 	open->cpu = event->cpu;
 	event->cpu = cpu;
-	err = decode(event, &like.spec) ?: gpmu_device_get(gpmu->gdev);
+	err = decode(event, &spec) ?: gpmu_device_get(gpmu->gdev);
 	if (err)
 		goto free;
-	err = gpmu_opens_add(gpmu, open, &like);
+	err = gpmu_opens_add(gpmu, open, &spec);
 	if (err)
 		goto put;
-	join_group(&gpmu->counters, event);
+	join_group(gpmu->counters, event);
 	event->destroy = close_event;
 	return 0;
 

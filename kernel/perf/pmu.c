@@ -22,7 +22,7 @@ static void gpmu_enable(struct pmu *pmu)
 
 	if (--cpu->depth)
 		return;
-	gpmu_cpu_bound_commit(&to_gpmu(pmu)->counters, &cpu->cpu_bound);
+	gpmu_cpu_bound_commit(to_gpmu(pmu)->counters, &cpu->cpu_bound);
 	gpmu_task_bound_commit(to_gpmu(pmu), &cpu->task_bound);
 }
 
@@ -109,7 +109,7 @@ int gpmu_register(struct gpmu *gpmu)
 
 	gpmu->pmu = uncore_pmu;
 	gpmu->pmu.hrtimer_interval_ms =
-		gpmu_counters_worst_reads(&gpmu->counters) * MUX_RATIO / USEC_PER_MSEC + 1;
+		gpmu_counters_worst_reads(gpmu->counters) * MUX_RATIO / USEC_PER_MSEC + 1;
 	/* No underscore: amdgpu's own PMUs are called amdgpu_N. */
 	snprintf(gpmu->name, sizeof(gpmu->name), "amdgpu%u", gpmu->number);
 	err = gpmu_sysfs_init(gpmu);

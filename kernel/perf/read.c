@@ -42,7 +42,7 @@ unlock:
 
 void gpmu_read(struct perf_event *event)
 {
-	struct gpmu_counters *c = &to_gpmu(event->pmu)->counters;
+	struct gpmu_counters *c = to_gpmu(event->pmu)->counters;
 	bool in_group = this_gpmu_cpu(event->pmu)->reading;
 	struct gpmu_event *ev = ev_of(event);
 	/* The core updates an event's time before it reads it for a user, and only then. */

@@ -27,6 +27,11 @@ static struct gpmu *dev_to_gpmu(struct device *dev)
 	return to_gpmu((struct pmu *)dev_get_drvdata(dev));
 }
 
+static const struct gpmu_hw *hw_of(struct device *dev)
+{
+	return gpmu_counters_hw(dev_to_gpmu(dev)->counters);
+}
+
 /* perf gives up on all GPUs if one that offers the event refuses it. */
 static umode_t while_bound(struct kobject *kobj, struct attribute *attr, int n)
 {
@@ -98,7 +103,7 @@ static umode_t if_alias_opens(struct kobject *kobj, struct attribute *attr, int 
 	u64 config = AMDGPU_PERF_FIELD(AMDGPU_PERF_BLOCK, alias->block) | alias->selector;
 	struct gpmu_spec spec;
 
-	return gpmu_decode(&gpmu->counters.hw, config, 0, &spec) ? 0 : while_bound(kobj, attr, n);
+	return gpmu_decode(gpmu->counters, config, 0, 0, &spec) ? 0 : while_bound(kobj, attr, n);
 }
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -143,19 +148,21 @@ static ssize_t paused_store(struct device *dev, struct device_attribute *attr, c
 }
 static DEVICE_ATTR_RW(paused);
 
-static ssize_t restarts_show(struct device *dev, struct device_attribute *attr, char *buf)
+static ssize_t health_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%lld\n", atomic64_read(&dev_to_gpmu(dev)->counters.restarts));
-}
-static DEVICE_ATTR_RO(restarts);
+	const void *health = gpmu_counters_health(dev_to_gpmu(dev)->counters);
 
+	return sysfs_emit(buf, "%lld\n", atomic64_read(health + key_of(&attr->attr)));
+}
+
+#define HEALTH_ATTR(name)	GPMU_ATTR(name, health_show, offsetof(struct gpmu_health, name)),
 static struct attribute *top_attrs[] = {
 	&dev_attr_cpumask.attr,
 	&dev_attr_running_cpu.attr,
 	&dev_attr_pci_address.attr,
 	&dev_attr_chip.attr,
 	&dev_attr_paused.attr,
-	&dev_attr_restarts.attr,
+	HEALTH_ATTR(restarts)
 	NULL
 };
 
@@ -166,7 +173,7 @@ static const struct attribute_group top_group = {
 static void get_topology(struct device *dev, struct gpmu_topology *topology)
 {
 	*topology = dev_to_gpmu(dev)->identity.topology;
-	gpmu_hw_drop_absent(&dev_to_gpmu(dev)->counters.hw, topology);
+	gpmu_hw_drop_absent(hw_of(dev), topology);
 }
 
 /* In the topology and in health, the key is the offset of a member. */
@@ -224,7 +231,7 @@ static ssize_t rb_masks_show(struct device *dev, struct device_attribute *attr, 
 
 static ssize_t confirmed_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%d\n", gpmu_hw_knows_fuses(&dev_to_gpmu(dev)->counters.hw));
+	return sysfs_emit(buf, "%d\n", gpmu_hw_knows_fuses(hw_of(dev)));
 }
 
 static ssize_t partitions_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -279,9 +286,7 @@ static ssize_t counters_show(struct device *dev, struct device_attribute *attr, 
 
 static umode_t if_block_lives(struct kobject *kobj, struct attribute *attr, int n)
 {
-	const struct gpmu_hw *hw = &dev_to_gpmu(kobj_to_dev(kobj))->counters.hw;
-
-	return hw->units[key_of(attr)].count ? attr->mode : 0;
+	return gpmu_hw_units(hw_of(kobj_to_dev(kobj)))[key_of(attr)].count ? attr->mode : 0;
 }
 
 #define COUNTERS_ATTR(id, NAME, name)	GPMU_ATTR(name, counters_show, id),
@@ -299,8 +304,8 @@ static const struct attribute_group counters_group = {
 /* A block's units come sorted by place, and each place gets a line. */
 static ssize_t units_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct gpmu_hw *hw = &dev_to_gpmu(dev)->counters.hw;
-	const struct gpmu_units *units = &hw->units[key_of(&attr->attr)];
+	const struct gpmu_hw *hw = hw_of(dev);
+	const struct gpmu_units *units = &gpmu_hw_units(hw)[key_of(&attr->attr)];
 	const struct gpmu_unit *unit, *end = units->unit + units->count;
 	int axis, length = 0;
 	u64 instances = 0;
@@ -330,14 +335,6 @@ static const struct attribute_group units_group = {
 	.is_visible	= if_block_lives,
 };
 
-static ssize_t health_show(struct device *dev, struct device_attribute *attr, char *buf)
-{
-	const atomic64_t *value = (void *)&dev_to_gpmu(dev)->counters.health + key_of(&attr->attr);
-
-	return sysfs_emit(buf, "%lld\n", atomic64_read(value));
-}
-
-#define HEALTH_ATTR(name)	GPMU_ATTR(name, health_show, offsetof(struct gpmu_health, name)),
 static struct attribute *health_attrs[] = {
 	GPMU_HEALTH(HEALTH_ATTR)
 	NULL
@@ -350,7 +347,7 @@ static const struct attribute_group health_group = {
 
 static ssize_t closed_windows_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const atomic64_t *values = dev_to_gpmu(dev)->counters.closed_windows;
+	const atomic64_t *values = gpmu_counters_health(dev_to_gpmu(dev)->counters)->closed_windows;
 
 	return sysfs_emit(buf, "%lld\n", atomic64_read(&values[key_of(&attr->attr)]));
 }
@@ -382,9 +379,10 @@ struct gpmu_sysfs {
 	struct gpmu_attr aliases[];
 };
 
-static void notify_restart(struct gpmu_counters *c)
+void gpmu_sysfs_notify_restart(void *data)
 {
-	struct kernfs_node *node = READ_ONCE(container_of(c, struct gpmu, counters)->sysfs->restarts);
+	const struct gpmu *gpmu = data;
+	struct kernfs_node *node = READ_ONCE(gpmu->sysfs->restarts);
 
 	if (node)
 		sysfs_notify_dirent(node);
@@ -416,15 +414,13 @@ int gpmu_sysfs_init(struct gpmu *gpmu)
 	}
 	gpmu->sysfs = sysfs;
 	gpmu->pmu.attr_groups = sysfs->groups;
-	gpmu->counters.restarted = notify_restart;
 	return 0;
 }
 
 /* Finding a file sleeps, so it is done before the timer needs it. */
 void gpmu_sysfs_registered(struct gpmu *gpmu)
 {
-	WRITE_ONCE(gpmu->sysfs->restarts,
-		   sysfs_get_dirent(gpmu->pmu.dev->kobj.sd, dev_attr_restarts.attr.name));
+	WRITE_ONCE(gpmu->sysfs->restarts, sysfs_get_dirent(gpmu->pmu.dev->kobj.sd, "restarts"));
 }
 
 void gpmu_sysfs_destroy(struct gpmu *gpmu)

@@ -72,13 +72,22 @@ static bool task_bound_needs_read(struct gpmu_event *ev, bool by_user)
 static void task_bound_credit(struct gpmu_event *ev, bool by_user)
 {
 	if (gpmu_vcounter_is_requested(ev->vc))
-		gpmu_task_vcounter_update(&gpmu_of(ev)->counters, ev->tvc, false);
+		gpmu_task_vcounter_update(gpmu_of(ev)->counters, ev->tvc, false);
 	credit(ev);
+}
+
+static int task_bound_open(struct gpmu_open *open, const struct gpmu_spec *spec)
+{
+	int err = gpmu_task_vcounter_open(open, spec);
+
+	if (!err && open->first == open)
+		gpmu_watch_start(gpmu_of(&open->ev));
+	return err;
 }
 
 const struct gpmu_kind gpmu_task_bound = {
 	.size		= sizeof(struct gpmu_open),
-	.open		= gpmu_task_vcounter_open,
+	.open		= task_bound_open,
 	.close		= gpmu_task_vcounter_close,
 	.note_time	= take_back_time,
 	.needs_read	= task_bound_needs_read,
@@ -99,14 +108,14 @@ static void set_on(struct perf_event *event, bool on, bool disabling, bool exiti
 static void take_slots_now(struct perf_event *event)
 {
 	struct gpmu *gpmu = to_gpmu(event->pmu);
-	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(gpmu->counters);
 	struct perf_event *member;
 
 	for_each_our_member(member, event)
 		if (ev_of(member)->on)
 			list_move(&ev_of(member)->tvc_entry, &ev_of(member)->tvc->events);
 	gpmu_watch_take_slots(gpmu);
-	gpmu_counters_unlock(&gpmu->counters, irqs);
+	gpmu_counters_unlock(gpmu->counters, irqs);
 }
 
 static void add_group(struct perf_event *event)
@@ -121,7 +130,7 @@ static void add_group(struct perf_event *event)
 			continue;
 		set_on(member, true, false, false);
 		if (is_enabled(member))
-			known &= pinned ? READ_ONCE(tvc->vc.has_slot) : READ_ONCE(tvc->enabled);
+			known &= pinned ? gpmu_vcounter_has_slot(&tvc->vc) : READ_ONCE(tvc->enabled);
 	}
 	if (!known)
 		take_slots_now(event);
@@ -139,7 +148,7 @@ int gpmu_task_bound_add(struct perf_event *event, int flags)
 	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
 	if (!ev_of(event)->on)
 		add_group(event);
-	if (READ_ONCE(ev_of(event)->vc->has_slot) || (leader->pmu == event->pmu && !leader->attr.pinned))
+	if (gpmu_vcounter_has_slot(ev_of(event)->vc) || (leader->pmu == event->pmu && !leader->attr.pinned))
 		return 0;
 	for_each_our_member(member, event)
 		set_on(member, false, false, false);
@@ -179,8 +188,8 @@ static enum gpmu_priority priority_of(struct gpmu_event *ev)
 	if (ev->on != ev->was_on)
 		priority = gpmu_task_vcounter_switch(ev->tvc, ev->on);
 	if (!gpmu_vcounter_is_started(ev->vc))
-		return ev->on && READ_ONCE(ev->vc->has_slot) ? GPMU_READ_FORCED : GPMU_READ_NONE;
-	return gpmu_budget_allows(&gpmu_of(ev)->counters, priority) ? priority : GPMU_READ_NONE;
+		return ev->on && gpmu_vcounter_has_slot(ev->vc) ? GPMU_READ_FORCED : GPMU_READ_NONE;
+	return gpmu_budget_allows(gpmu_of(ev)->counters, priority) ? priority : GPMU_READ_NONE;
 }
 
 static bool is_leaving(const struct gpmu_event *ev)
@@ -191,28 +200,27 @@ static bool is_leaving(const struct gpmu_event *ev)
 /* A member that was enabled, and does not fit, has just cost the group its counters. */
 static bool is_evicted(const struct gpmu_event *ev)
 {
-	return gpmu_vcounter_is_started(ev->vc) && !READ_ONCE(ev->vc->has_slot);
+	return gpmu_vcounter_is_started(ev->vc) && !gpmu_vcounter_has_slot(ev->vc);
 }
 
 /* With the GPU's lock. */
-static void read_batch(struct gpmu_counters *c, void *data)
+static void read_batch(void *data)
 {
-	struct gpmu *gpmu = container_of(c, struct gpmu, counters);
-	enum gpmu_priority most = GPMU_READ_NONE;
 	struct list_head *batch = data;
+	struct gpmu *gpmu = gpmu_of(list_first_entry(batch, struct gpmu_event, queued));
+	enum gpmu_priority most = GPMU_READ_NONE;
 	bool summed = false;
 	struct gpmu_event *ev;
 	LIST_HEAD(requested);
 
 	list_for_each_entry(ev, batch, queued) {
-		bool started = gpmu_vcounter_is_started(ev->vc);
-
 		if (is_leaving(ev))
 			gpmu_watch_release_slot(gpmu, ev->tvc, ev);
 		/* Whoever had the lock may have done it, or spent the budget. */
-		if (started != ev->vc->has_slot) {
+		if (gpmu_vcounter_is_to_start_or_stop(ev->vc)) {
 			most = GPMU_READ_FORCED;
-		} else if (started && ev->priority != GPMU_READ_FORCED && gpmu_budget_allows(c, ev->priority)) {
+		} else if (gpmu_vcounter_is_started(ev->vc) && ev->priority != GPMU_READ_FORCED &&
+			   gpmu_budget_allows(gpmu->counters, ev->priority)) {
 			gpmu_vcounter_request(ev->vc, &requested);
 			most = max(most, ev->priority);
 		}
@@ -230,7 +238,7 @@ static void read_batch(struct gpmu_counters *c, void *data)
 
 void gpmu_task_bound_commit(struct gpmu *gpmu, struct list_head *batch)
 {
-	struct gpmu_counters *c = &gpmu->counters;
+	struct gpmu_counters *c = gpmu->counters;
 	bool wanted = false, needed = false;
 	struct gpmu_event *ev, *next;
 
@@ -244,7 +252,7 @@ void gpmu_task_bound_commit(struct gpmu *gpmu, struct list_head *batch)
 	if (needed) {
 		unsigned long irqs = gpmu_counters_lock(c);
 
-		read_batch(c, batch);
+		read_batch(batch);
 		gpmu_counters_unlock(c, irqs);
 	} else if (wanted) {
 		gpmu_counters_try(c, read_batch, batch);

@@ -17,7 +17,7 @@
 
 void gpmu_task_vcounter_join(struct gpmu_event *ev, struct gpmu_task_vcounter *tvc)
 {
-	struct gpmu_counters *c = &to_gpmu(ev->event->pmu)->counters;
+	struct gpmu_counters *c = to_gpmu(ev->event->pmu)->counters;
 	unsigned long irqs;
 
 	ev->tvc = tvc;
@@ -30,7 +30,7 @@ void gpmu_task_vcounter_join(struct gpmu_event *ev, struct gpmu_task_vcounter *t
 /* The last to leave need not have been opened: a failed fork may let go of its parent first. */
 void gpmu_task_vcounter_leave(struct gpmu_event *ev)
 {
-	struct gpmu_counters *c = &to_gpmu(ev->event->pmu)->counters;
+	struct gpmu_counters *c = to_gpmu(ev->event->pmu)->counters;
 	unsigned long irqs = gpmu_counters_lock(c);
 	struct gpmu_task_vcounter *tvc = ev->tvc;
 	bool last;
@@ -47,7 +47,7 @@ void gpmu_task_vcounter_leave(struct gpmu_event *ev)
 /* The list is in the order of opening, but that a group's task counts are together. */
 static void add_to_gpu(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc)
 {
-	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(gpmu->counters);
 	struct list_head *last = gpmu->task_vcounters.prev;
 	struct gpmu_task_vcounter *other;
 
@@ -58,10 +58,10 @@ static void add_to_gpu(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc)
 		}
 	}
 	list_add(&tvc->node, last);
-	gpmu_counters_unlock(&gpmu->counters, irqs);
+	gpmu_counters_unlock(gpmu->counters, irqs);
 }
 
-static struct gpmu_task_vcounter *new_task_vcounter(struct perf_event *event, const struct gpmu_vcounter *like)
+static struct gpmu_task_vcounter *new_task_vcounter(struct perf_event *event, const struct gpmu_spec *spec)
 {
 	struct gpmu_task_vcounter *tvc = kmalloc(sizeof(*tvc), GFP_KERNEL);
 	struct gpmu *gpmu = to_gpmu(event->pmu);
@@ -74,24 +74,22 @@ static struct gpmu_task_vcounter *new_task_vcounter(struct perf_event *event, co
 		.pinned		= event->group_leader->attr.pinned,
 		.on_cpu		= is_on_cpu(event),
 		.sampled	= is_sampling_event(event->group_leader),
-		.vc		= *like,
 		.first		= event,
 	};
 	INIT_LIST_HEAD(&tvc->events);
 	raw_spin_lock_init(&tvc->lock);
-	err = gpmu_vcounter_open(&gpmu->counters, &tvc->vc);
+	err = gpmu_vcounter_open(gpmu->counters, &tvc->vc, spec);
 	if (err) {
 		kfree(tvc);
 		return ERR_PTR(err);
 	}
 	add_to_gpu(gpmu, tvc);
-	gpmu_watch_start(gpmu);
 	return tvc;
 }
 
-int gpmu_task_vcounter_open(struct gpmu_open *open, const struct gpmu_vcounter *like)
+int gpmu_task_vcounter_open(struct gpmu_open *open, const struct gpmu_spec *spec)
 {
-	struct gpmu_task_vcounter *tvc = open->first->ev.tvc ?: new_task_vcounter(open->ev.event, like);
+	struct gpmu_task_vcounter *tvc = open->first->ev.tvc ?: new_task_vcounter(open->ev.event, spec);
 
 	if (IS_ERR(tvc))
 		return PTR_ERR(tvc);
@@ -102,7 +100,7 @@ int gpmu_task_vcounter_open(struct gpmu_open *open, const struct gpmu_vcounter *
 
 void gpmu_task_vcounter_close(struct gpmu_open *open, struct gpmu_open *successor)
 {
-	struct gpmu_counters *c = &to_gpmu(open->ev.event->pmu)->counters;
+	struct gpmu_counters *c = to_gpmu(open->ev.event->pmu)->counters;
 	struct gpmu_task_vcounter *tvc = open->ev.tvc;
 	unsigned long irqs = gpmu_counters_lock(c);
 	bool last = open->first == open && !successor;
@@ -154,17 +152,12 @@ static void accumulate(struct gpmu_task_vcounter *tvc, const struct gpmu_delta *
 	tvc->uncredited.enabled_ns += delta->counted_ns + delta->lost_ns + delta->pending_ns - tvc->pending_ns;
 }
 
-void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounter *tvc, bool start_or_stop)
+void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounter *tvc,
+			       bool may_stop)
 {
 	struct gpmu_vcounter *vc = &tvc->vc;
-	struct gpmu_delta delta = {};
+	struct gpmu_delta delta = gpmu_vcounter_update(c, vc, may_stop);
 
-	if (!gpmu_vcounter_is_started(vc))
-		gpmu_vcounter_start(c, vc);
-	else if (start_or_stop && !vc->has_slot)
-		delta = gpmu_vcounter_stop(c, vc);
-	else
-		delta = gpmu_vcounter_collect(c, vc);
 	if (tvc->accumulating)
 		accumulate(tvc, &delta);
 	tvc->pending_ns = delta.pending_ns;

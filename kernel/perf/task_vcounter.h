@@ -39,13 +39,14 @@ static inline bool is_left_to_samples(const struct gpmu_task_vcounter *tvc)
 }
 
 /* task_vcounter.c. These take the GPU's lock. */
-int gpmu_task_vcounter_open(struct gpmu_open *open, const struct gpmu_vcounter *like);
+int gpmu_task_vcounter_open(struct gpmu_open *open, const struct gpmu_spec *spec);
 void gpmu_task_vcounter_close(struct gpmu_open *open, struct gpmu_open *successor);
 void gpmu_task_vcounter_join(struct gpmu_event *ev, struct gpmu_task_vcounter *tvc);
 void gpmu_task_vcounter_leave(struct gpmu_event *ev);
 
 /* These need the GPU's lock. The first passes on the count after it has been asked and read. */
-void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounter *tvc, bool start_or_stop);
+void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounter *tvc,
+			       bool may_stop);
 void gpmu_task_vcounter_credit(struct gpmu_task_vcounter *tvc, struct perf_event *event);
 
 /* These do not, but the last two need reads barred. */

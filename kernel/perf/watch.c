@@ -71,11 +71,11 @@ static void take_group_slots(struct gpmu *gpmu, struct gpmu_task_vcounter *first
 	if (held_off && !fresh)
 		return;
 	for_each_of_group(tvc, first, gpmu)
-		if (fits && tvc->enabled && !tvc->vc.has_slot)
-			fits = gpmu_vcounter_take(&gpmu->counters, &tvc->vc, tvc->owner);
+		if (fits && tvc->enabled && !gpmu_vcounter_has_slot(&tvc->vc))
+			fits = gpmu_vcounter_take(gpmu->counters, &tvc->vc, tvc->owner);
 	if (!fits)
 		for_each_of_group(tvc, first, gpmu)
-			gpmu_vcounter_release(&gpmu->counters, &tvc->vc);
+			gpmu_vcounter_release(gpmu->counters, &tvc->vc);
 }
 
 /* Gives counters to all that are enabled and fit, the pinned first. A demanded read starts them. */
@@ -114,30 +114,26 @@ void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc, 
 	}
 	if (leaving)
 		list_move(&leaving->tvc_entry, &tvc->events);
-	if (tvc->vc.has_slot)
+	if (gpmu_vcounter_has_slot(&tvc->vc))
 		gpmu->held_off_ns = ktime_get_mono_fast_ns() + HOLD_OFF_NS;
 	WRITE_ONCE(tvc->enabled, false);
-	gpmu_vcounter_release(&gpmu->counters, &tvc->vc);
-}
-
-static bool is_to_start_or_stop(const struct gpmu_task_vcounter *tvc)
-{
-	return tvc->vc.has_slot != gpmu_vcounter_is_started(&tvc->vc);
+	gpmu_vcounter_release(gpmu->counters, &tvc->vc);
 }
 
 /* Reads the task counts in @requested. If that is demanded, it starts and stops others too. */
 void gpmu_watch_read(struct gpmu *gpmu, struct list_head *requested, enum gpmu_priority priority)
 {
 	bool forced = priority == GPMU_READ_FORCED;
-	struct gpmu_task_vcounter *tvc, *next;
+	struct gpmu_task_vcounter *tvc;
+	struct gpmu_vcounter *vc;
 
 	if (forced)
 		list_for_each_entry(tvc, &gpmu->task_vcounters, node)
-			if (is_to_start_or_stop(tvc))
+			if (gpmu_vcounter_is_to_start_or_stop(&tvc->vc))
 				gpmu_vcounter_request(&tvc->vc, requested);
-	gpmu_vcounters_read(&gpmu->counters, requested, priority);
-	list_for_each_entry_safe(tvc, next, requested, vc.requested)
-		gpmu_task_vcounter_update(&gpmu->counters, tvc, forced);
+	gpmu_vcounters_read(gpmu->counters, requested, priority);
+	while ((vc = gpmu_vcounter_first_requested(requested)))
+		gpmu_task_vcounter_update(gpmu->counters, container_of(vc, typeof(*tvc), vc), forced);
 }
 
 /*
@@ -152,12 +148,13 @@ static bool needs_refreshing(struct gpmu *gpmu, const struct gpmu_task_vcounter 
 		return true;
 	if (tvc->accumulating)
 		return READ_ONCE(tvc->has_duplicates);
-	return READ_ONCE(tvc->threads) && gpmu_budget_has_credit(&gpmu->counters);
+	return READ_ONCE(tvc->threads) && gpmu_budget_has_credit(gpmu->counters);
 }
 
 static void refresh(struct gpmu *gpmu)
 {
-	unsigned long reads = gpmu->counters.hw.reads;
+	const struct gpmu_hw *hw = gpmu_counters_hw(gpmu->counters);
+	unsigned long reads = gpmu_hw_reads(hw);
 	struct gpmu_task_vcounter *tvc;
 	LIST_HEAD(requested);
 
@@ -166,7 +163,7 @@ static void refresh(struct gpmu *gpmu)
 			gpmu_vcounter_request(&tvc->vc, &requested);
 	gpmu_watch_read(gpmu, &requested, GPMU_READ_REFRESH);
 	gpmu->refresh_ns = ktime_get_mono_fast_ns() +
-			   gpmu_budget_refresh_ns(gpmu->counters.hw.reads - reads);
+			   gpmu_budget_refresh_ns(gpmu_hw_reads(hw) - reads);
 }
 
 /* The core reads a group under its context's lock, which ranks above ours. We will be back. */
@@ -196,7 +193,7 @@ static void watch_task_vcounters(struct gpmu *gpmu)
 		gpmu_watch_release_slot(gpmu, tvc, NULL);
 	gpmu_watch_take_slots(gpmu);
 	list_for_each_entry(tvc, &gpmu->task_vcounters, node)
-		changed |= is_to_start_or_stop(tvc);
+		changed |= gpmu_vcounter_is_to_start_or_stop(&tvc->vc);
 
 	if (changed)
 		gpmu_watch_read(gpmu, &requested, GPMU_READ_FORCED);
@@ -210,12 +207,12 @@ static void watch_task_vcounters(struct gpmu *gpmu)
 static enum hrtimer_restart watch(struct hrtimer *timer)
 {
 	struct gpmu *gpmu = container_of(timer, struct gpmu, watch);
-	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(gpmu->counters);
 	bool watching = !list_empty(&gpmu->task_vcounters);
 
 	watch_task_vcounters(gpmu);
 	gpmu->watching = watching;
-	gpmu_counters_unlock(&gpmu->counters, irqs);
+	gpmu_counters_unlock(gpmu->counters, irqs);
 	if (!watching)
 		return HRTIMER_NORESTART;
 	hrtimer_forward_now(timer, WATCH_NS);
@@ -225,11 +222,11 @@ static enum hrtimer_restart watch(struct hrtimer *timer)
 /* There is a task count. The timer stops by itself when there is none. */
 void gpmu_watch_start(struct gpmu *gpmu)
 {
-	unsigned long irqs = gpmu_counters_lock(&gpmu->counters);
+	unsigned long irqs = gpmu_counters_lock(gpmu->counters);
 	bool was_watching = gpmu->watching;
 
 	gpmu->watching = true;
-	gpmu_counters_unlock(&gpmu->counters, irqs);
+	gpmu_counters_unlock(gpmu->counters, irqs);
 	if (!was_watching)
 		hrtimer_start(&gpmu->watch, WATCH_NS, HRTIMER_MODE_REL);
 }

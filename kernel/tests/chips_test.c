@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables of every chip, and the units that they and a topology make. */
-#include "hw/internal.h"
 #include "sequence.h"
 
 /* From Linux's gc_11_0_0_offset.h. */
@@ -181,7 +180,7 @@ static void fuses_are_read_again_if_the_index_moved(struct kunit *test)
 	struct gpmu_hw *hw = fuse_navi33(test, SA_DISABLE, 0x100, RB_DISABLE, 0x40);
 
 	device_of(test)->hijack_at = SA_DISABLE;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(hw, 0), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(hw, 0), GPMU_FAULT_INDEX_MOVED);
 	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
 
 	device_of(test)->index = BROADCAST;

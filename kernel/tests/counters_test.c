@@ -39,21 +39,17 @@ static void read_both(struct fixture *f, struct event *a, struct event *b, enum 
 	if (b)
 		gpmu_vcounter_request(&b->vc, &requested);
 	gpmu_vcounters_read(f->c, &requested, priority);
-	list_for_each_entry_safe(event, next, &requested, vc.requested) {
-		if (!gpmu_vcounter_is_started(&event->vc))
-			gpmu_vcounter_start(f->c, &event->vc);
-		else if (event->vc.has_slot)
-			add_delta(event, gpmu_vcounter_collect(f->c, &event->vc));
-		else
-			add_delta(event, gpmu_vcounter_stop(f->c, &event->vc));
-	}
+	list_for_each_entry_safe(event, next, &requested, vc.requested)
+		add_delta(event, gpmu_vcounter_update(f->c, &event->vc, true));
 	gpmu_counters_unlock(f->c, flags);
 }
 
 static void open_event(struct kunit *test, struct fixture *f, struct event *event, u64 config)
 {
-	KUNIT_ASSERT_EQ(test, gpmu_decode(&f->c->hw, config, 0x3, &event->vc.spec), 0);
-	KUNIT_ASSERT_EQ(test, gpmu_vcounter_open(f->c, &event->vc), 0);
+	struct gpmu_spec spec;
+
+	KUNIT_ASSERT_EQ(test, gpmu_decode(f->c, config, 0x3, 0, &spec), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_vcounter_open(f->c, &event->vc, &spec), 0);
 	KUNIT_ASSERT_TRUE(test, gpmu_vcounter_take(f->c, &event->vc, SHARER));
 	read_both(f, event, NULL, GPMU_READ_FORCED);
 }
@@ -81,7 +77,7 @@ static struct fixture *start(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, f);
 	f->gdev = &gpu->gdev;
-	f->c = &gpu->counters;
+	f->c = gpu->counters;
 	lease->begin(f->c);
 	claim(test, f, &f->hits, 20);
 	show(f, 100);
@@ -372,13 +368,11 @@ static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
 static void a_gpu_that_fails_the_self_test_takes_no_event(struct kunit *test)
 {
 	struct fixture *f = start(test);
-	struct gpmu_vcounter *vc = &f->others[0].vc;
 
 	((struct fake_gpu *)test->priv)->tuning.self_test = true;
 	lease->reset(f->c);
 	KUNIT_EXPECT_GE(test, HEALTH(f, failed_self_tests), 1);
-	vc->spec = f->hits.vc.spec;
-	KUNIT_EXPECT_EQ(test, gpmu_vcounter_open(f->c, vc), -ENXIO);
+	KUNIT_EXPECT_EQ(test, gpmu_vcounter_open(f->c, &f->others[0].vc, &f->hits.vc.spec), -ENXIO);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 1);
 }
@@ -417,8 +411,8 @@ static struct fixture *start_narrow(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	f->c->hw.traits.has_cycles = true;
-	f->c->hw.traits.cycles_block = AMDGPU_PERF_BLOCK_CPC;
+	f->c->hw->traits.has_cycles = true;
+	f->c->hw->traits.cycles_block = AMDGPU_PERF_BLOCK_CPC;
 	open_event(test, f, &f->others[0], 0x140001);
 	f->gdev->nr_accesses = 0;
 	return f;
@@ -496,7 +490,7 @@ static void a_burst_that_may_have_wrapped_it_is_reported(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 1);
 
 	/* With no cycle counter, 2.5 GHz is assumed. */
-	f->c->hw.cycles = (struct gpmu_cycles){};
+	f->c->hw->cycles = (struct gpmu_cycles){};
 	poll_narrow(f, 30, 70);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, possible_wraps), 2);
 }

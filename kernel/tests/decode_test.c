@@ -53,7 +53,7 @@ static int decode(struct kunit *test, u64 config, u64 config1, struct gpmu_spec 
 {
 	struct fake_gpu *gpu = test->priv;
 
-	return gpmu_decode(&gpu->counters.hw, config, config1, spec);
+	return gpmu_decode(gpu->counters, config, config1, 0, spec);
 }
 
 static void config_chooses_live_units(struct kunit *test)
@@ -67,9 +67,9 @@ static void config_chooses_live_units(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, decode(test, c->config, c->config1, &spec), c->units ? 0 : -EINVAL);
 	if (!c->units)
 		return;
-	units = &gpu->counters.hw.units[spec.claim.block];
+	units = &gpu->counters->units[spec.claim.block];
 	for (i = 0; i < units->count; i++)
-		covered += gpmu_spec_covers(&spec, &units->unit[i]);
+		covered += gpmu_unit_set_has(&spec.units, units->unit[i].numbers);
 	KUNIT_EXPECT_EQ(test, covered, c->units);
 	KUNIT_EXPECT_EQ(test, spec.claim.select.selector, (u16)c->config);
 }

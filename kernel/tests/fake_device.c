@@ -63,9 +63,18 @@ bool gpmu_device_is_recovering(const struct gpmu_device *gdev)
 	return gdev->recovering;
 }
 
-bool gpmu_device_clock_runs(struct gpmu_device *gdev)
+/* The fake has no power management. */
+void gpmu_device_clock_stopped(struct gpmu_device *gdev)
 {
-	return true;
+}
+
+bool gpmu_device_enter_safe_mode(struct gpmu_device *gdev)
+{
+	return false;
+}
+
+void gpmu_device_exit_safe_mode(struct gpmu_device *gdev)
+{
 }
 
 const char *gpmu_device_name(const struct gpmu_device *gdev)
@@ -99,17 +108,15 @@ int fake_gpu_init(struct kunit *test)
 		.rb_masks = { { 0xf }, { 0 }, { 0xf }, { 0x3 } },
 	};
 	struct fake_gpu *gpu = kunit_kzalloc(test, sizeof(*gpu), GFP_KERNEL);
-	int err;
 
 	if (!gpu)
 		return -ENOMEM;
 	gpu->gdev.index = BROADCAST;
 	gpu->tuning = (struct gpmu_tuning){ .max_reads = UINT_MAX };
-	err = gpmu_counters_init(&gpu->counters, &gpu->gdev, gpmu_chip_named("vega10"), &topology,
-				 &gpu->tuning);
-	if (!err)
-		test->priv = gpu;
-	return err;
+	gpu->counters = gpmu_counters_create(&gpu->gdev, gpmu_chip_named("vega10"), &topology,
+					     &gpu->tuning, NULL, NULL);
+	test->priv = gpu;
+	return gpu->counters ? 0 : -ENOMEM;
 }
 
 struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
@@ -119,13 +126,10 @@ struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
 	struct fake_gpu *gpu = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, chip);
-	gpmu_counters_destroy(&gpu->counters);
-	memset(&gpu->counters, 0, sizeof(gpu->counters));
-	test->priv = NULL;
-	KUNIT_ASSERT_EQ(test, gpmu_counters_init(&gpu->counters, &gpu->gdev, chip, topology,
-						 &gpu->tuning), 0);
-	test->priv = gpu;
-	return &gpu->counters.hw;
+	gpmu_counters_destroy(gpu->counters);
+	gpu->counters = gpmu_counters_create(&gpu->gdev, chip, topology, &gpu->tuning, NULL, NULL);
+	KUNIT_ASSERT_NOT_NULL(test, gpu->counters);
+	return gpu->counters->hw;
 }
 
 const struct gpmu_topology fake_small = {
@@ -142,8 +146,8 @@ void fake_gpu_exit(struct kunit *test)
 {
 	struct fake_gpu *gpu = test->priv;
 
-	if (gpu)
-		gpmu_counters_destroy(&gpu->counters);
+	if (gpu && gpu->counters)
+		gpmu_counters_destroy(gpu->counters);
 }
 
 static unsigned int seed = 1;

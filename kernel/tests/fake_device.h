@@ -6,7 +6,8 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "counters/vcounter.h"
+#include "counters/internal.h"
+#include "hw/internal.h"
 
 /* From Mesa's register database, not from the tables under test. */
 #define GFX_INDEX	0x30800
@@ -54,7 +55,7 @@ struct gpmu_device {
  */
 struct fake_gpu {
 	struct gpmu_device gdev;
-	struct gpmu_counters counters;
+	struct gpmu_counters *counters;
 	struct gpmu_tuning tuning;	/* at first: no limit, no short cut */
 };
 

@@ -66,7 +66,7 @@ static void a_cleared_sample_bit_gives_away_a_restart(struct kunit *test)
 	hw->traits.sample_sticks = true;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	device_of(test)->perfmon_cntl = 1;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), GPMU_FAULT_REPROGRAMMED);
 }
 
 static void a_latch_does_not_restart_stopped_counters(struct kunit *test)
@@ -74,7 +74,7 @@ static void a_latch_does_not_restart_stopped_counters(struct kunit *test)
 	struct gpmu_hw *hw = begin(test);
 
 	device_of(test)->perfmon_cntl = 2;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), GPMU_FAULT_REPROGRAMMED);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL));
 }
 
@@ -108,13 +108,13 @@ static void lo_and_hi_make_the_width_of_the_block(struct kunit *test)
 
 static struct gpmu_hw *hw_of(struct kunit *test)
 {
-	return &((struct fake_gpu *)test->priv)->counters.hw;
+	return ((struct fake_gpu *)test->priv)->counters->hw;
 }
 
 static void somebody_elses_index_is_left_alone(struct kunit *test)
 {
 	device_of(test)->index = 0x40010000;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), GPMU_FAULT_INDEX_MOVED);
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
 
 	/* Another value shows that they are still at work. */
@@ -132,7 +132,7 @@ static void somebody_elses_index_is_left_alone(struct kunit *test)
 static void an_abandoned_index_is_made_broadcast(struct kunit *test)
 {
 	device_of(test)->index = 0x40010000;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_begin(hw_of(test)), GPMU_FAULT_INDEX_MOVED);
 	hw_of(test)->foreign[0].since_ns -= NSEC_PER_SEC;
 	gpmu_hw_watch_index(hw_of(test));
 	EXPECT_ACCESSES(test, R(GFX_INDEX), R(GFX_INDEX), W(GFX_INDEX, BROADCAST));
@@ -148,7 +148,7 @@ static void a_moved_index_ends_the_sequence(struct kunit *test)
 	device_of(test)->nr_accesses = 0;
 	KUNIT_EXPECT_NE(test, gpmu_hw_read(hw, &hw->units[AMDGPU_PERF_BLOCK_TCC].unit[4], 0, false,
 					   &value), 0);
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), GPMU_FAULT_INDEX_MOVED);
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
 }
 
@@ -162,8 +162,8 @@ static void a_dead_gpu_ends_the_sequence(struct kunit *test)
 
 	device_of(test)->dead = true;
 	for (i = 0; i < channels->count; i++)
-		KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, &channels->unit[i], 0, true, &value), -ENODEV);
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -ENODEV);
+		KUNIT_EXPECT_EQ(test, gpmu_hw_read(hw, &channels->unit[i], 0, true, &value), GPMU_FAULT_DEAD);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), GPMU_FAULT_DEAD);
 	EXPECT_ACCESSES(test, W(GFX_INDEX, AT_CHANNEL(0)), R(TCC0_LO), R(GFX_INDEX),
 			W(GFX_INDEX, BROADCAST));
 }
@@ -171,7 +171,7 @@ static void a_dead_gpu_ends_the_sequence(struct kunit *test)
 static void a_write_that_is_not_sent_fails_the_sequence(struct kunit *test)
 {
 	device_of(test)->drop_at = TCC0_SELECT;
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f)), -EIO);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f)), GPMU_FAULT_ACCESS);
 }
 
 static struct kunit_case hw_cases[] = {

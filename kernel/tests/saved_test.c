@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is read before the first write, and what is put back. Addresses are from Mesa and Linux. */
-#include "hw/internal.h"
 #include "sequence.h"
 
 #define TCC_DISABLE		0x3c00c
@@ -77,7 +76,7 @@ static void a_read_that_went_astray_is_made_again(struct kunit *test)
 	gdev->tcc_selects[0] = 7;
 	gdev->hijack_at = TCC0_SELECT;
 	gpmu_hw_program(hw, l2_program(test, 1));
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), GPMU_FAULT_INDEX_MOVED);
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'W', TCC0_SELECT), 0);
 
 	gdev->index = BROADCAST;
@@ -96,7 +95,7 @@ static void what_a_dead_gpu_missed_is_put_back_later(struct kunit *test)
 	hw = program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f);
 	gdev->dead = true;
 	gpmu_hw_stop(hw);
-	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), -ENODEV);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), GPMU_FAULT_DEAD);
 
 	gdev->dead = false;
 	gdev->index = BROADCAST;

@@ -23,7 +23,7 @@ static struct gpmu_hw *program_chip(struct kunit *test, const char *chip, unsign
 	return program(test, id, count, 0x7f);
 }
 
-static int check(struct gpmu_hw *hw, unsigned int id, unsigned int counter, u16 selector)
+static enum gpmu_fault check(struct gpmu_hw *hw, unsigned int id, unsigned int counter, u16 selector)
 {
 	return gpmu_hw_check_select(hw, hw->units[id].unit, counter, selector);
 }
@@ -61,7 +61,7 @@ static void gfx12_waits_for_sq_to_take_the_latch(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), 0);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
 			W(0x36760, 0x80055), MOVE(0x60000000), R(0x36760), MOVE(BROADCAST));
-	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ETIME);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), GPMU_FAULT_LATCH);
 }
 
 static void each_die_is_programmed_and_has_its_index_back(struct kunit *test)
@@ -91,7 +91,7 @@ static void rlc_is_started_and_latched_by_its_own_control(struct kunit *test)
 	struct gpmu_hw *hw = program_chip(test, "bonaire", AMDGPU_PERF_BLOCK_RLC, 1);
 
 	EXPECT_ACCESSES(test, GFX7_RESET, W(0x37300, 0), W(0x37304, 4), W(0x37300, 1), GFX7_START);
-	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), -ESTALE);
+	KUNIT_EXPECT_EQ(test, gpmu_hw_latch(hw), GPMU_FAULT_REPROGRAMMED);
 	EXPECT_ACCESSES(test, R(PERFMON_CNTL), W(PERFMON_CNTL, 1), W(PERFMON_CNTL, 0x401),
 			R(0x37300));
 	gpmu_hw_stop(hw);
@@ -121,10 +121,10 @@ static void a_stopped_cfg_block_is_noticed(struct kunit *test)
 	struct gpmu_hw *hw = program_chip(test, "bonaire", AMDGPU_PERF_BLOCK_ATC, 1);
 
 	fake_show(device_of(test), BROADCAST, 0x1f20, 0x10000004);
-	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 4), -ESTALE);
+	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 4), GPMU_FAULT_REPROGRAMMED);
 	fake_show(device_of(test), BROADCAST, 0x1f54, 0x01000000);
 	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 4), 0);
-	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 5), -ESTALE);
+	KUNIT_EXPECT_EQ(test, check(hw, AMDGPU_PERF_BLOCK_ATC, 0, 5), GPMU_FAULT_REPROGRAMMED);
 }
 
 static void each_sdma_engine_has_its_own_register(struct kunit *test)

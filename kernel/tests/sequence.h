@@ -39,7 +39,7 @@ static inline void expect_accesses(struct kunit *test, const struct fake_access 
 
 static inline struct gpmu_hw *begin(struct kunit *test)
 {
-	struct gpmu_hw *hw = &((struct fake_gpu *)test->priv)->counters.hw;
+	struct gpmu_hw *hw = ((struct fake_gpu *)test->priv)->counters->hw;
 
 	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
 	EXPECT_ACCESSES(test, R(GFX_INDEX));

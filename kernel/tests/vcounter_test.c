@@ -51,18 +51,12 @@ static void commit(struct world *w)
 	LIST_HEAD(requested);
 
 	for_each_client(w, u)
-		if (u->vc.has_slot != gpmu_vcounter_is_started(&u->vc) || (u->vc.has_slot && roll(w, 2)))
+		if (gpmu_vcounter_is_to_start_or_stop(&u->vc) || (u->vc.has_slot && roll(w, 2)))
 			gpmu_vcounter_request(&u->vc, &requested);
 	gpmu_vcounters_read(w->c, &requested, GPMU_READ_FORCED);
 	list_for_each_entry_safe(u, next, &requested, vc.requested) {
-		struct gpmu_delta delta = {};
+		struct gpmu_delta delta = gpmu_vcounter_update(w->c, &u->vc, true);
 
-		if (!gpmu_vcounter_is_started(&u->vc))
-			gpmu_vcounter_start(w->c, &u->vc);
-		else if (u->vc.has_slot)
-			delta = gpmu_vcounter_collect(w->c, &u->vc);
-		else
-			delta = gpmu_vcounter_stop(w->c, &u->vc);
 		u->events += delta.events;
 		KUNIT_ASSERT_EQ_MSG(w->test, u->events, u->expected, "step %u", w->step);
 		KUNIT_ASSERT_EQ_MSG(w->test, delta.lost_ns + delta.pending_ns, 0, "step %u", w->step);
@@ -114,21 +108,21 @@ static void random_use_agrees_with_the_reference(struct kunit *test)
 {
 	struct world *w = kunit_kzalloc(test, sizeof(*w), GFP_KERNEL);
 	struct fake_gpu *gpu = test->priv;
+	struct gpmu_spec spec;
 	struct client *u;
 
 	KUNIT_ASSERT_NOT_NULL(test, w);
 	w->test = test;
 	w->gdev = &gpu->gdev;
-	w->c = &gpu->counters;
+	w->c = gpu->counters;
 	seed_dice(test, &w->dice);
 	gpmu_counters_lease_ops.begin(w->c);
 
 	for_each_client(w, u) {
 		u->selector = (u - w->clients) % SELECTORS;
 		u->channels = 1 + roll(w, BIT(CHANNELS) - 1);
-		KUNIT_ASSERT_EQ(test, gpmu_decode(&w->c->hw, 0x0b0000 | u->selector, u->channels,
-						  &u->vc.spec), 0);
-		gpmu_vcounter_open(w->c, &u->vc);
+		KUNIT_ASSERT_EQ(test, gpmu_decode(w->c, 0x0b0000 | u->selector, u->channels, 0, &spec), 0);
+		gpmu_vcounter_open(w->c, &u->vc, &spec);
 	}
 
 	for (w->step = 0; w->step < 10000; w->step++)

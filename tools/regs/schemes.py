@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""How the headers name the registers of each scheme of kernel/chips/chips.h.
+"""How the headers name the registers of each scheme of kernel/chips/tables.h.
 
 Each function takes a block's prefix in the headers, such as TCC.
 """

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps the hardware counting the slots that are wanted. The counters run freely, so
+ * starting or stopping a vcounter whose select is programmed writes nothing.
+ */
+#include "counters/internal.h"
+
+/*
+ * Before the counters are cleared; we are blind from this latch on. Returns false
+ * if they still run but somebody's index is in the way, and so had better be left.
+ */
+static bool save_vcounters(struct gpmu_counters *c)
+{
+	u64 now = ktime_get_mono_fast_ns();
+	struct gpmu_sweep sweep = {};
+	struct gpmu_vcounter *vc;
+
+	list_for_each_entry(vc, &c->started, started)
+		gpmu_mark_spec(c, &sweep, &vc->spec);
+	if (gpmu_sweep_run(c, &sweep) == GPMU_FAULT_INDEX_MOVED)
+		return false;
+	list_for_each_entry(vc, &c->started, started)
+		gpmu_vcounter_account(c, vc);
+
+	/* Only what is being counted is read, and that may be nothing. */
+	if (c->running && list_empty(&c->started))
+		c->seen_ns = now;
+	list_for_each_entry(vc, &c->started, started)
+		if (vc->has_prev)
+			c->seen_ns = min(c->seen_ns, vc->until_ns);
+	c->saved_ns = now;
+	return true;
+}
+
+/* The filter may reach more blocks than is known, so it lasts only while asked for. */
+static u8 wanted_stages(const struct gpmu_counters *c)
+{
+	return c->wanted.stage_users ? c->wanted.stages : GPMU_ALL_STAGES;
+}
+
+static bool is_tested(const struct gpmu_counters *c)
+{
+	return c->self_test_passed || !c->tuning->self_test;
+}
+
+static enum gpmu_fault run_self_test(struct gpmu_counters *c)
+{
+	enum gpmu_fault fault;
+
+	if (is_tested(c))
+		return 0;
+	fault = gpmu_hw_self_test(c->hw);
+	c->self_test_passed = !fault;
+	c->self_test_failed = fault == GPMU_FAULT_SELF_TEST || fault == GPMU_FAULT_DEAD ||
+			      fault == GPMU_FAULT_ACCESS;
+	return fault;
+}
+
+static enum gpmu_fault program(struct gpmu_counters *c)
+{
+	enum gpmu_fault fault = gpmu_hw_begin(c->hw);
+
+	if (fault)
+		return fault;
+	gpmu_hw_program(c->hw, &c->programmed);
+	fault = gpmu_hw_end(c->hw);
+	c->running = !fault;
+	return fault;
+}
+
+/* The way leads through the reset state, which clears all counters. */
+static void reprogram(struct gpmu_counters *c)
+{
+	u64 now;
+	enum gpmu_fault fault;
+
+	c->deferred = !save_vcounters(c);
+	if (c->deferred) {
+		gpmu_faults_back_off(&c->faults);
+		return;
+	}
+	gpmu_counters_mark_stopped(c);
+	gpmu_overflow_evict_idle(c);
+	fault = run_self_test(c);
+	gpmu_program_lay_out(c, wanted_stages(c));
+	gpmu_readings_clear(c);
+	/* The self-test comes before the first event does. */
+	if (!fault && c->wanted.reads)
+		fault = program(c);
+
+	now = ktime_get_mono_fast_ns();
+	if (c->needs_restart) {
+		atomic64_add(!fault, &c->health.reprograms);
+		atomic64_add(now - c->seen_ns, &c->health.blind_ns);
+	}
+	c->seen_ns = now;
+	c->programmed_ns = now;
+	gpmu_overflow_restart(c, now);
+	c->needs_restart = fault;
+	if (fault) {
+		gpmu_fault_stop(c, fault);
+	} else {
+		atomic64_inc(&c->health.restarts);
+		c->notify_restart = true;
+	}
+	gpmu_vcounters_restart(c);
+}
+
+static bool needs_programming(const struct gpmu_counters *c)
+{
+	if (!is_tested(c))
+		return true;
+	if (!c->wanted.all_users)
+		return c->running && c->half_full;
+	return !c->running || c->half_full || c->room_made ||
+	       wanted_stages(c) != c->programmed.stages ||
+	       !gpmu_program_serves(&c->programmed, &c->wanted);
+}
+
+/* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
+bool gpmu_counters_sync(struct gpmu_counters *c)
+{
+	c->deferred = needs_programming(c);
+	if (!c->deferred || !gpmu_counters_may_access(c) || !gpmu_faults_may_retry(&c->faults))
+		return false;
+	reprogram(c);
+	return true;
+}
+
+bool gpmu_counters_pass_self_test(struct gpmu_counters *c, unsigned int block)
+{
+	/* Another profiler may have spoilt the roll call. */
+	if (c->self_test_passed && gpmu_counters_may_access(c) && !c->needs_restart &&
+	    !gpmu_hw_reaches(c->hw, block)) {
+		c->self_test_passed = false;
+		reprogram(c);
+	}
+	/* Without a lease there has been no test yet. If it fails later, health will show it. */
+	if (!c->self_test_passed)
+		return !c->self_test_failed;
+	if (gpmu_hw_reaches(c->hw, block))
+		return true;
+	gpmu_fault_defer_log(c, GPMU_FAULT_UNREACHABLE);
+	return false;
+}
