@@ -31,15 +31,15 @@
 #endif
 
 /*
- * From 6.2 a task or a CPU has one context, with a part for each PMU. Before, a
- * PMU had a context on each CPU, and a task had two: one for the CPU's PMU, and
- * one for all software PMUs.
+ * From 6.2 a task or a CPU has one perf context, with a PMU context in it for each PMU. Before,
+ * a PMU had a context on each CPU, and a task had two: one for the CPU's PMU, and one for all
+ * software PMUs.
  */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
 #define TASK_CONTEXT			perf_hw_context
 #define lacks_software_context(task)	false
 
-/* In the middle of the stable series it became a pointer, with a reference of the PMU's. */
+/* In the middle of the stable series it became a pointer, on which the PMU holds a reference. */
 #define CONTEXT_IS_POINTER	(sizeof_field(struct pmu, cpu_pmu_context[0]) == sizeof(void *))
 
 static inline struct perf_cpu_pmu_context *pmu_context(struct pmu *pmu, int cpu)
@@ -83,8 +83,8 @@ static inline bool shares_pmu_context(struct perf_event *event)
 }
 
 /*
- * To close an event that was in an unregistered PMU's part of a dead context,
- * the core reads this pointer, and through it, though it uses neither.
+ * Leaks an unregistered PMU. When the core closes an event that was in its PMU context of an
+ * exited task, it reads cpu_pmu_context and what that points to, though it uses neither.
  */
 static inline void pmu_leak(struct pmu *pmu)
 {
@@ -129,9 +129,9 @@ static inline void pmu_leak(struct pmu *pmu)
 #endif
 
 /*
- * In del(): whether the core is taking events off a context that stays on its CPU, to
- * disable, remove or rotate them. For a switch or an exit it first clears these bits of
- * is_active, which it calls EVENT_FLEXIBLE and EVENT_PINNED, and keeps to itself.
+ * In del(): whether the core is taking events off a context that stays on its CPU, to disable,
+ * remove or rotate them. For a context switch or an exit it first clears these bits of
+ * is_active. It calls them EVENT_FLEXIBLE and EVENT_PINNED, but not in a header.
  */
 static inline bool context_stays_on(const struct perf_event_context *ctx)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The link to amdgpu: finding GPUs, their topology, power, and the lease. The
- * rest of the module knows amdgpu only through this file, so an in-tree port
- * would replace this directory and nothing else.
+ * The amdgpu layer: finding GPUs, their topology, power, and the lease. The rest of the module
+ * knows amdgpu only through this file, so an in-tree port would replace this directory and
+ * nothing else.
  */
 #ifndef GPMU_AMDGPU_H
 #define GPMU_AMDGPU_H
@@ -32,8 +32,8 @@ struct gpmu_identity {
 };
 
 /*
- * GPUs coming and going. Calls are serialised, and may sleep. A link belongs to
- * a PCI address, and lasts until gpmu_amdgpu_exit().
+ * GPUs coming and going. Calls are serialised, and may sleep. A gpmu_device belongs to a PCI
+ * address, and lasts until gpmu_amdgpu_exit().
  */
 struct gpmu_device_ops {
 	/* amdgpu has bound. An error, which the callee logs, leaves the GPU alone. */
@@ -41,7 +41,7 @@ struct gpmu_device_ops {
 		     const struct gpmu_identity *identity);
 	/* amdgpu is about to unbind; the lease has ended. */
 	void (*unbound)(struct gpmu_device *gdev);
-	/* The link is about to be freed. It may never have been bound. */
+	/* The device is about to be freed. It may never have been bound. */
 	void (*forget)(struct gpmu_device *gdev);
 };
 
@@ -52,9 +52,9 @@ enum gpmu_stop {
 };
 
 /*
- * The lease is the right to touch registers, and runs from begin() to end().
- * All but stopped() run with amdgpu's locks held, in the GPU's thread or its
- * timer: they must not sleep, allocate or call amdgpu.
+ * The lease is the right to touch registers, and runs from begin() to end(). All but stopped()
+ * run with some of amdgpu's locks held, in the GPU's thread or its timer. Except for
+ * set_clock(), those must not sleep, allocate or call amdgpu.
  */
 struct gpmu_lease_ops {
 	void (*begin)(void *data);
@@ -90,8 +90,8 @@ int gpmu_device_get(struct gpmu_device *gdev);
 void gpmu_device_put(struct gpmu_device *gdev);
 
 /*
- * While it is paused, a GPU is left alone as if it had no users. May sleep. After an
- * error the switch is as it was: -EBUSY says that the counters could not be stopped.
+ * While it is paused, a GPU is left alone as if it had no users. May sleep. An error leaves it
+ * paused or not as before; -EBUSY says that the counters could not be stopped.
  */
 int gpmu_device_pause(struct gpmu_device *gdev, bool paused);
 bool gpmu_device_is_paused(const struct gpmu_device *gdev);
@@ -117,11 +117,11 @@ bool gpmu_device_is_recovering(const struct gpmu_device *gdev);
 /* Under the lease: the perfmon clock has been found stopped. set_clock() follows within a tick. */
 void gpmu_device_clock_stopped(struct gpmu_device *gdev);
 
-/* In set_clock(). The first returns false if amdgpu is in RLC safe mode already: then do not exit. */
+/* For set_clock(). Exit RLC safe mode only if entering returned true: amdgpu may be in it. */
 bool gpmu_device_enter_safe_mode(struct gpmu_device *gdev);
 void gpmu_device_exit_safe_mode(struct gpmu_device *gdev);
 
-/* Only under the lease. @reg is a byte address. Both return whether the access could be sent. */
+/* Under the lease or in set_clock(). @reg is a byte address. False: it could not be sent. */
 bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value);
 bool gpmu_device_write(struct gpmu_device *gdev, u32 reg, u32 value);
 

@@ -10,10 +10,9 @@
 #define PROFILING_LEVELS	0xf0	/* AMD_DPM_FORCED_LEVEL_PROFILE_* */
 
 /*
- * amdgpu changes the register, and enters and leaves safe mode, under no lock of
- * their own. These exclude its resets and changes of power level. Nothing that we
- * can take excludes its recovery of a hung queue, which also enters safe mode,
- * but we can keep out of one that has begun.
+ * amdgpu has no lock for the clock's register, or for safe mode. These three exclude its resets
+ * and its changes of power level. No lock that we can take excludes its recovery of a hung
+ * queue, which also enters safe mode, but we can keep out of one that has begun.
  */
 static bool try_lock_power(const struct gpmu_amdgpu *amdgpu)
 {
@@ -88,7 +87,7 @@ bool gpmu_clock_hold(struct gpmu_device *gdev)
 	return true;
 }
 
-/* At a profiling level, whoever chose it is counting on the bit as amdgpu has it there. */
+/* At a profiling level, whoever chose that level relies on the bit being as amdgpu sets it. */
 bool gpmu_clock_release(struct gpmu_device *gdev)
 {
 	if (!try_lock_power(&gdev->amdgpu))

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows the GPUs that amdgpu drives through bind, unbind, suspend and
- * shutdown, and runs a GPU's lease exactly while it is in use and able.
+ * Follows the GPUs that amdgpu drives through bind, unbind, suspend and shutdown, and runs a
+ * GPU's lease thread exactly while the GPU is in use, bound and awake.
  *
- * An opener may hold the mutex of kthreadd's perf context, without which kthreadd
- * cannot fork. Starting a thread needs kthreadd, and so may waking the GPU, for a
- * worker. So a work item does both without link->lock, and openers wait for it
- * only for a while.
+ * A task that opens an event may hold the mutex of kthreadd's perf context, without which
+ * kthreadd cannot fork. Starting a thread needs kthreadd, and waking the GPU may need it for a
+ * new worker. So a work item does both without gdev->lock, and the opener waits for it only for
+ * a while.
  *
- * Lock order: the device's lock, links_lock, link->admin_lock, link->lock.
+ * Lock order: the PCI device's lock, devices_lock, gdev->admin_lock, gdev->lock.
  */
 #include "log.h"
 
@@ -28,7 +28,7 @@
 static const struct gpmu_device_ops *device_ops;
 static struct device_driver *amdgpu_driver;
 
-/* Guards the list and the two flags, and serialises link_ops. */
+/* Guards the list and the two flags, and serialises the calls of device_ops. */
 static DEFINE_MUTEX(devices_lock);
 static LIST_HEAD(devices);
 static bool system_down, leaving;
@@ -53,7 +53,8 @@ static enum gpmu_stop why_not_count(const struct gpmu_device *gdev)
 /* A thread is also needed to put back what an earlier one could not. */
 static bool lacks_thread(const struct gpmu_device *gdev)
 {
-	return !gdev->thread && (should_count(gdev) || (is_up(gdev) && gpmu_lease_needs_cleanup(gdev)));
+	return !gdev->thread &&
+	       (should_count(gdev) || (is_up(gdev) && gpmu_lease_needs_cleanup(gdev)));
 }
 
 /* We hold nothing of the GPU's, and have nothing to put back. Only a hint without the lock. */
@@ -134,7 +135,7 @@ static void thread_work(struct work_struct *work)
 	mutex_unlock(&gdev->lock);
 }
 
-/* After any change to what should_count() looks at. It only asks for a start. */
+/* Call after any change to what should_count() looks at. It does not wait for a start. */
 static void reconcile(struct gpmu_device *gdev)
 {
 	stop_lease(gdev);
@@ -146,8 +147,8 @@ static void reconcile(struct gpmu_device *gdev)
 }
 
 /*
- * Drops the lock while it waits for a start. One that is late is no error: until
- * it comes, the callbacks report what they miss. One that fails is tried again.
+ * Drops the lock while it waits for the thread to start. A late start is no error: until it
+ * comes, perf's callbacks report what they miss. A failed start is tried again.
  */
 static int reconcile_and_wait(struct gpmu_device *gdev)
 {
@@ -330,11 +331,15 @@ static int attach(struct pci_dev *pdev)
 		return 0;
 	/* The chip comes first: on some that we refuse, not even the BAR is the same. */
 	err = gpmu_layout_version(pdev, &identity) ?: find_chip(pdev, &identity, &chip) ?:
-	      gpmu_layout_locate(pdev, &amdgpu) ?: gpmu_layout_topology(pdev, &amdgpu, chip, &identity);
+	      gpmu_layout_locate(pdev, &amdgpu) ?:
+	      gpmu_layout_topology(pdev, &amdgpu, chip, &identity);
 	if (err)
 		return err;
 
-	/* A mapping of our own: one wrong pointer fewer that we could write through. */
+	/*
+	 * Map the registers ourselves: amdgpu's pointer to them might be read from a wrong
+	 * offset.
+	 */
 	mmio = gdev ? pci_iomap(pdev, GPMU_REGISTER_BAR, 0) : NULL;
 	if (!mmio) {
 		gpmu_refuse(pdev, "no memory to map its registers");
@@ -437,7 +442,7 @@ static struct pci_dev * __init next_device(u64 from)
 	return best;
 }
 
-/* Fails if there are GPUs and none will do. With none at all, wait for one. */
+/* Fails if amdgpu has GPUs and none is supported. If it has none yet, we wait for one. */
 static int __init attach_all(void)
 {
 	unsigned int found = 0, attached = 0;
@@ -509,12 +514,12 @@ unpin:
 	return err;
 }
 
-/* No event is open, so at most a thread that is winding up runs. */
+/* No event is open, so any thread that still runs is only cleaning up. */
 void gpmu_amdgpu_exit(void)
 {
 	struct gpmu_device *gdev, *next;
 
-	/* sysfs reads amdgpu's memory, so let go while we would still hear of an unbind. */
+	/* sysfs reads amdgpu's memory, so detach while we would still hear of an unbind. */
 	mutex_lock(&devices_lock);
 	leaving = true;
 	list_for_each_entry(gdev, &devices, node)

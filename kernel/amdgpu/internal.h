@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Shared by the files of the link, and by nothing else. */
+/* Private to the amdgpu layer. */
 #ifndef GPMU_AMDGPU_INTERNAL_H
 #define GPMU_AMDGPU_INTERNAL_H
 
@@ -21,7 +21,7 @@ struct gpmu_amdgpu {
 	void *adev;
 	struct rw_semaphore *reset_sem;
 	struct mutex *srbm_mutex, *grbm_mutex;
-	spinlock_t *pcie_idx_lock;	/* guards the index/data pair */
+	spinlock_t *pcie_idx_lock;	/* guards PCIE_INDEX2 and PCIE_DATA2 */
 	atomic_t *resets;
 	struct mutex *level_mutex, *pm_mutex;
 	const u32 *power_level;
@@ -29,18 +29,18 @@ struct gpmu_amdgpu {
 	const bool *job_hang, *gfx_is_off;	/* NULL if amdgpu has none */
 };
 
-/* amdgpu is recovering from a job's timeout. This is a warning, and no lock. */
+/* amdgpu is recovering from a job's timeout. This is only a flag: it excludes nothing. */
 static inline bool gpmu_job_hangs(const struct gpmu_amdgpu *amdgpu)
 {
 	return amdgpu->job_hang && READ_ONCE(*amdgpu->job_hang);
 }
 
-/* The perfmon clock, and what things were like when we last made sure of it. */
+/* The perfmon clock, with amdgpu's resets and power level when we last made sure that it runs. */
 struct gpmu_clock {
 	bool held;
 	bool found_stopped;	/* a sweep has found it stopped */
 	bool ours;		/* it was stopped until we started it */
-	bool despite_level;	/* and that was at the profiling level that still holds */
+	bool despite_level;	/* we did so at the profiling level that still holds */
 	int resets;
 	u32 power_level;
 };
@@ -56,13 +56,13 @@ struct gpmu_device {
 	void *data;
 
 	/*
-	 * Guards the binding, which outlasts the thread and its start. Its holder
-	 * may wait for anything, so opening and closing never take it.
+	 * Guards the binding to amdgpu, which outlasts the thread and its start. Its holder may
+	 * wait for anything, so opening and closing an event never take it.
 	 */
 	struct mutex admin_lock;
 	struct pci_dev *pdev;		/* NULL while unbound */
 	struct gpmu_amdgpu amdgpu;
-	bool gates_clock;		/* amdgpu runs the perfmon clock only at some power levels */
+	bool gates_clock;		/* amdgpu stops the perfmon clock at most power levels */
 	void __iomem *mmio;
 	resource_size_t mmio_size;
 
@@ -72,12 +72,12 @@ struct gpmu_device {
 	bool bound, suspended;
 	bool paused;			/* may be read without the lock */
 	struct task_struct *thread;	/* with a reference */
-	struct delayed_work work;	/* starts the thread, and sees a late one out */
+	struct delayed_work work;	/* starts the thread, and reaps one that ends late */
 	enum gpmu_start_state start_state;	/* may be read without the lock */
 	wait_queue_head_t progress;
 	int start_err;
 	unsigned long retry_delay;
-	enum gpmu_stop why;		/* the thread is winding up */
+	enum gpmu_stop why;		/* the thread is cleaning up */
 	bool cleaning_up, stopping;	/* the thread reads these without the lock */
 
 	/* The thread's own, and its timer's while it sleeps */
@@ -87,7 +87,7 @@ struct gpmu_device {
 	bool gfx_kept_on;		/* we have a GFXOFF reference */
 	unsigned long gfx_asked, gfx_delay;	/* of the last refusal, in jiffies */
 	bool leased, setting_clock;	/* registers may be accessed while either is set */
-	bool unrestored;		/* there has been a lease, and no last one */
+	bool unrestored;		/* the registers have not been put back since a lease */
 	bool cleaned_up;
 	int resets_seen;
 	struct gpmu_clock clock;
@@ -110,8 +110,8 @@ int gpmu_layout_topology(struct pci_dev *pdev, const struct gpmu_amdgpu *amdgpu,
 			 const struct gpmu_chip *chip, struct gpmu_identity *id);
 
 /*
- * lease.c: power and the thread. A GPU that has been woken is let go when the fork
- * fails, or when the thread is discarded or stopped. The last three need link->lock.
+ * lease.c: power and the thread. A GPU that has been woken may sleep again when the fork fails,
+ * or when the thread is discarded or stopped. The last three need gdev->lock.
  */
 int gpmu_lease_wake_gpu(struct gpmu_device *gdev);
 struct task_struct *gpmu_lease_fork(struct gpmu_device *gdev);
@@ -126,7 +126,7 @@ static inline bool gpmu_lease_needs_cleanup(const struct gpmu_device *gdev)
 	return READ_ONCE(gdev->unrestored) || READ_ONCE(gdev->clock.ours);
 }
 
-/* With no thread, when the GPU has gone. */
+/* For a GPU that has gone, and has no thread. */
 static inline void gpmu_lease_skip_cleanup(struct gpmu_device *gdev)
 {
 	WRITE_ONCE(gdev->unrestored, false);

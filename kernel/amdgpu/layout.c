@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A view into amdgpu, which exports nothing. The loader supplies the offsets
- * of its fields, and they may be wrong. So a field is only read, and in a way
- * that cannot fault, unless it has passed the checks here. Those catch the BTF
- * of another build, not a forger: most of these fields are zero when idle.
+ * A view into amdgpu, which exports nothing. The loader supplies the offsets of its fields, and
+ * they may be wrong. So until a field has passed the checks here, it is only read, and in a way
+ * that cannot fault. The checks catch the BTF of another build, but not forged offsets: most of
+ * these fields are zero when idle.
  */
 #include "log.h"
 
@@ -100,9 +100,9 @@ int __init gpmu_layout_init(void)
 }
 
 /*
- * A ring in use may be caught in mid-update, so look more than once. Where a
- * lock without waiters holds just NULL this proves little, and the fields on
- * either side, which are checked too, must vouch for it.
+ * Whether @at looks like the wait list of a lock. A list in use may be caught in mid-update, so
+ * look more than once. On kernels where a lock without waiters holds just NULL this proves
+ * little, and we rely on the checks of the fields on either side.
  */
 static bool leads_to_waiters(struct list_head **at)
 {
@@ -128,7 +128,7 @@ bool gpmu_is_mutex(void *at)
 	return leads_to_waiters(first_waiter_at((struct mutex *)at));
 }
 
-/* It may be held, for any time. But each part of its word has few values. */
+/* The spinlock may be held for any time, but each part of its word has few valid values. */
 static bool is_spinlock(void *at)
 {
 #ifdef CONFIG_QUEUED_SPINLOCKS
@@ -179,7 +179,7 @@ static const struct field {
 	FIELD(gfx_is_off,	bool,		is_bool),
 };
 
-/* It lies within the device, which is mapped there, and clear of the fields before it. */
+/* Whether the field lies in mapped memory of the device, and overlaps no field before it. */
 static bool is_in_bounds(void *adev, const struct field *field)
 {
 	size_t start = *field->offset, end = start + field->size;
@@ -195,8 +195,8 @@ static bool is_in_bounds(void *adev, const struct field *field)
 }
 
 /*
- * We write to the window's lock, and an idle one is just a zero. So the function
- * that amdgpu keeps beside it must vouch for it. A built-in amdgpu has no bounds.
+ * We write to pcie_idx_lock, and an idle spinlock is just a zero. So check the pointer beside
+ * it, which must be to a function in amdgpu. A built-in amdgpu has no bounds to check by.
  */
 static bool has_indirect_function(struct pci_dev *pdev, void *adev)
 {
@@ -292,7 +292,7 @@ int gpmu_layout_locate(struct pci_dev *pdev, struct gpmu_amdgpu *amdgpu)
 	if (field)
 		return gpmu_layout_mismatch(pdev, field);
 
-	/* A function that was passed to a guest does not look virtual to its PCI core. */
+	/* A virtual function that was passed to a guest does not look like one to its PCI core. */
 	if (pdev->is_virtfn || (peek(u32, adev + gpmu_at.virt_caps) & AMDGPU_SRIOV_CAPS_IS_VF)) {
 		gpmu_refuse(pdev, "an SR-IOV virtual function has no direct access to the counters");
 		return -EOPNOTSUPP;

@@ -28,8 +28,8 @@
 #define MAX_GFX_DELAY	(10 * HZ)
 
 /*
- * A waiter does not spin on an owner that sleeps, so it always joins the list.
- * The recovery of a hung job uses the index too, but asks for no lock.
+ * Whether amdgpu needs its locks. A waiter does not spin on an owner that sleeps, so it always
+ * shows in the wait list. The recovery of a hung job uses the index too, but takes no lock.
  */
 static bool wanted(const struct gpmu_amdgpu *amdgpu)
 {
@@ -67,8 +67,9 @@ static void notice_resets(struct gpmu_device *gdev)
 }
 
 /*
- * If the firmware refuses, amdgpu counts the reference all the same, and only its
- * flag stays set. It asks again when the count next rises from 0, so ours goes back.
+ * If the firmware refuses, amdgpu counts our reference all the same, and only gfx_is_off stays
+ * set. It asks the firmware again when its count next rises from 0, so we give the reference
+ * back.
  */
 static bool leave_gfxoff(const struct gpmu_amdgpu *amdgpu)
 {
@@ -150,7 +151,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/* Sleep until somebody wants the locks, the clock needs seeing to, or the thread is to end. */
+/* Sleeps until amdgpu wants its locks, the clock must be set again, or the thread is to end. */
 static void hold(struct gpmu_device *gdev)
 {
 	gdev->sleeper = current;
@@ -195,7 +196,7 @@ static int lease_thread(void *data)
 	while (!clean_up(gdev) && !READ_ONCE(gdev->stopping))
 		sleep_a_tick();
 
-	/* Whoever asked may have stopped waiting. Then the work item sees us out. */
+	/* Whoever asked for the cleanup may have stopped waiting. Then the work item reaps us. */
 	WRITE_ONCE(gdev->cleaned_up, true);
 	mod_delayed_work(system_long_wq, &gdev->work, 0);
 	kthread_complete_and_exit(&gdev->finished, 0);
@@ -242,7 +243,7 @@ void gpmu_lease_discard(struct gpmu_device *gdev, struct task_struct *thread)
 	power_put(gdev);
 }
 
-/* Unless it is to @count, the thread only cleans up. */
+/* Without @count, the thread only cleans up. */
 void gpmu_lease_start(struct gpmu_device *gdev, struct task_struct *thread, bool count)
 {
 	lockdep_assert_held(&gdev->lock);
@@ -259,7 +260,10 @@ void gpmu_lease_start(struct gpmu_device *gdev, struct task_struct *thread, bool
 	WRITE_ONCE(gdev->thread, get_task_struct(thread));
 	wake_up_process(thread);
 
-	/* So that the first event starts on time. If not, its callbacks report it. */
+	/*
+	 * Wait, so that the first event starts on time. If it is late, its callbacks report
+	 * that.
+	 */
 	if (count)
 		wait_for_completion_timeout(&gdev->first_lease, LEASE_TIMEOUT);
 }
@@ -278,14 +282,14 @@ void gpmu_lease_clean_up(struct gpmu_device *gdev)
 		complete(&gdev->finished);
 }
 
-/* Ends a thread that is winding up, whether or not it is done. */
+/* Ends a thread that is cleaning up, whether or not it is done. */
 void gpmu_lease_stop(struct gpmu_device *gdev)
 {
 	lockdep_assert_held(&gdev->lock);
 
 	/*
-	 * kthread_stop() would wait for the exit too, where the core sees to any
-	 * events on the thread. That can wait in turn for link->lock.
+	 * kthread_stop() would wait for the thread's exit too. There the perf core closes any
+	 * events on the thread, which can wait in turn for gdev->lock.
 	 */
 	WRITE_ONCE(gdev->stopping, true);
 	wait_for_completion(&gdev->finished);

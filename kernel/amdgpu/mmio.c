@@ -13,8 +13,8 @@
 #define INDIRECT_TIMEOUT_US	1000
 
 /*
- * amdgpu holds the pair's lock for a few accesses, with interrupts off. We can
- * only try it: ours is a raw lock, and a tracer may have interrupted the holder.
+ * amdgpu holds the pair's lock for a few accesses, with interrupts off. We may only try-lock it:
+ * we hold a raw spinlock, and may be in a tracer that has interrupted its holder.
  */
 static bool access_indirect(struct gpmu_device *gdev, u32 reg, u32 *value, bool write)
 {
@@ -41,10 +41,11 @@ static bool in_bar(const struct gpmu_device *gdev, u32 reg)
 	return reg < gdev->mmio_size;
 }
 
-/* On a link that has failed, each access could wait for a timeout or raise another error. */
+/* On a PCIe link that has failed, each access could wait for a timeout or raise an error. */
 static bool reachable(const struct gpmu_device *gdev)
 {
-	return !WARN_ON_ONCE(!gdev->leased && !gdev->setting_clock) && !pci_channel_offline(gdev->pdev);
+	return !WARN_ON_ONCE(!gdev->leased && !gdev->setting_clock) &&
+	       !pci_channel_offline(gdev->pdev);
 }
 
 bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value)

@@ -29,8 +29,8 @@ static int render_minor(void *xcp)
 }
 
 /*
- * Before its lock is taken. The manager points back to the device, and its first
- * partition shares the device's DRM nodes; neither ever changes.
+ * Checks the partition manager before its lock is taken. It points back to the device, and its
+ * first partition shares the device's DRM nodes; neither ever changes.
  */
 static bool is_manager(void *adev, void *manager)
 {

@@ -44,9 +44,10 @@ static bool read_cus(void *adev, u32 gc_version, u32 cus, struct gpmu_topology *
 }
 
 /*
- * Early amdgpus give every array of gfx11 the fuses of the first, so a backend that
- * all of them lack may be absent only there. Listing it also shows hw/fuses.c how
- * many an array can have. If only some arrays have none, that comes from their fuse.
+ * Early versions of amdgpu give every array of gfx11 the first array's fuses, so a backend that
+ * all arrays seem to lack may be absent only from the first. List it, which also shows
+ * hw/fuses.c how many backends an array can have. If only some arrays have no backend at all,
+ * amdgpu has that from the arrays' own fuse, so they stay empty.
  */
 static void add_doubtful_rbs(struct gpmu_topology *topology, u32 all)
 {

@@ -17,7 +17,7 @@ enum {
 #define OR(major, minor, rev)	.gc_versions[1] = GPMU_GC_VERSION(major, minor, rev)
 
 /*
- * The first row that matches counts. Where amdgpu takes the number of L2 channels
+ * The first row that matches is used. Where amdgpu takes the number of L2 channels
  * from the VBIOS, it is given here: a Vega20's says 2.
  */
 static const struct gpmu_chip chips[] = {

@@ -12,6 +12,7 @@ struct gpmu_claim gpmu_claim_of(const struct gpmu_chip *chip, unsigned int id,
 {
 	unsigned int accumulator = gpmu_selector_accumulator(chip, id, selector);
 	unsigned int counters = gpmu_block_counters(chip, id);
+	bool any_counter = gpmu_selector_counters(chip, id, selector) == BIT(counters) - 1;
 
 	/* To name all the stages that there are is to name none. */
 	if (gpmu_block_filtered(chip, id) && (!stages || stages == chip->family->controls->stages))
@@ -23,8 +24,7 @@ struct gpmu_claim gpmu_claim_of(const struct gpmu_chip *chip, unsigned int id,
 			/* An accumulator would sum whatever came before it, so give it "none". */
 			.selector	= selector == accumulator ? 0 : selector,
 			.accumulator	= accumulator,
-			.even		= accumulator ||
-					  gpmu_selector_counters(chip, id, selector) != BIT(counters) - 1,
+			.even		= accumulator || !any_counter,
 		},
 		.stages		= stages,
 		.reads		= gpmu_block_reads(chip, id, nr_units),
@@ -32,7 +32,7 @@ struct gpmu_claim gpmu_claim_of(const struct gpmu_chip *chip, unsigned int id,
 	};
 }
 
-/* Whether a new slot fits beside the slots that have users, or beside them @all. */
+/* Whether a new slot fits beside the slots that have users, or with @all beside every slot. */
 static enum gpmu_fit block_fit(const struct gpmu_block_slots *block,
 			       const struct gpmu_claim *claim, bool all)
 {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Context switches and samples come at any rate, and read with interrupts off and
- * often a runqueue locked. So each GPU has a budget: every such read must be paid
- * off with a time without one.
+ * Context switches and samples come at any rate, and their sweeps run with interrupts off, often
+ * with a runqueue locked. So each GPU has a budget: each register read of theirs is a debt,
+ * which time pays off.
  */
 #include "counters/internal.h"
 
 /* At a microsecond a read, 4% of a CPU. */
 #define NS_PER_READ	(25 * NSEC_PER_USEC)
-/* A reading that matters may run so far into debt, and so goes before those that do not. */
+/* A budgeted read may run this far into debt, and so goes before the optional ones. */
 #define CREDIT_NS	(20 * NSEC_PER_MSEC)
 
 bool gpmu_budget_has_credit(const struct gpmu_counters *c)

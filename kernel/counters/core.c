@@ -4,10 +4,10 @@
 
 #include "counters/internal.h"
 
-/* A tick apart, so enough to wait out an abandoned index on each die in turn. */
+/* The tries are a tick apart, so these can wait out an abandoned index on each die in turn. */
 #define RESTORE_TRIES	200
 
-/* The GPU is in use on its behalf. */
+/* The caller has called gpmu_device_get(). */
 int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc,
 		       const struct gpmu_spec *spec)
 {
@@ -20,7 +20,7 @@ int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc,
 	gpmu_vcounter_add_member(vc, vc);
 
 	flags = gpmu_counters_lock(c);
-	/* Outside a group, perf shows either as "not supported", and goes on with other GPUs. */
+	/* Outside a group, perf shows either error as "not supported", and tries other GPUs. */
 	if (!gpmu_counters_pass_self_test(c, spec->claim.block))
 		err = -ENXIO;
 	else if (gpmu_spec_is_empty(c, spec))
@@ -32,7 +32,7 @@ int gpmu_vcounter_open(struct gpmu_counters *c, struct gpmu_vcounter *vc,
 	return err;
 }
 
-/* The count of a task that sleeps may still be running. */
+/* The vcounter may still be started, if it is that of a sleeping task. */
 void gpmu_vcounter_close(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	unsigned long flags = gpmu_counters_lock(c);
@@ -78,7 +78,7 @@ static void lease_tick(void *data)
 		gpmu_hw_watch_index(c->hw);
 	if (!c->needs_restart)
 		poll_if_due(c);
-	/* Not for what is newly wanted: another CPU may be half way through adding a group. */
+	/* A new slot is no reason: another CPU may be half way through adding a group. */
 	if (c->needs_restart || c->half_full || c->deferred)
 		gpmu_counters_sync(c);
 	gpmu_vcounters_start_late(c);
@@ -86,15 +86,16 @@ static void lease_tick(void *data)
 	c->notify_restart = false;
 	gpmu_counters_unlock(c, flags);
 
-	/* The scheduler's callbacks, which may have caused these, can wake nobody. */
+	/* The scheduler's callbacks may wake no task, so they leave these two to the tick. */
 	gpmu_faults_log(c);
 	if (restarted && c->restarted)
 		c->restarted(c->data);
 }
 
 /*
- * Returns false to try again. If somebody moves the index meanwhile, the writes reach
- * one unit only. What cannot be put back stays saved, for the next time that we leave.
+ * Puts the registers back, or returns false to be called again. If somebody moves the index
+ * meanwhile, the writes reach one unit only. Values that cannot be put back stay saved for the
+ * next last lease.
  */
 static bool restore(struct gpmu_counters *c)
 {
@@ -133,7 +134,7 @@ static void forget_self_test(struct gpmu_counters *c)
 	c->self_test_failed = false;
 }
 
-/* The GPU has been out of our hands, so nothing that we knew of it holds. */
+/* The GPU has been reset or left to others, so what we knew of its state no longer holds. */
 static void forget_hardware(struct gpmu_counters *c)
 {
 	forget_self_test(c);
@@ -152,7 +153,7 @@ static void lease_reset(void *data)
 	gpmu_counters_unlock(c, flags);
 }
 
-/* What was counted is still good. Whether anything will be, only the self-test can tell. */
+/* The counts so far are still good. Only the self-test can tell whether the counters still run. */
 static void lease_power_changed(void *data, bool clock_lost)
 {
 	struct gpmu_counters *c = data;
@@ -161,7 +162,7 @@ static void lease_power_changed(void *data, bool clock_lost)
 	if (clock_lost) {
 		atomic64_inc(&c->health.clock_losses);
 		gpmu_vcounters_doubt(c, NULL, c->seen_ns, ktime_get_mono_fast_ns());
-		/* Whoever stopped the clock may do so again, so the waits go on growing. */
+		/* Whoever stopped the clock may do so again, so the backoff goes on growing. */
 		forget_self_test(c);
 	} else {
 		forget_hardware(c);
@@ -260,11 +261,11 @@ void gpmu_counters_interrupted(struct gpmu_counters *c)
 
 unsigned int gpmu_counters_worst_reads(const struct gpmu_counters *c)
 {
-	/* On each die: the checks of a sweep, and those of programming. */
+	/* On each die, a sweep and a reprogramming also read registers as checks. */
 	unsigned int id, reads = 0, checks = 12 * hweight_long(c->xcc_mask);
 
 	for (id = 0; id < GPMU_NR_BLOCKS; id++)
 		reads += gpmu_block_counters(c->chip, id) *
-			 gpmu_block_reads(c->chip, id, gpmu_hw_whole_units(c->hw, id));
+			 gpmu_block_reads(c->chip, id, c->units[id].whole);
 	return min(reads, c->tuning->max_reads) + checks;
 }

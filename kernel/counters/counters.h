@@ -73,7 +73,7 @@ struct gpmu_vcounter {
 	u64 doubted_ns;		/* so much of the time after @until_ns will be lost */
 	u64 doubted_until_ns;
 	struct gpmu_delta delta;
-	/* Its own block, and those of the group that it leads, which perf gives the leader's times. */
+	/* The blocks of the group that it leads, or its own: a group has its leader's times. */
 	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
 	DECLARE_BITMAP(windowed_blocks, GPMU_NR_BLOCKS);
 };
@@ -132,7 +132,7 @@ void gpmu_counters_try(struct gpmu_counters *c, void (*call)(void *data), void *
  * Then this returns false and counts it in health, and the read must use the old value.
  */
 bool gpmu_counters_can_lock(struct gpmu_counters *c);
-/* Between these it returns false too, on this CPU: for a lock that nests in ours. Interrupts are off. */
+/* Between these it returns false too, for a lock that nests in ours. Interrupts are off. */
 void gpmu_recursion_enter(void);
 void gpmu_recursion_exit(void);
 
@@ -188,7 +188,8 @@ static inline bool gpmu_vcounter_has_slot(const struct gpmu_vcounter *vc)
 	return READ_ONCE(vc->has_slot);
 }
 
-static inline bool gpmu_vcounter_has_slot_for(const struct gpmu_vcounter *vc, struct gpmu_owner owner)
+static inline bool gpmu_vcounter_has_slot_for(const struct gpmu_vcounter *vc,
+					      struct gpmu_owner owner)
 {
 	return vc->has_slot && vc->owner.group == owner.group;
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decoding refuses all that could only count nothing, or something else. */
+/* Decodes an event's config, and refuses one that would count nothing, or something else. */
 #include <linux/bitfield.h>
 
 #include "counters/internal.h"
 
 #define EVENT_BITS	(AMDGPU_PERF_SELECTOR | AMDGPU_PERF_BLOCK | AMDGPU_PERF_STAGES)
 
-/* The fuses are read after the first events have been decoded, and may leave one no unit. */
+/* The fuses are read only after the first events have been decoded, and may leave one no unit. */
 bool gpmu_spec_is_empty(const struct gpmu_counters *c, const struct gpmu_spec *spec)
 {
 	const struct gpmu_units *units = &c->units[spec->claim.block];
@@ -33,7 +33,7 @@ int gpmu_decode(const struct gpmu_counters *c, u64 config, u64 config1, u64 conf
 	    (gpmu_unit_set_axes(&set) & ~gpmu_block_axes(chip, id)) ||
 	    (stages & ~gpmu_block_stages(chip, id)))
 		return -EINVAL;
-	spec->claim = gpmu_claim_of(chip, id, selector, stages, gpmu_hw_whole_units(c->hw, id));
+	spec->claim = gpmu_claim_of(chip, id, selector, stages, c->units[id].whole);
 	spec->units = set;
 	spec->ignores_window = config2 & AMDGPU_PERF_IGNORE_WINDOW;
 

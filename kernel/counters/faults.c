@@ -5,14 +5,14 @@
 #include "counters/internal.h"
 
 /*
- * To restart the counters spoils another profiler's run, as it spoilt ours. So
- * only the first restart is prompt; while the trouble lasts, the waits double.
+ * Restarting the counters spoils the run of the profiler that spoilt ours. So only the first
+ * restart is prompt, and while faults recur the wait before each one doubles.
  */
 #define MIN_WAIT_NS	(10 * NSEC_PER_MSEC)
 #define MAX_WAIT_NS	(2 * NSEC_PER_SEC)
 #define CALM_NS		(10 * NSEC_PER_SEC)
 
-#define LOG_INTERVAL	(60 * HZ)	/* for each cause */
+#define LOG_INTERVAL	(60 * HZ)	/* for each fault */
 
 #define HEALTH(name)	offsetof(struct gpmu_health, name)
 

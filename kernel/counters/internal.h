@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Shared by the files of the counters layer. Most of it needs the GPU's lock. */
+/* Private to the counters layer. Most of it needs the GPU's lock. */
 #ifndef GPMU_COUNTERS_INTERNAL_H
 #define GPMU_COUNTERS_INTERNAL_H
 
@@ -11,10 +11,10 @@
 #include "counters/counters.h"
 
 struct gpmu_faults {
-	u64 retry_ns;		/* when lost counters may be restarted; 0 if they never were lost */
+	u64 retry_ns;		/* when stopped counters may be restarted; 0 before any fault */
 	u64 wait_ns;
 	/* These two need no lock. */
-	unsigned long unlogged;	/* causes that are due for the log */
+	unsigned long unlogged;	/* a bit for each fault that is due for the log */
 	struct ratelimit_state limits[GPMU_NR_FAULTS];
 };
 
@@ -26,27 +26,27 @@ struct gpmu_reading {
 	bool swept;		/* @unchecked is set */
 };
 
-/* The pace of the counters that have only 32 bits. */
+/* How often the narrow counters, which have only 32 bits, must be polled. */
 struct gpmu_narrow {
-	unsigned int readings;	/* that are programmed */
-	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);	/* that have those */
+	unsigned int readings;	/* how many are programmed, in all units */
+	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);	/* the blocks that have them */
 	u64 polled_ns;
-	u32 polled_cycles;	/* the GPU's, at that time */
-	u64 stride_ns;		/* in which the fastest gains an eighth of its range */
+	u32 polled_cycles;	/* the GPU's cycles at that time */
+	u64 stride_ns;		/* the time in which the fastest gains an eighth of its range */
 };
 
 /* A block's witnesses, which window.c explains. Each mask has a bit for a counter. */
 struct gpmu_window {
-	u16 windowed;		/* its own; 0 if none of its events is windowed */
-	u16 busy;		/* one of @busy_block; 0 if none was spare */
+	u16 windowed;		/* its windowed witnesses; 0 if none of its events is windowed */
+	u16 busy;		/* its busy witness, in @busy_block; 0 if no counter was spare */
 	u8 busy_block;
-	bool precise;		/* all the work that it sees should advance the others */
+	bool precise;		/* all work that the busy witness sees should advance the others */
 	u64 swept_ns;		/* when the busy witness was last read for it */
 	struct gpmu_window_sums {
-		u64 busy, windowed;	/* the witnesses' */
-		u64 events;		/* that of the block's windowed events */
+		u64 busy, windowed;	/* the sums of the witnesses */
+		u64 events;		/* the sum of the block's windowed events */
 		bool full;		/* a windowed witness has all its 32 bits set */
-	} dies[GPMU_MAX_XCCS];	/* at the last look */
+	} dies[GPMU_MAX_XCCS];	/* at the last check */
 };
 
 struct gpmu_counters {
@@ -94,7 +94,7 @@ struct gpmu_counters {
 	u64 polled_ns;		/* the last poll of all counters */
 	struct gpmu_narrow narrow;
 	struct gpmu_window windows[GPMU_NR_BLOCKS];
-	u64 closed_ns[GPMU_NR_BLOCKS];	/* when each window was found closed; 0 if seen open since */
+	u64 closed_ns[GPMU_NR_BLOCKS];	/* when a window was found closed; 0 if seen open since */
 	DECLARE_BITMAP(lacks_witness, GPMU_NR_BLOCKS);	/* blocks with no counter left for one */
 	bool room_made;		/* a slot has been evicted since, so a witness may fit now */
 	u64 windows_polled_ns;
@@ -102,15 +102,15 @@ struct gpmu_counters {
 	struct gpmu_faults faults;
 };
 
-/* The counters that hold a count. */
+/* The programmed counters that have a count: of a pair, only the accumulator. */
 #define for_each_counter(id, counter, program)						\
 	for ((id) = 0; (id) < GPMU_NR_BLOCKS; (id)++)					\
 		for ((counter) = 0; (program)->used[id] >> (counter); (counter)++)	\
 			if ((program)->used[id] & ~(program)->levels[id] & BIT(counter))
 
 /*
- * One latch, and the units that are read under it. All zero to begin with. Units
- * are only marked until the sweep ends, and then read in the order of the route.
+ * One latch, and the units that are read under it. It starts as all zero. Callers mark what they
+ * want, and gpmu_sweep_run() reads that in the sweep order.
  */
 struct gpmu_sweep {
 	struct gpmu_plan plan;
@@ -121,19 +121,19 @@ struct gpmu_sweep {
 	bool clock_lost;
 
 	/* For window.c */
-	DECLARE_BITMAP(windowed, GPMU_NR_BLOCKS);	/* those whose window is to be judged */
+	DECLARE_BITMAP(windowed, GPMU_NR_BLOCKS);	/* blocks whose window is to be checked */
 	u8 witnessed[GPMU_NR_BLOCKS];	/* dies whose windowed witnesses are read too */
 
-	/* What it has seen, for overflow.c */
+	/* What the sweep has seen, for overflow.c */
 	bool half_full, saturated;
 	unsigned int narrow;		/* readings of 32 bits */
 	u32 peak;			/* the highest of those */
 };
 
-/* What the readings hold of one count. */
+/* The readings of one vcounter's units, added up. */
 struct gpmu_total {
 	u64 sum;		/* 0 for as long as no counter counts it */
-	u64 until_ns;		/* they lack nothing from before then */
+	u64 until_ns;		/* the sum has all that happened before then */
 	bool running;		/* a counter is counting it */
 };
 
@@ -177,11 +177,13 @@ struct gpmu_reading *gpmu_reading_at(struct gpmu_counters *c, const struct gpmu_
 struct gpmu_total gpmu_readings_total(struct gpmu_counters *c, const struct gpmu_spec *spec);
 struct gpmu_die_readings gpmu_readings_of_die(struct gpmu_counters *c, unsigned int id,
 					      unsigned long counters, unsigned int xcc);
-void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters, unsigned long xccs);
+void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
+			 unsigned long xccs);
 void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 		       unsigned int counter, const struct gpmu_spec *spec);
 /* Returns false if the spec's units are unreachable. */
-bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep, const struct gpmu_spec *spec);
+bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
+		    const struct gpmu_spec *spec);
 
 /* vcounter.c. To doubt a span of time is to keep its events, but to count the time as lost. */
 void gpmu_vcounter_doubt(struct gpmu_vcounter *vc, u64 from_ns, u64 until_ns);

@@ -4,7 +4,7 @@
 
 #include "counters/internal.h"
 
-/* Raised from before a lock is taken until after it is dropped: locks have tracepoints. */
+/* Raised from before a lock is taken until after it is dropped, since locks have tracepoints. */
 static DEFINE_PER_CPU(unsigned int, recursion);
 
 void gpmu_recursion_enter(void)

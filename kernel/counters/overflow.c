@@ -17,9 +17,9 @@
 #define WIDE_POLL_NS	(10 * NSEC_PER_SEC)
 
 /*
- * A narrow counter is cleared at a quarter of its range. The rest outlasts one
- * poll interval, however suddenly the load starts. Once its rate is known, it is
- * read at every stride, an eighth of its range, and so stays under half.
+ * A narrow counter is cleared at a quarter of its range. The other three quarters outlast one
+ * poll interval, however suddenly the load starts. Once its rate is known, it is read each time
+ * it has gained a stride, an eighth of its range, and so stays under half.
  */
 #define NARROW_LIMIT	BIT_ULL(30)
 #define NARROW_POLL_NS	(20 * NSEC_PER_MSEC)
@@ -30,7 +30,7 @@
 #define MIN_STRIDE_NS	(STRIDE / 160)
 #define MAX_STRIDE_NS	(STRIDE / 3)	/* a sudden load is at least one event a cycle */
 
-/* A witness may fill: it has only to show that it moves. */
+/* A witness is not polled. It may overflow, as it has only to show that it moves. */
 static bool is_polled(const struct gpmu_counters *c, unsigned int id, unsigned int counter,
 		      bool wide)
 {
@@ -38,9 +38,9 @@ static bool is_polled(const struct gpmu_counters *c, unsigned int id, unsigned i
 	       !(c->programmed.witnesses[id] & BIT(counter));
 }
 
-/* A counter showed @before, and now shows @value. Nothing is believed until the sweep ends. */
-enum gpmu_fault gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
-				   u64 before, u64 value)
+/* A counter showed @before, and now shows @value. Only the sweep is changed, as it may yet fail. */
+enum gpmu_fault gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sweep *sweep,
+				   unsigned int id, u64 before, u64 value)
 {
 	/* We never let a counter wrap, so a wide one that fell was reset by somebody else. */
 	if (!c->units[id].narrow) {
@@ -54,7 +54,7 @@ enum gpmu_fault gpmu_overflow_note(const struct gpmu_counters *c, struct gpmu_sw
 	return value < before ? GPMU_FAULT_WRAP : 0;
 }
 
-/* @peak is the highest of all the narrow counters. */
+/* Sets the poll interval by @peak, the highest value of any narrow counter since @cleared_ns. */
 static void pace(struct gpmu_narrow *narrow, u32 peak, u64 cleared_ns)
 {
 	u64 now = ktime_get_mono_fast_ns();
@@ -66,9 +66,9 @@ static void pace(struct gpmu_narrow *narrow, u32 peak, u64 cleared_ns)
 }
 
 /*
- * Try-locks can starve, and timers can be late. A counter that went all the way
- * round looks no different, and its last rate says nothing of a burst. The rate
- * still counts, for the blocks that have a clock of their own.
+ * A poll can be late, as the lease can starve and timers can slip. A counter that has wrapped
+ * all the way round looks no different, and its last rate says nothing of a burst, so go by the
+ * GPU's cycles. Go by the last rate too, for the blocks that have a clock of their own.
  */
 static bool may_have_wrapped(const struct gpmu_counters *c, u64 now)
 {
@@ -95,14 +95,17 @@ void gpmu_overflow_check(struct gpmu_counters *c, const struct gpmu_sweep *sweep
 		atomic64_inc(&c->health.possible_wraps);
 	if (sweep->saturated || wrapped)
 		gpmu_vcounters_doubt(c, narrow->blocks, narrow->polled_ns, sweep->latched_ns);
-	/* Whoever asked for it, a sweep of them all is a poll. */
+	/* A sweep of all the narrow counters serves as a poll, whoever asked for it. */
 	if (sweep->narrow && sweep->narrow == narrow->readings) {
 		pace(narrow, sweep->peak, c->programmed_ns);
 		gpmu_hw_cycles(c->hw, &narrow->polled_cycles);
 	}
 }
 
-/* Idle counters too: they fill up, and a count that starts without the lease starts from them. */
+/*
+ * Marks the narrow counters for a poll, and with @wide all. Idle ones are polled too: they fill
+ * up, and a vcounter that starts without the lease starts from their readings.
+ */
 void gpmu_overflow_mark(struct gpmu_counters *c, struct gpmu_sweep *sweep, bool wide)
 {
 	unsigned int id, counter;
@@ -132,7 +135,7 @@ bool gpmu_overflow_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep
 	return true;
 }
 
-/* The lease is back. The next sweep judges the narrow counters. */
+/* The lease is back. The next sweep checks the narrow counters. */
 void gpmu_overflow_resume(struct gpmu_counters *c)
 {
 	u64 now = ktime_get_mono_fast_ns();
@@ -143,7 +146,7 @@ void gpmu_overflow_resume(struct gpmu_counters *c)
 	}
 }
 
-/* Clearing blinds every event, so a narrow counter that nobody wants must not go on causing it. */
+/* Clearing interrupts every event, so an idle narrow counter must not go on causing it. */
 void gpmu_overflow_evict_idle(struct gpmu_counters *c)
 {
 	unsigned int id, i;

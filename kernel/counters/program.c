@@ -16,7 +16,7 @@ static void assign(struct gpmu_program *program, unsigned int id, const struct g
 	}
 }
 
-/* The hardest to place go first, and the others fill the gaps, in register order. */
+/* Pairs go first, then selects that need an even counter. The rest fill the gaps in order. */
 void gpmu_program_assign(struct gpmu_program *program, const struct gpmu_slots *slots)
 {
 	const struct gpmu_slot *slot;

@@ -34,7 +34,7 @@ void gpmu_vcounters_read(struct gpmu_counters *c, struct list_head *requested,
 	bool forced = priority == GPMU_READ_FORCED, reprogrammed;
 
 	c->requested_ns = ktime_get_mono_fast_ns();
-	/* Reprogramming reads all that is being counted, so no sweep follows it. */
+	/* Reprogramming reads every started vcounter, so no sweep need follow it. */
 	reprogrammed = forced && gpmu_counters_sync(c);
 	if (list_empty(requested))
 		return;
@@ -47,22 +47,22 @@ void gpmu_vcounters_read(struct gpmu_counters *c, struct list_head *requested,
 		return;
 
 	sweep_requested(c, requested);
-	/* The sweep may have found the counters lost, or half full. Else the tick sees to that. */
+	/* The sweep may have found the counters stopped or half full. Else the tick reprograms. */
 	if (forced)
 		gpmu_counters_sync(c);
 	else
 		gpmu_budget_charge(c, gpmu_hw_reads(c->hw) - reads);
 }
 
-/* A count that could not be read at its start counts from the first reading that can be had. */
+/* A vcounter that could not be read at its start counts from the first reading to be had. */
 void gpmu_vcounters_start_late(struct gpmu_counters *c)
 {
 	struct gpmu_vcounter *vc, *next;
 	unsigned long reads = gpmu_hw_reads(c->hw);
 	LIST_HEAD(requested);
 
-	if (!c->late_start || !c->running || !gpmu_counters_may_access(c) || gpmu_hw_has_foreign_index(c->hw) ||
-	    ktime_get_mono_fast_ns() < c->late_retry_ns)
+	if (!c->late_start || !c->running || !gpmu_counters_may_access(c) ||
+	    gpmu_hw_has_foreign_index(c->hw) || ktime_get_mono_fast_ns() < c->late_retry_ns)
 		return;
 	list_for_each_entry(vc, &c->started, started)
 		if (!vc->has_prev)

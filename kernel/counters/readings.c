@@ -85,7 +85,7 @@ static void mark(struct gpmu_counters *c, const struct gpmu_unit *unit, u16 coun
 	__set_bit(unit->position, c->marked);
 }
 
-/* Witnesses only join a sweep: they add no die to its plan, and no select to its checks. */
+/* Witnesses only join a sweep: they add no die to its plan, and their selects are not checked. */
 void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
 			 unsigned long xccs)
 {
@@ -97,7 +97,7 @@ void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
 			mark(c, unit, counters);
 }
 
-/* Mark the units that @spec covers, or all. */
+/* Marks the counter in the units that @spec chooses, or in all if that is NULL. */
 void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsigned int id,
 		       unsigned int counter, const struct gpmu_spec *spec)
 {
@@ -121,7 +121,7 @@ bool gpmu_mark_spec(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 {
 	int counter = counter_for(c, &spec->claim);
 
-	/* It was opened before the self-test could run. */
+	/* Such an event was opened before the self-test could run and refuse it. */
 	if (!gpmu_hw_reaches(c->hw, spec->claim.block) || gpmu_spec_is_empty(c, spec)) {
 		gpmu_fault_report(c, GPMU_FAULT_UNREACHABLE);
 		return false;

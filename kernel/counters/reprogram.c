@@ -6,8 +6,9 @@
 #include "counters/internal.h"
 
 /*
- * Before the counters are cleared; we are blind from this latch on. Returns false
- * if they still run but somebody's index is in the way, and so had better be left.
+ * Reads all started vcounters before the counters are cleared. Nothing is counted from this
+ * latch until they restart. Returns false if they still run but somebody else is using the
+ * index: they are then best left alone.
  */
 static bool save_vcounters(struct gpmu_counters *c)
 {
@@ -22,7 +23,7 @@ static bool save_vcounters(struct gpmu_counters *c)
 	list_for_each_entry(vc, &c->started, started)
 		gpmu_vcounter_account(c, vc);
 
-	/* Only what is being counted is read, and that may be nothing. */
+	/* seen_ns becomes the time of the oldest reading, from which blind_ns is counted. */
 	if (c->running && list_empty(&c->started))
 		c->seen_ns = now;
 	list_for_each_entry(vc, &c->started, started)
@@ -32,7 +33,7 @@ static bool save_vcounters(struct gpmu_counters *c)
 	return true;
 }
 
-/* The filter may reach more blocks than is known, so it lasts only while asked for. */
+/* The stage filter may affect more blocks than we know, so it is set only while asked for. */
 static u8 wanted_stages(const struct gpmu_counters *c)
 {
 	return c->wanted.stage_users ? c->wanted.stages : GPMU_ALL_STAGES;
@@ -68,7 +69,7 @@ static enum gpmu_fault program(struct gpmu_counters *c)
 	return fault;
 }
 
-/* The way leads through the reset state, which clears all counters. */
+/* Selects can be written only in the reset state, which clears all counters. */
 static void reprogram(struct gpmu_counters *c)
 {
 	u64 now;
@@ -84,7 +85,7 @@ static void reprogram(struct gpmu_counters *c)
 	fault = run_self_test(c);
 	gpmu_program_lay_out(c, wanted_stages(c));
 	gpmu_readings_clear(c);
-	/* The self-test comes before the first event does. */
+	/* The self-test runs before the first event has a slot, with nothing to program. */
 	if (!fault && c->wanted.reads)
 		fault = program(c);
 
@@ -117,7 +118,7 @@ static bool needs_programming(const struct gpmu_counters *c)
 	       !gpmu_program_serves(&c->programmed, &c->wanted);
 }
 
-/* Returns whether it tried. Without the lease or during a wait, the hardware stays behind. */
+/* Reprograms if need be, unless there is no lease or we are backing off. Returns if it tried. */
 bool gpmu_counters_sync(struct gpmu_counters *c)
 {
 	c->deferred = needs_programming(c);
@@ -129,7 +130,7 @@ bool gpmu_counters_sync(struct gpmu_counters *c)
 
 bool gpmu_counters_pass_self_test(struct gpmu_counters *c, unsigned int block)
 {
-	/* Another profiler may have spoilt the roll call. */
+	/* Another profiler may have disturbed the instance probe, so test again. */
 	if (c->self_test_passed && gpmu_counters_may_access(c) && !c->needs_restart &&
 	    !gpmu_hw_reaches(c->hw, block)) {
 		c->self_test_passed = false;

@@ -7,7 +7,7 @@ static bool is_recent(const struct gpmu_counters *c, u64 then, u64 now)
 	return then && now - then < (u64)READ_ONCE(c->tuning->wrap_us) * NSEC_PER_USEC;
 }
 
-/* @now is after the latch, and the readings' times are before theirs. */
+/* @now is from after this latch and latched_ns from before the last, so no age is too low. */
 static enum gpmu_fault read_unit(struct gpmu_counters *c, struct gpmu_sweep *sweep,
 				 const struct gpmu_unit *unit, u64 now)
 {
@@ -15,13 +15,13 @@ static enum gpmu_fault read_unit(struct gpmu_counters *c, struct gpmu_sweep *swe
 	unsigned int counter, id = unit->block;
 	enum gpmu_fault fault = 0;
 
-	/* Another profiler may have taken one partition only. */
+	/* Check the selects on each die: another profiler may have taken one partition only. */
 	if (unit->xcc != sweep->xcc)
 		memset(sweep->checked, 0, sizeof(sweep->checked));
 	sweep->xcc = unit->xcc;
 	for_each_set_bit(counter, &counters, GPMU_MAX_COUNTERS) {
 		struct gpmu_reading *r = gpmu_reading_at(c, unit, counter);
-		/* It has only to show that it moves, which LO does, and it may fill. */
+		/* A witness has only to show that it moves, so its LO is enough. */
 		bool witness = c->programmed.witnesses[id] & BIT(counter);
 
 		if (r->swept)
@@ -35,7 +35,8 @@ static enum gpmu_fault read_unit(struct gpmu_counters *c, struct gpmu_sweep *swe
 		r->unchecked = r->value;
 		r->swept = true;
 		fault = fault ?: gpmu_hw_read(c->hw, unit, counter,
-					      witness || is_recent(c, r->latched_ns, now), &r->unchecked);
+					      witness || is_recent(c, r->latched_ns, now),
+					      &r->unchecked);
 		if (!fault && !witness)
 			fault = gpmu_overflow_note(c, sweep, id, r->value, r->unchecked);
 		if (fault)
@@ -44,7 +45,7 @@ static enum gpmu_fault read_unit(struct gpmu_counters *c, struct gpmu_sweep *swe
 	return fault;
 }
 
-/* Those that this sweep has not read yet. */
+/* Reads the marked counters that this sweep has not read yet. */
 static enum gpmu_fault read_marked(struct gpmu_counters *c, struct gpmu_sweep *sweep, u64 now)
 {
 	unsigned int position;
@@ -64,7 +65,7 @@ static enum gpmu_fault latch_and_read(struct gpmu_counters *c, struct gpmu_sweep
 		return fault;
 	fault = gpmu_hw_latch(c->hw);
 	now = ktime_get_mono_fast_ns();
-	/* What was counted before it stopped is still good. */
+	/* If the clock has stopped, what was counted until then is still good. */
 	sweep->clock_lost = !fault && !gpmu_hw_clock_runs(c->hw);
 	fault = fault ?: read_marked(c, sweep, now);
 	if (!fault && gpmu_windows_mark_windowed(c, sweep))
@@ -93,7 +94,7 @@ static void unmark(struct gpmu_counters *c, const struct gpmu_sweep *sweep, bool
 	bitmap_zero(c->marked, c->nr_units);
 }
 
-/* All or nothing: one doubtful access casts doubt on the others. */
+/* A sweep is kept whole or not at all: after one bad access, the others cannot be trusted. */
 enum gpmu_fault gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	enum gpmu_fault fault;
@@ -109,7 +110,7 @@ enum gpmu_fault gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep
 		gpmu_vcounters_doubt(c, NULL, c->seen_ns, sweep->latched_ns);
 	}
 	if (fault) {
-		/* A moved index leaves the counters running, so the next sweep has what this missed. */
+		/* After a moved index the counters still run, and the next sweep catches up. */
 		if (fault == GPMU_FAULT_INDEX_MOVED)
 			gpmu_fault_report(c, fault);
 		else

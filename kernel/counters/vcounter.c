@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Starting, reading and stopping counts, and accounting for their time. Every
- * moment of a started count ends up covered, if a reading before it and one after
- * it are good and nothing in between casts doubt, or else lost.
+ * Starting, updating and stopping vcounters, and accounting for their time. Each moment of a
+ * started vcounter ends up either counted or lost. It is counted if there is a good reading
+ * before it and one after it, and no doubt has been cast on it.
  */
 #include "counters/internal.h"
 
@@ -22,7 +22,7 @@ bool gpmu_vcounter_take(struct gpmu_counters *c, struct gpmu_vcounter *vc, struc
 	return vc->has_slot;
 }
 
-/* Its counter goes on counting until the next reprogramming, which reads it first. */
+/* The hardware counter goes on counting until the next reprogramming, which reads it first. */
 void gpmu_vcounter_release(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	if (vc->has_slot)
@@ -39,7 +39,7 @@ void gpmu_vcounter_doubt(struct gpmu_vcounter *vc, u64 from_ns, u64 until_ns)
 	}
 }
 
-/* For the counts that answer for any of @blocks, or for all if that is NULL. */
+/* For the vcounters whose group uses any of @blocks, or for all if that is NULL. */
 void gpmu_vcounters_doubt(struct gpmu_counters *c, const unsigned long *blocks, u64 from_ns,
 			  u64 until_ns)
 {
@@ -62,7 +62,7 @@ static void advance(struct gpmu_vcounter *vc, u64 until_ns, bool counted)
 	vc->delta.counted_ns += span - lost;
 }
 
-/* Bring the count up to the readings. */
+/* Adds to the vcounter's delta what its readings have gained. */
 void gpmu_vcounter_account(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	struct gpmu_total total = gpmu_readings_total(c, &vc->spec);
@@ -77,8 +77,8 @@ void gpmu_vcounter_account(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 }
 
 /*
- * The counters have been cleared. The moment that this took is not held against a
- * count that was read just before: nearly every perf stat would have lost time.
+ * The counters have been cleared and restarted. The moment that this took is not lost time for a
+ * vcounter that was read just before it, or nearly every perf stat would show some.
  */
 void gpmu_vcounters_restart(struct gpmu_counters *c)
 {
@@ -99,7 +99,7 @@ bool gpmu_vcounter_is_current(const struct gpmu_counters *c, const struct gpmu_v
 	return vc->has_prev && vc->until_ns >= c->requested_ns;
 }
 
-/* The counters run freely, so this only notes where they are. */
+/* The hardware counters run freely, so starting only notes their values. */
 static void start_vcounter(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	list_add(&vc->started, &c->started);

@@ -9,7 +9,7 @@
  * - windowed witnesses, one of which any of its work would advance.
  *
  * If the first advances and the others do not, the window was closed. Each die is
- * judged by itself, as each has its own queues.
+ * checked by itself, as each has its own queues.
  */
 #include <linux/bitfield.h>
 
@@ -56,7 +56,7 @@ static int assign_witness(struct gpmu_counters *c, const struct gpmu_role_event 
 	return counter;
 }
 
-/* Where they are not all to be had, the block's own events testify too. */
+/* Returns the block's windowed witnesses. If some do not fit, its own events serve as well. */
 static u16 assign_windowed(struct gpmu_counters *c, unsigned int id)
 {
 	const struct gpmu_role_event *event;
@@ -101,7 +101,10 @@ static void assign_witnesses(struct gpmu_counters *c, unsigned int id, enum gpmu
 	struct gpmu_window *window = &c->windows[id];
 
 	window->windowed = assign_windowed(c, id);
-	/* Failing the right witness, one that sees more work raises more doubts, not fewer. */
+	/*
+	 * Fall back on a witness that sees more work: it can raise a false doubt, but hides
+	 * none.
+	 */
 	if (assign_busy(c, window, role))
 		window->precise = c->programmed.stages == GPMU_ALL_STAGES;
 	else if (!assign_busy(c, window, GPMU_BUSY_SHADERS))
@@ -116,11 +119,12 @@ static enum gpmu_role busy_role(const struct gpmu_counters *c, unsigned int id)
 	return gpmu_block_busy_role(id);
 }
 
-/* hw/cycles.c says what for. It can be done without, so it makes no block crowded. */
+/* hw/cycles.c says what this counter is for. It is optional, so no slot is evicted for it. */
 static void assign_cycles(struct gpmu_counters *c)
 {
 	int block = gpmu_hw_cycles_block(c->hw);
-	int counter = block < 0 ? block : assign_witness(c, &(struct gpmu_role_event){ .block = block });
+	const struct gpmu_role_event cycles = { .block = block };
+	int counter = block < 0 ? -ENOENT : assign_witness(c, &cycles);
 
 	c->programmed.counts_cycles = counter >= 0;
 	c->programmed.cycles_counter = counter;
@@ -155,15 +159,16 @@ static bool is_abandoned(struct gpmu_counters *c, unsigned int id, const struct 
 	return true;
 }
 
-/* Whether the block's slots, or the busy witness that they need, may keep another witness out. */
+/* Whether the block's slots, or the busy witness that they need, may be keeping a witness out. */
 static bool is_in_the_way(const struct gpmu_counters *c, unsigned int id)
 {
 	const struct gpmu_window *window = &c->windows[id];
 
-	return test_bit(id, c->lacks_witness) || (window->busy && test_bit(window->busy_block, c->lacks_witness));
+	return test_bit(id, c->lacks_witness) ||
+	       (window->busy && test_bit(window->busy_block, c->lacks_witness));
 }
 
-/* A slot outlasts its events, but gives way to a witness. Returns whether any did. */
+/* Evicts the slots that no open event needs, where a witness lacks room. Returns if any was. */
 bool gpmu_windows_make_room(struct gpmu_counters *c)
 {
 	unsigned int id, i;
@@ -194,7 +199,7 @@ void gpmu_program_lay_out(struct gpmu_counters *c, u8 stages)
 	c->room_made = false;
 }
 
-/* Only with precise witnesses: others would cast doubt on most long counts. */
+/* Polls only the precise witnesses: the others would cast doubt on most long runs. */
 void gpmu_windows_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
 	u64 now = ktime_get_mono_fast_ns();
@@ -242,8 +247,9 @@ static struct gpmu_window_sums sums_of(struct gpmu_counters *c, unsigned int id,
 }
 
 /*
- * Windowed witnesses take a read for each unit, so they are left alone on a die that shows
- * no sign of work. Any sign will do, or what they gained by it would excuse later work.
+ * Windowed witnesses take a read for each unit, so they are skipped on a die that shows no sign
+ * of work. Any sign must count: what they gained unread would later pass for proof that the
+ * window is open.
  */
 static bool needs_checking(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
@@ -269,28 +275,28 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 	return any;
 }
 
-/* In the order in which one die's verdict outweighs another's. */
+/* If dies differ, the later of these is the block's state. */
 enum window_state {
 	WINDOW_UNKNOWN,
 	WINDOW_OPEN,
 	WINDOW_CLOSED,
 };
 
-/* What the die's window has been since the last look. */
+/* What the die's window has been since the last check. */
 static enum window_state check_die(struct gpmu_counters *c, unsigned int id, unsigned int xcc)
 {
 	struct gpmu_window *window = &c->windows[id];
 	struct gpmu_window_sums last = window->dies[xcc], now = sums_of(c, id, xcc);
 
 	window->dies[xcc] = now;
-	/* Nobody clears a witness that fills. If it sticks, the block's events testify instead. */
+	/* A witness that fills is not cleared. If it sticks, go by the block's own events. */
 	if (now.windowed != last.windowed || (now.full && now.events != last.events))
 		return WINDOW_OPEN;
-	/* With no counter left for a busy witness, an idle block cannot be told from a closed one. */
+	/* Without a busy witness, an idle block cannot be told from a closed window. */
 	return window->busy && now.busy - last.busy < MIN_BUSY_CYCLES ? WINDOW_UNKNOWN : WINDOW_CLOSED;
 }
 
-/* A count is on this list at the sweep that stops it, but not at the one that starts it. */
+/* A vcounter is on this list at the sweep that stops it, but not at the one that starts it. */
 static bool is_counted(const struct gpmu_counters *c, unsigned int id)
 {
 	const struct gpmu_vcounter *vc;
@@ -304,15 +310,15 @@ static bool is_counted(const struct gpmu_counters *c, unsigned int id)
 static void report_closed(struct gpmu_counters *c, unsigned int id)
 {
 	atomic64_inc(&c->health.closed_windows[id]);
-	/* Whoever sees health move looks at the blocks next. */
+	/* A reader that sees closed_window rise looks at the blocks' numbers next. */
 	smp_mb__after_atomic();
 	atomic64_inc(&c->health.closed_window);
 	gpmu_fault_defer_log(c, GPMU_FAULT_CLOSED_WINDOW);
 }
 
 /*
- * A count that has met a closed window loses its time until the window is seen open.
- * The busy time alone may be too short a part of a run to show in a percentage.
+ * A vcounter that has met a closed window loses all its time until the window is seen open. The
+ * busy time alone may be too small a part of a run to show in perf's percentage.
  */
 static void doubt_windowed(struct gpmu_counters *c, unsigned int id, u64 now)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A spare counter counts the GPU's cycles, and is read before and after each latch.
- * It shows how much a narrow counter can have gained. It also gives away a profiler
- * that has restarted the counters with our own selects and sampled them: nothing
- * else would differ, but its sample has replaced ours.
+ * A spare counter counts the GPU's cycles, and is read before and after each latch. It bounds
+ * what a narrow counter can have gained. It also reveals another profiler that has restarted the
+ * counters with the same selects as ours and latched them: no other register would differ, but
+ * LO no longer shows what we latched.
  */
 #include "hw/internal.h"
 
@@ -31,10 +31,12 @@ enum gpmu_fault gpmu_cycles_check(struct gpmu_hw *hw)
 	if (!cycles->reg || !hw->traits.latch_holds)
 		return 0;
 	cycles->shown[hw->xcc] = read_cycles(hw);
-	return test_bit(hw->xcc, &cycles->final) && cycles->shown[hw->xcc] != ours ? GPMU_FAULT_REPROGRAMMED : 0;
+	if (test_bit(hw->xcc, &cycles->final) && cycles->shown[hw->xcc] != ours)
+		return GPMU_FAULT_REPROGRAMMED;
+	return 0;
 }
 
-/* After it. If the value has not changed, the latch may be late, and will change it yet. */
+/* After the latch. If LO has not changed, the latch may be late, and may change it yet. */
 void gpmu_cycles_note(struct gpmu_hw *hw)
 {
 	struct gpmu_cycles *cycles = &hw->cycles;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The units that are absent although amdgpu may list them. It reads the L2's fuses
- * on few chips, and some of its versions misread those of the arrays and backends:
- * Documentation/kernels.rst says which. A version number does not tell which fixes
- * a kernel has, so we always look. An access to an absent unit may hang the GPU, so
- * this comes before any to a unit.
+ * Finds the units that are fused off although amdgpu lists them. amdgpu reads the L2's fuses on
+ * few chips, and some of its versions misread those of the arrays and backends:
+ * Documentation/kernels.rst says which. A version number does not tell which fixes a kernel has,
+ * so we always read the fuses. An access to an absent unit may hang the GPU, so we do that
+ * before we address any unit.
  */
 #include <linux/minmax.h>
 
@@ -46,7 +46,7 @@ void gpmu_fuses_init(struct gpmu_hw *hw, const struct gpmu_topology *topology)
 			rendering |= !!topology->rb_masks[se][sh] << array;
 		}
 	}
-	/* Until the fuse tells, CUs without a backend are more likely phantoms than not. */
+	/* Until the fuse has been read, an array with CUs but no backend is probably absent. */
 	if (hw->controls->array_fuse.fuse && rendering)
 		fuses->absent_arrays = ~rendering;
 }
@@ -62,16 +62,16 @@ static u32 read_fuse(const struct gpmu_bank *bank, const struct gpmu_fuse *fuse)
 	return (value & fuse->field) >> __ffs(fuse->field);
 }
 
-/* No GPU works without a kind of unit, so fuses that leave it none tell nothing. */
+/* A GPU needs some units of each kind, so fuses that would leave it none are ignored. */
 static bool leave_some(u32 listed, u32 absent)
 {
 	return listed & ~absent;
 }
 
 /*
- * That each engine tells of its own backends is inferred, and amdgpu takes the
- * fuse for the first engine's alone. If all give the same answer, either may be
- * so. Then nobody knows which backends are there, and none may be addressed.
+ * We infer that each engine's fuse tells of its own backends, while amdgpu applies the fuse to
+ * the first engine alone. If all engines give the same answer, either may be right. Then nobody
+ * knows which backends exist, and none may be addressed.
  */
 static u32 read_backends_by_engine(struct gpmu_hw *hw)
 {
@@ -90,7 +90,7 @@ static u32 read_backends_by_engine(struct gpmu_hw *hw)
 	}
 	if (!leave_some(fuses->backends, absent))
 		return 0;
-	/* The two readings differ only from the second engine on. */
+	/* The two interpretations differ only from the second engine on. */
 	return in_all == in_any && (u64)(absent & fuses->backends) >> width ? U32_MAX : absent;
 }
 
@@ -109,7 +109,7 @@ static bool has_fuses(const struct gpmu_hw *hw)
 	return hw->controls->l2_fuses[0].fuse || hw->controls->backend_fuse.fuse;
 }
 
-/* Once for each die. That takes the lease, so it cannot be done when amdgpu binds. */
+/* Reads a die's fuses, once. That needs the lease, so it cannot be done when amdgpu binds. */
 enum gpmu_fault gpmu_hw_read_fuses(struct gpmu_hw *hw, unsigned int xcc)
 {
 	const struct gpmu_controls *controls = hw->controls;
@@ -172,7 +172,7 @@ bool gpmu_hw_is_absent(const struct gpmu_hw *hw, const struct gpmu_unit *unit)
 		(absent_backends(fuses, unit->se, unit->sh) & BIT(unit->instance)));
 }
 
-/* From a copy of the topology that @hw was made for. A channel stays if any die has it. */
+/* @topology is a copy of the one that @hw was made for. A channel stays if any die has it. */
 void gpmu_hw_drop_absent(const struct gpmu_hw *hw, struct gpmu_topology *topology)
 {
 	const struct gpmu_fuses *fuses = &hw->fuses;
@@ -212,7 +212,10 @@ const struct gpmu_unit *gpmu_hw_first_unit(const struct gpmu_hw *hw, unsigned in
 	return unit;
 }
 
-/* An absent unit leads no bank, so that registers which only it has are never written. */
+/*
+ * Chooses the unit that stands for each bank. An absent unit cannot, so registers that only
+ * absent units have are never written.
+ */
 void gpmu_hw_choose_leaders(struct gpmu_hw *hw)
 {
 	unsigned int id, i;

@@ -49,6 +49,7 @@ static inline bool gpmu_same_scope(const struct gpmu_unit *a, const struct gpmu_
 struct gpmu_units {
 	struct gpmu_unit *unit;
 	unsigned int count;
+	unsigned int whole;	/* the same, if the two halves of a unit count once */
 	bool narrow;		/* their counters have at most 32 bits */
 };
 
@@ -56,10 +57,10 @@ struct gpmu_units {
 struct gpmu_program {
 	u8 stages;
 	u16 used[GPMU_NR_BLOCKS];	/* a bit for each counter */
-	u16 levels[GPMU_NR_BLOCKS];	/* those that rise and fall, for the next one to sum */
+	u16 levels[GPMU_NR_BLOCKS];	/* those that count a level, for the next one to sum */
 	u16 witnesses[GPMU_NR_BLOCKS];	/* those that no event has asked for: see window.c */
 	u16 selectors[GPMU_NR_BLOCKS][GPMU_MAX_COUNTERS];
-	bool counts_cycles;		/* in this counter of the traits' cycles_block: */
+	bool counts_cycles;		/* the GPU's, in this counter of gpmu_hw_cycles_block(): */
 	u8 cycles_counter;
 };
 
@@ -75,8 +76,6 @@ struct gpmu_hw *gpmu_hw_create(struct gpmu_device *gdev, const struct gpmu_chip 
 void gpmu_hw_destroy(struct gpmu_hw *hw);
 /* An array by block id. Each block's units are sorted by their numbers, outermost axis first. */
 const struct gpmu_units *gpmu_hw_units(const struct gpmu_hw *hw);
-/* How many units a block has, if the two halves of one count once. */
-unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int block);
 /* The units of all blocks, in the order that needs the fewest writes of GRBM_GFX_INDEX. */
 const struct gpmu_unit *const *gpmu_hw_sweep_order(const struct gpmu_hw *hw, unsigned int *count);
 

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The accesses of a sequence, and GRBM_GFX_INDEX, which aims them. Each die of an
- * MI300 has its own. We work on one die at a time, and leave its index broadcast.
+ * The register accesses of a sequence, and GRBM_GFX_INDEX ("the index"), which decides the unit
+ * that they reach. Each die of an MI300 has its own. We work on one die at a time, and leave its
+ * index broadcast.
  *
- * The first sign of trouble ends a sequence: its other reads give all ones and its
- * other writes are dropped, with no access. Each read of a GPU that has died may
- * wait for a PCIe timeout, and whoever has moved the index is relying on it.
+ * The first fault ends a sequence: its further reads give all ones and its further writes are
+ * dropped, with no access. Each read of a GPU that has died may wait for a PCIe timeout, and
+ * whoever has moved the index is relying on it.
  */
 #include <linux/ktime.h>
 
 #include "hw/internal.h"
 
-/* Whoever selects a unit is done with it in microseconds, unless they have left it for good. */
+/* Whoever points the index at a unit is done in microseconds, or has abandoned it there. */
 #define ABANDONED_NS	(10 * NSEC_PER_MSEC)
-/* After so long without a look, the same value may well be somebody else's. */
+/* If we have not looked for this long, the same value may well be a new user's. */
 #define UNWATCHED_NS	NSEC_PER_SEC
 
 static u32 index_address(const struct gpmu_hw *hw)
@@ -46,7 +47,7 @@ static bool is_abandoned_index(struct gpmu_hw *hw, u32 index)
 	return now - foreign->since_ns >= ABANDONED_NS;
 }
 
-/* A few writers of the index take no lock. Look before our next write hides theirs. */
+/* A few writers of the index take no lock. Check for them before our next write hides theirs. */
 enum gpmu_fault gpmu_hw_check_index(struct gpmu_hw *hw)
 {
 	u32 index;
@@ -65,7 +66,7 @@ enum gpmu_fault gpmu_hw_check_index(struct gpmu_hw *hw)
 	return hw->fault;
 }
 
-/* All ones may be a full counter, an open mask, or a dead GPU. The index tells. */
+/* All ones may be a full counter, an open mask, or a dead GPU. Reading the index tells which. */
 u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address)
 {
 	u32 value = fetch(hw, address);
@@ -94,8 +95,8 @@ static void move_index(struct gpmu_hw *hw, u32 index)
 }
 
 /*
- * An index that is not broadcast is somebody's, who is in the middle of a sequence.
- * To put it back afterwards would not do: they may have finished meanwhile, unseen.
+ * An index that is not broadcast means that somebody else is in the middle of a sequence. We
+ * cannot go on and put it back afterwards, since they may finish meanwhile, unseen.
  */
 static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 {
@@ -117,7 +118,7 @@ static void enter_die(struct gpmu_hw *hw, unsigned int xcc)
 	}
 }
 
-/* Even a GPU that seems dead gets this write, which is posted: it may be only deaf for now. */
+/* Even a GPU that seems dead gets this write: it is posted, and the GPU may yet come back. */
 enum gpmu_fault gpmu_hw_leave_die(struct gpmu_hw *hw)
 {
 	if (gpmu_hw_check_index(hw) != GPMU_FAULT_INDEX_MOVED && hw->index != GPMU_INDEX_BROADCAST)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each way of programming a block provides, and what else only kernel/hw shares. */
+/* Private to the hardware layer. */
 #ifndef GPMU_HW_INTERNAL_H
 #define GPMU_HW_INTERNAL_H
 
@@ -20,7 +20,7 @@
 /* Arrays and backends are numbered through the chip, as the fuses of gfx11 number them. */
 struct gpmu_fuses {
 	/* Fixed */
-	u8 shs, rbs;				/* in an engine, and in an array */
+	u8 shs, rbs;				/* arrays in an engine, and backends in an array */
 	u32 arrays, backends;			/* those that the topology lists */
 
 	/* Written once under the lease; the masks may be read without it. */
@@ -31,13 +31,13 @@ struct gpmu_fuses {
 
 /* What the self-test has learnt. All zero is what is assumed without it. */
 struct gpmu_traits {
-	unsigned int latch_reads;	/* that may pass before a latch shows */
+	unsigned int latch_reads;	/* how many reads may pass before a latch shows */
 	bool sample_sticks;		/* SAMPLE_ENABLE reads back as it was written */
 	bool latch_holds;		/* LO stands still between latches */
-	bool has_cycles;		/* which this block counts with selector 0: */
+	bool has_cycles;		/* selector 0 of this block counts cycles: */
 	u8 cycles_block;
-	bool cus_unreachable, channels_unreachable;	/* some do not answer to their index */
-	u32 zero_channels[GPMU_MAX_XCCS];	/* these read 0, selects and all */
+	bool cus_unreachable, channels_unreachable;	/* some ignore their index */
+	u32 zero_channels[GPMU_MAX_XCCS];	/* these read as 0, even their selects */
 	bool all_reachable;
 };
 
@@ -69,18 +69,18 @@ struct gpmu_hw {
 	u32 tcc_mask;
 	const struct gpmu_block *blocks[GPMU_NR_BLOCKS];	/* NULL if not offered */
 	struct gpmu_units units[GPMU_NR_BLOCKS];		/* in the order of their axes */
-	struct gpmu_unit **sweep_order;	/* all units, so that the index visits each place once */
+	struct gpmu_unit **sweep_order;	/* all units, sorted by die and index */
 	unsigned int nr_units;
 
 	/* The caller serialises all use of these. */
 	struct gpmu_traits traits;
 	struct gpmu_plan plan;
-	enum gpmu_fault fault;	/* that has ended the sequence early */
-	unsigned long reads;	/* of registers, ever */
+	enum gpmu_fault fault;	/* which has ended the sequence early */
+	unsigned long reads;	/* of registers, since the module was loaded */
 	unsigned int xcc;	/* the die whose index this is: */
 	u32 index;
 	bool index_unchecked;	/* we have relied on it since we last looked */
-	unsigned long foreign_xccs;	/* the dies whose index was last seen to be somebody else's */
+	unsigned long foreign_xccs;	/* the dies whose index was last seen in others' use */
 	struct gpmu_foreign_index foreign[GPMU_MAX_XCCS];
 	struct gpmu_cycles cycles;
 	u32 stage_cntl;		/* as last written */
@@ -91,7 +91,7 @@ struct gpmu_hw {
 	DECLARE_BITMAP(own_latches, GPMU_NR_BLOCKS);
 };
 
-/* The registers of a block's counters, as one unit sees them. */
+/* A bank: the registers of a block's counters, as one unit sees them. */
 struct gpmu_bank {
 	struct gpmu_hw *hw;
 	const struct gpmu_block *block;
@@ -102,8 +102,8 @@ struct gpmu_bank {
 };
 
 /*
- * check() and read() run with the unit's index set, and return the errors of
- * hw.h. The others run under broadcast, once for all units that share a bank.
+ * A way of programming a block. check() and read() run with the unit's index set. The others run
+ * under broadcast, once for all the units that share a bank.
  */
 struct gpmu_scheme_ops {
 	/* The counters in @used are to count from zero, at once or when CP starts them. */
@@ -114,7 +114,7 @@ struct gpmu_scheme_ops {
 	enum gpmu_fault (*check)(const struct gpmu_bank *bank, unsigned int counter, u16 selector);
 	/* @value holds the last reading. */
 	enum gpmu_fault (*read)(const struct gpmu_bank *bank, unsigned int counter, u64 *value);
-	/* So that its selects may be written. NULL if CP's reset state serves, or they always may. */
+	/* Makes the selects writable. NULL if CP's reset state does that, or they always are. */
 	void (*reset)(const struct gpmu_bank *bank);
 };
 
@@ -134,7 +134,8 @@ extern const struct gpmu_scheme_ops gpmu_cfg_ops, gpmu_packed_ops, gpmu_sequence
 
 /* selects.c. If @sampled, we left SAMPLE_ENABLE set, and only a restart clears it. */
 enum gpmu_fault gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool sampled);
-enum gpmu_fault gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo, u64 *value);
+enum gpmu_fault gpmu_read_hi(const struct gpmu_bank *bank, unsigned int counter, u32 lo,
+			     u64 *value);
 
 /* index.c. An address includes the die's offset. */
 u32 gpmu_hw_get(struct gpmu_hw *hw, u32 address);
@@ -185,7 +186,8 @@ static inline void bank_write(const struct gpmu_bank *bank, u32 reg, u32 value)
 	gpmu_hw_set(bank->hw, bank->offset + reg, value);
 }
 
-static inline enum gpmu_fault bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask, u32 expected)
+static inline enum gpmu_fault bank_expect(const struct gpmu_bank *bank, u32 reg, u32 mask,
+					  u32 expected)
 {
 	u32 value = bank_read(bank, reg);
 
@@ -199,7 +201,7 @@ static inline u32 bank_selector_mask(const struct gpmu_bank *bank)
 	return GENMASK(bank->block->regs->selector_bits - 1, 0);
 }
 
-/* No counter is left running for long enough to fill HI. */
+/* A HI of all ones means a dead GPU: no counter is left running for long enough to fill it. */
 static inline enum gpmu_fault bank_join(const struct gpmu_bank *bank, u32 lo, u32 hi, u64 *value)
 {
 	*value = ((u64)hi << 32 | lo) & GENMASK_ULL(bank->block->regs->width - 1, 0);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The schemes of the memory side. None has a latch. AMD's profilers stop such a
- * block to read it, which would blind it at every read, so we read it running.
+ * The schemes of the memory side. None has a latch. AMD's profilers stop such a block to read
+ * it, which would lose events at every read, so we read it while it runs.
  */
 #include <linux/bitfield.h>
 
@@ -21,8 +21,8 @@ static void write_selects(const struct gpmu_bank *bank, unsigned long used, cons
 		bank_write(bank, bank->sets[counter].select, selectors[counter] | enable);
 }
 
-static enum gpmu_fault check_enables(const struct gpmu_bank *bank, unsigned int counter, u16 selector,
-				     u32 enable, u32 block_enable)
+static enum gpmu_fault check_enables(const struct gpmu_bank *bank, unsigned int counter,
+				     u16 selector, u32 enable, u32 block_enable)
 {
 	return bank_expect(bank, bank->block->regs->control, block_enable, block_enable) ?:
 	       bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank) | enable,
@@ -108,7 +108,8 @@ static void packed_program(const struct gpmu_bank *bank, unsigned long used, con
 	bank_write(bank, bank->block->regs->control, enable);
 }
 
-static enum gpmu_fault packed_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault packed_check(const struct gpmu_bank *bank, unsigned int counter,
+				    u16 selector)
 {
 	return bank_expect(bank, bank->block->regs->control,
 			   pack(bank, counter, bank_selector_mask(bank), PACKED_ENABLE),
@@ -163,7 +164,8 @@ static void sequencer_program(const struct gpmu_bank *bank, unsigned long used,
 }
 
 /* Either channel of any tile will do. All ones is a valid SEQ_CTL, but not a CNTL_1. */
-static enum gpmu_fault sequencer_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault sequencer_check(const struct gpmu_bank *bank, unsigned int counter,
+				       u16 selector)
 {
 	u32 low = bank_read(bank, bank->sets->select) & SEQ_LOW(counter, U32_MAX);
 
@@ -172,7 +174,8 @@ static enum gpmu_fault sequencer_check(const struct gpmu_bank *bank, unsigned in
 	       low == SEQ_LOW(counter, selector) ? 0 : GPMU_FAULT_REPROGRAMMED;
 }
 
-static enum gpmu_fault sequencer_read(const struct gpmu_bank *bank, unsigned int counter, u64 *value)
+static enum gpmu_fault sequencer_read(const struct gpmu_bank *bank, unsigned int counter,
+				      u64 *value)
 {
 	u32 window = bank->block->regs->window, found = bank_read(bank, window);
 
@@ -180,7 +183,7 @@ static enum gpmu_fault sequencer_read(const struct gpmu_bank *bank, unsigned int
 		return GPMU_FAULT_DEAD;
 	bank_write(bank, window, u32_replace_bits(found, bank->instance / 2, MCD_READ_TILE));
 	*value = bank_read(bank, bank->sets[counter].lo);
-	/* Even if the sequence has just ended. */
+	/* Put MC_CONFIG_MCD back, even if a fault has just ended the sequence. */
 	gpmu_device_write(bank->hw->gdev, bank->offset + window, found);
 	return 0;
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What the registers held before we wrote them. Other profilers rely on some
- * that they never write, such as VMID_EN, so all are put back when we leave.
+ * What the registers held before we wrote them. Other profilers rely on some that they never
+ * write, such as VMID_EN, so all are put back when we leave.
  *
- * Each is read once, before its first write. We write by broadcast, so one unit
- * of each die speaks for all. A reset does not end this: it may have kept our
- * values, which we would then take for the ones that we found.
+ * Each is read once, before its first write. We write by broadcast, so one unit of each die
+ * stands for all. The saved values outlast a GPU reset: the registers may have kept our values,
+ * and reading them again would save those.
  */
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -21,7 +21,7 @@ static unsigned int count_settings(const struct gpmu_setting *setting)
 	return count;
 }
 
-/* At most, for one die. */
+/* The most registers that one die may need saved. */
 static unsigned int count_registers(const struct gpmu_hw *hw, unsigned int xcc)
 {
 	/* The clock and CP_PERFMON_CNTL */
@@ -142,8 +142,8 @@ static enum gpmu_fault save_die(struct gpmu_hw *hw, unsigned int xcc, const u16 
 }
 
 /*
- * Before the counters in @used, which has a mask for each block, are written. If
- * this fails they must not be. It makes no access unless one of them is new.
+ * Saves the registers of the counters in @used, which has a mask for each block. If this fails,
+ * they must not be written. It makes no access unless one of the counters is new.
  */
 enum gpmu_fault gpmu_hw_save(struct gpmu_hw *hw, const u16 *used)
 {
@@ -168,8 +168,8 @@ enum gpmu_fault gpmu_hw_save(struct gpmu_hw *hw, const u16 *used)
 }
 
 /*
- * The stop state can disable gfx10's SQ, and streaming would write to a buffer
- * that may be gone. Either gives way to the reset state.
+ * The stop state can disable gfx10's SQ, and streaming would write to a buffer that may be gone.
+ * So the reset state is put back in place of either.
  */
 static u32 harmless_state(u32 cntl)
 {
@@ -188,7 +188,7 @@ void gpmu_hw_restore(struct gpmu_hw *hw)
 	while (i--) {
 		u32 reg = saved->regs[i].reg, value = saved->regs[i].value;
 
-		/* That was a read that failed, or else a mask that we have left as open. */
+		/* All ones was either a failed read, or a mask that was as open as we leave it. */
 		if (value != U32_MAX)
 			gpmu_hw_set(hw, reg, reg == perfmon_cntl ? harmless_state(value) : value);
 	}

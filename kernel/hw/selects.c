@@ -10,7 +10,8 @@ enum gpmu_fault gpmu_perfmon_latch(const struct gpmu_bank *bank, u32 reg, bool s
 {
 	u32 sample = sampled ? GPMU_PERFMON_SAMPLE : 0;
 	/* Look first: our write would restart them, and hide that they had stopped. */
-	enum gpmu_fault fault = bank_expect(bank, reg, GPMU_PERFMON_STATE | sample, GPMU_PERFMON_COUNT | sample);
+	enum gpmu_fault fault = bank_expect(bank, reg, GPMU_PERFMON_STATE | sample,
+					    GPMU_PERFMON_COUNT | sample);
 
 	if (fault)
 		return fault;
@@ -57,7 +58,8 @@ static void selects_program(const struct gpmu_bank *bank, unsigned long used, co
 	}
 }
 
-static enum gpmu_fault selects_check(const struct gpmu_bank *bank, unsigned int counter, u16 selector)
+static enum gpmu_fault selects_check(const struct gpmu_bank *bank, unsigned int counter,
+				     u16 selector)
 {
 	return bank_expect(bank, bank->sets[counter].select, bank_selector_mask(bank), selector);
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What nobody knows of the hardware, but it can be asked: whether its counters
- * obey the host, how soon a latch shows, and whether its units answer to the
- * index.
+ * The self-test finds out what no public source says: whether the counters obey the host, how
+ * soon a latch shows, and whether each unit answers to the index that we expect.
  */
 #include <linux/minmax.h>
 #include <linux/string.h>
@@ -66,7 +65,7 @@ static enum gpmu_fault test_die(struct gpmu_hw *hw, unsigned int xcc)
 	return GPMU_FAULT_SELF_TEST;
 }
 
-/* Whether a unit is absent from before a live one of the same scope. */
+/* Whether a fused-off unit comes before a live one of the same scope. */
 static bool has_holes(const struct gpmu_hw *hw, unsigned int id)
 {
 	const struct gpmu_unit *units = hw->units[id].unit;
@@ -82,8 +81,8 @@ static bool has_holes(const struct gpmu_hw *hw, unsigned int id)
 }
 
 /*
- * Give each live instance of a block a select of its own, and see that it remembers
- * it. Some but not all of a die may show 0 if there is @zeros, which gets them.
+ * Writes a different select to each live instance of a block, and reads them back. With @zeros,
+ * some but not all instances of a die may read as 0, and are noted there.
  */
 static bool probe_instances(struct gpmu_hw *hw, unsigned int id, u32 *zeros)
 {
@@ -128,8 +127,9 @@ static bool probe_cus(struct gpmu_hw *hw)
 }
 
 /*
- * A channel that reads 0 is one that no fuse told of, and does no harm. But where
- * there are holes it may show that the index skips them, and we would miss another.
+ * An L2 channel that reads as 0 is absent although no fuse says so, and does no harm. But if
+ * some are known to be fused off, it may instead mean that the index numbers only the live ones.
+ * We would then miss a live channel.
  */
 static bool probe_channels(struct gpmu_hw *hw)
 {
@@ -155,11 +155,11 @@ enum gpmu_fault gpmu_hw_self_test(struct gpmu_hw *hw)
 	for_each_set_bit(xcc, &hw->xcc_mask, GPMU_MAX_XCCS)
 		fault = fault ?: test_die(hw, xcc);
 	gpmu_hw_reset(hw);
-	/* No sweep will follow to look. If the clock is to blame, the link now starts it. */
+	/* No sweep will follow to check the clock, so do it here: it may be the cause. */
 	if (fault)
 		gpmu_hw_clock_runs(hw);
 
-	/* A profiler may have spoilt a roll call, so only a good answer is final. */
+	/* Another profiler may have disturbed a probe, so only a good result is final. */
 	if (!fault && !traits->all_reachable) {
 		traits->cus_unreachable = !probe_cus(hw);
 		traits->channels_unreachable = !probe_channels(hw);

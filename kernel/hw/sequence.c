@@ -42,7 +42,7 @@ enum gpmu_fault gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *p
 	return gpmu_hw_enter_first_die(hw, __ffs(plan->xccs));
 }
 
-/* For a sequence that may go anywhere. */
+/* Begins a sequence that may use any die and block. */
 enum gpmu_fault gpmu_hw_begin(struct gpmu_hw *hw)
 {
 	struct gpmu_plan plan = { hw->xcc_mask };
@@ -90,7 +90,7 @@ static void open_masks(struct gpmu_hw *hw, u8 stages)
 	}
 }
 
-/* Until the current die's sample shows. */
+/* Waits until the current die's latch shows. */
 static void await_latch(struct gpmu_hw *hw)
 {
 	unsigned int i;
@@ -125,7 +125,7 @@ static void program_die(struct gpmu_hw *hw, const struct gpmu_program *program)
 	/* Whatever the block: aqlprofile opens the stages for the L2 as well. */
 	open_masks(hw, program->stages);
 	set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT);
-	/* So that even the first latch can tell if somebody else has restarted them. */
+	/* Latch now, so that even the first sweep can tell if somebody else has restarted them. */
 	if (hw->traits.sample_sticks || program->counts_cycles) {
 		gpmu_cycles_check(hw);
 		set(hw, controls->perfmon_cntl, GPMU_PERFMON_COUNT | GPMU_PERFMON_SAMPLE);
@@ -221,9 +221,9 @@ enum gpmu_fault gpmu_hw_latch(struct gpmu_hw *hw)
 	return fence_sq(hw);
 }
 
-/* Another profiler that has restarted and sampled the counters leaves only its selects. */
-enum gpmu_fault gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit, unsigned int counter,
-				     u16 selector)
+/* Once another profiler has restarted and latched the counters, only its selects reveal it. */
+enum gpmu_fault gpmu_hw_check_select(struct gpmu_hw *hw, const struct gpmu_unit *unit,
+				     unsigned int counter, u16 selector)
 {
 	struct gpmu_bank bank = gpmu_hw_address_unit(hw, unit);
 
@@ -271,7 +271,7 @@ void gpmu_hw_stop(struct gpmu_hw *hw)
 		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		stop_die(hw);
 	}
-	/* If the writes may have gone astray, the next to leave tries again. */
+	/* If the writes may have gone astray, keep the saved values for another attempt. */
 	if (!gpmu_hw_check_index(hw))
 		gpmu_saved_forget(hw);
 }

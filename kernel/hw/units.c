@@ -107,11 +107,11 @@ static u8 first_set_of(const struct gpmu_block *block, const struct gpmu_unit *a
 {
 	if (block->flags & GPMU_SET_PER_SE)
 		return at->se;
-	/* The window chooses a memory tile, whose two channels each have their sets. */
+	/* MC_CONFIG_MCD chooses a memory tile, whose two channels each have their sets. */
 	return (block->regs->window ? at->instance % 2 : half) * block->counters;
 }
 
-/* Adds the live units at one place to @units, or only counts them if it has no room yet. */
+/* Adds the live units of one die, engine and array to @units; without an array, only counts. */
 static void add_units(const struct gpmu_hw *hw, const struct gpmu_topology *topology,
 		      const struct gpmu_block *block, struct gpmu_unit at, struct gpmu_units *units)
 {
@@ -144,7 +144,7 @@ static void list_units(const struct gpmu_hw *hw, const struct gpmu_topology *top
 	}
 }
 
-/* Die by die. Broadcast, the highest index, comes first, since the latch leaves us there. */
+/* Die by die. Broadcast, the highest index, comes first, since the latch leaves the index so. */
 static int compare_units(const void *a, const void *b)
 {
 	const struct gpmu_unit *x = *(struct gpmu_unit **)a, *y = *(struct gpmu_unit **)b;
@@ -167,11 +167,6 @@ static int sort_units(struct gpmu_hw *hw)
 	for (i = 0; i < count; i++)
 		hw->sweep_order[i]->position = i;
 	return 0;
-}
-
-unsigned int gpmu_hw_whole_units(const struct gpmu_hw *hw, unsigned int id)
-{
-	return hw->blocks[id] ? hw->units[id].count / gpmu_block_halves(hw->blocks[id]) : 0;
 }
 
 const struct gpmu_units *gpmu_hw_units(const struct gpmu_hw *hw)
@@ -210,6 +205,7 @@ struct gpmu_hw *gpmu_hw_create(struct gpmu_device *gdev, const struct gpmu_chip 
 		if (!units->unit)
 			goto destroy;
 		list_units(hw, topology, hw->blocks[id], units);
+		units->whole = units->count / gpmu_block_halves(hw->blocks[id]);
 		units->narrow = hw->blocks[id]->regs->width <= 32;
 		hw->nr_units += units->count;
 	}

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CPU-bound events count while the core has them added, and take turns as it says.
+ * CPU-bound events count while the core has them added, and the core multiplexes them.
  *
- * The core puts every add() and del() between pmu_disable() and pmu_enable(), so
- * those only queue the event in a batch. Its commit takes one latch and reprograms
- * at most once. So a group's members agree, and a del() and an add() cancel.
+ * The core puts every add() and del() between pmu_disable() and pmu_enable(), so those only
+ * queue the event in a batch. Its commit takes one latch and reprograms at most once. So a
+ * group's members agree, and a del() and an add() cancel.
  */
 #include <linux/minmax.h>
 
@@ -14,9 +14,9 @@ struct cpu_bound {
 	struct gpmu_open open;
 	struct gpmu_vcounter vc;
 	/* The rest belongs to the event's CPU. */
-	u64 unaccounted_ns;		/* of the core's running time */
-	u64 counted_ns, lost_ns;	/* what the count has said of that time so far */
-	u64 withheld_ns;		/* of that time, until a later reading decides */
+	u64 unaccounted_ns;		/* running time, as the core has added it */
+	u64 counted_ns, lost_ns;	/* what the deltas say of that time so far */
+	u64 withheld_ns;		/* taken out of it until a later reading decides */
 };
 
 static struct cpu_bound *cpu_bound_of(struct gpmu_event *ev)
@@ -40,7 +40,7 @@ static void cpu_bound_close(struct gpmu_open *open, struct gpmu_open *successor)
 	gpmu_vcounter_close(counters_of(&open->ev), open->ev.vc);
 }
 
-/* The others still count, for their times: some perfs add those up before they scale. */
+/* Other duplicates run too, for their times: some perfs add those up before they scale. */
 static bool is_first_duplicate(struct gpmu_event *ev)
 {
 	struct gpmu_open *open = &cpu_bound_of(ev)->open;
@@ -54,8 +54,9 @@ static void cpu_bound_note_time(struct gpmu_event *ev)
 }
 
 /*
- * read() adds the time of inherited events, which a CPU-bound event cannot have. It
- * gives a group its leader's times, so a software leader bears its first member's.
+ * Takes @ns out of the running time that read() reports. It goes by the time of inherited
+ * events, which read() adds, and which a CPU-bound event cannot otherwise have. A group reports
+ * its leader's times, so a software leader bears what its first member loses.
  */
 static void withhold(struct perf_event *event, s64 ns)
 {
@@ -68,9 +69,9 @@ static void withhold(struct perf_event *event, s64 ns)
 }
 
 /*
- * Take what the count does not cover out of the running time. The core's clock is
- * not ours, so ours is used only if something is amiss: the time must be whole if
- * nothing is, 0 if nothing was counted, and never less than at the last read.
+ * Takes the time that was not counted out of the running time. The core's clock differs from
+ * ours, so ours is used only if time was lost or is pending. The running time must be whole if
+ * none was, 0 if nothing was counted, and never less than at the last read.
  */
 static void account_time(struct cpu_bound *cb, u64 pending_ns)
 {
@@ -160,8 +161,8 @@ int gpmu_cpu_bound_add(struct perf_event *event, int flags)
 }
 
 /*
- * The event keeps its counter until the batch needs it or ends: most deleted
- * events are added again at once, and another CPU must not get in between.
+ * The event keeps its slot until the batch needs it or ends: most deleted events are added again
+ * at once, and another CPU must not take the slot in between.
  */
 void gpmu_cpu_bound_del(struct perf_event *event, int flags)
 {
@@ -175,7 +176,7 @@ static void start_or_stop(struct gpmu_counters *c, struct gpmu_event *ev)
 
 	if (ev->on)
 		return;
-	/* No later reading will decide. */
+	/* It has stopped, so no later reading will make the pending time counted. */
 	delta.lost_ns += delta.pending_ns;
 	add_delta(ev, &delta);
 	account_time(cpu_bound_of(ev), 0);

@@ -12,7 +12,7 @@
 
 #include "perf/event.h"
 
-/* Guards every GPU's list of opens, oldest first, and each open's place among duplicates. */
+/* Guards every GPU's list of opens, oldest first, and which of them are duplicates. */
 static DEFINE_MUTEX(opens_lock);
 
 static bool has_never_started(const struct gpmu_open *open)

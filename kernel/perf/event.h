@@ -13,11 +13,11 @@ struct gpmu_event {
 	struct perf_event *event;
 	struct gpmu_vcounter *vc;
 	struct gpmu_task_vcounter *tvc;	/* NULL if it is CPU-bound */
-	struct list_head tvc_entry;	/* in the task count's events, under the GPU's lock */
+	struct list_head tvc_entry;	/* in tvc->events, under the GPU's lock */
 
 	struct list_head queued;	/* in a batch */
 	bool on;			/* added, and not deleted since */
-	bool read_ahead;		/* along with an earlier member of its group */
+	bool read_ahead;		/* it was read along with an earlier member of its group */
 	u64 running_ns;			/* the core's total_time_running, when we last looked */
 
 	/* For a task-bound event */
@@ -26,13 +26,13 @@ struct gpmu_event {
 	enum gpmu_priority priority;	/* of the batch that is being committed */
 };
 
-/* For an event that perf_event_open() made. */
+/* An open: an event that perf_event_open() made, as against one that was inherited. */
 struct gpmu_open {
 	struct gpmu_event ev;
 
-	/* duplicates.c has the lock. */
+	/* opens_lock, in duplicates.c, guards these. */
 	struct list_head node;
-	struct gpmu_open *first;	/* of its duplicates and itself; callbacks only compare it */
+	struct gpmu_open *first;	/* among its duplicates; callbacks only compare it */
 	struct pid *opener;
 	int cpu;			/* as requested */
 	u64 id;				/* the same for duplicates */
@@ -42,14 +42,15 @@ struct gpmu_open {
 /* What differs between CPU-bound and task-bound events. */
 struct gpmu_kind {
 	size_t size;			/* of an open, which begins with struct gpmu_open */
-	/* With the duplicates' lock, and the open among them. Sets the count. */
+	/* Called under opens_lock, once @open->first is set. Sets the event's vcounter. */
 	int (*open)(struct gpmu_open *open, const struct gpmu_spec *spec);
-	/* @successor becomes the first of the duplicates, if @open was that and there is another. */
+	/* If @open was the first of its duplicates, @successor is the new first, or NULL. */
 	void (*close)(struct gpmu_open *open, struct gpmu_open *successor);
 
 	/*
-	 * For a read: before it, to ask whether it needs a sweep, and after it. All have
-	 * the GPU's lock, but that the second may lack it unless @by_user.
+	 * The steps of a read: note the core's time, ask whether the event needs a sweep, and
+	 * credit it afterwards. All run under the GPU's lock, but needs_read() may also be
+	 * called without it if not @by_user.
 	 */
 	void (*note_time)(struct gpmu_event *ev);
 	bool (*needs_read)(struct gpmu_event *ev, bool by_user);
@@ -83,8 +84,8 @@ static inline bool is_on_cpu(const struct perf_event *event)
 }
 
 /*
- * An event that is inherited while its parent is being disabled can stay enabled. To
- * the core that is one thread, but here it would keep the whole count going.
+ * An event that is inherited while its parent is being disabled can stay enabled. To the core
+ * that is one thread, but here it would keep the vcounter of all threads going.
  */
 static inline bool is_itself_enabled(struct perf_event *event)
 {
@@ -100,7 +101,7 @@ static inline bool is_enabled(struct perf_event *event)
 	return is_itself_enabled(event) && is_itself_enabled(READ_ONCE(event->group_leader));
 }
 
-/* The core knows "exclusive" only for one PMU on one CPU. Threads are one owner. */
+/* The core enforces "exclusive" only within one PMU on one CPU. All threads are one owner. */
 static inline struct gpmu_owner owner_of(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
@@ -140,9 +141,10 @@ static inline void gpmu_event_queue(struct gpmu_event *ev, struct list_head *bat
 }
 
 /*
- * The time that the core has added to the event's running time since we last looked.
- * Needs its context's lock. An unstable sched_clock() can stand still for a tick, but
- * read.c must see the next update: so that is made to add at least a nanosecond.
+ * Returns the time that the core has added to the event's running time since the last call.
+ * Needs the lock of its context. read.c knows a user's read by a change in that time, but an
+ * unstable sched_clock() can stand still for a tick. So this also makes the core's next update
+ * add at least a nanosecond.
  */
 static inline u64 gpmu_event_new_time(struct gpmu_event *ev)
 {

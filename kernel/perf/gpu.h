@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The perf layer. A GPU belongs to no CPU, so amdgpuN is an uncore PMU. The core
- * binds no task to one of those, so it passes such events to a helper, gputaskN.
+ * The perf layer. A GPU belongs to no CPU, so amdgpuN is an uncore PMU. The core binds no task
+ * to an uncore PMU, so amdgpuN passes task-bound events on to a second PMU, gputaskN.
  */
 #ifndef GPMU_GPU_H
 #define GPMU_GPU_H
@@ -15,7 +15,7 @@ struct gpmu_sysfs;
 
 /* Used by its CPU alone, with interrupts off. */
 struct gpmu_cpu {
-	/* Events that were added or deleted within the outermost pmu_disable() or transaction */
+	/* The batches: events added or deleted within the outermost pmu_disable() or transaction */
 	struct list_head cpu_bound, task_bound;
 	unsigned int depth;
 	bool reading;			/* in a read transaction */
@@ -26,7 +26,7 @@ struct gpmu_task_pmu {
 	struct pmu pmu;
 	struct gpmu *gpmu;
 	char name[20];
-	bool shared_pmu_ctx;	/* an event was closed with others still in its part of a context */
+	bool shared_pmu_ctx;	/* an event was closed with others left in its PMU context */
 };
 
 /*
@@ -48,17 +48,17 @@ struct gpmu {
 	int numa_node;
 	struct hlist_node hotplug;
 
-	struct list_head opens;		/* duplicates.c has the lock */
+	struct list_head opens;		/* under opens_lock, in duplicates.c */
 
 	/* For task-bound events, under the GPU's lock. */
 	struct list_head task_vcounters;
 	struct hrtimer watch;
 	bool watching;
 	u64 refresh_ns;			/* when the next refresh is due */
-	u64 held_off_ns;		/* until when the groups that wait get no counters */
+	u64 held_off_ns;		/* until then, groups that wait get no slots */
 
 	struct gpmu_sysfs *sysfs;
-	bool bound;			/* changed by the link's callbacks */
+	bool bound;			/* changed by the amdgpu layer's callbacks */
 	struct list_head node;
 };
 
@@ -74,7 +74,7 @@ static inline struct gpmu_cpu *this_gpmu_cpu(struct pmu *pmu)
 	return this_cpu_ptr(to_gpmu(pmu)->cpus);
 }
 
-/* event.c */
+/* open.c */
 int gpmu_event_init(struct perf_event *event);
 int gpmu_task_event_init(struct perf_event *event);
 

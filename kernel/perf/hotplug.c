@@ -28,8 +28,8 @@ static unsigned int pick_cpu(const struct gpmu *gpmu, unsigned int leaving)
 }
 
 /*
- * The CPU that we tell perf to open events on, from where they move. Unless that is
- * the first, perf record cannot map a group, and perf 6.12 drops a task's count.
+ * The CPU that we tell perf to open events on; they then move to the running CPU. Unless it is
+ * the first online CPU, perf record cannot map a group, and perf 6.12 drops a task's count.
  */
 unsigned int gpmu_hotplug_cpumask(const struct gpmu *gpmu)
 {
@@ -50,7 +50,7 @@ static void park_disabled(struct pmu *pmu, unsigned int cpu, struct list_head *e
 	raw_spin_unlock_irq(&ctx->lock);
 }
 
-/* Before an event is freed: it may have been closed while parked. */
+/* Before an event is freed: if it was closed while parked, wait until the move has ended. */
 void gpmu_hotplug_forget(struct perf_event *event)
 {
 	if (gpmu_hotplug_parked(event)) {

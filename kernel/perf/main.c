@@ -18,7 +18,7 @@ MODULE_PARM_DESC(wrap_us, "microseconds in which no counter gains 2^32 (default 
 module_param_named(self_test, tuning.self_test, bool, 0444);
 MODULE_PARM_DESC(self_test, "refuse events unless the hardware responds to a test (default Y)");
 
-/* Only the link's callbacks, which it serialises, use these. */
+/* Only the amdgpu layer's callbacks, which it serialises, use these. */
 static LIST_HEAD(gpmus);
 static unsigned int next_number;
 

@@ -53,9 +53,9 @@ static int open_dummy(int cpu, struct task_struct *task)
 }
 
 /*
- * The core asks whether the caller may count on a CPU only after we have woken the
- * GPU, and keeps its rule to itself. So have it judge a dummy first. For a member
- * it has locked the context that this needs, but the leader has been judged.
+ * The core checks whether the caller may count on a CPU only after we have woken the GPU, and
+ * does not export that check. So have it open a dummy event first. That cannot be done for a
+ * group's member, as the core has locked the context, but its leader has passed.
  */
 static int validate_caller(struct perf_event *event)
 {
@@ -132,7 +132,7 @@ static void close_event(struct perf_event *event)
 	kfree(open_of(event));
 }
 
-/* A read of the group gives the times of our first event in it, as cpu_bound.c sees to. */
+/* A read of the group gives the times of our first event in it: see withhold(). */
 static void join_group(struct gpmu_counters *c, struct perf_event *event)
 {
 	struct perf_event *first = event->group_leader;
@@ -239,23 +239,23 @@ int gpmu_task_event_init(struct perf_event *event)
 	if (event->parent)
 		return inherit_event(event);
 
-	/* Opened directly, and so past the checks. */
+	/* Refuse an event that was opened on gputaskN directly, and so has missed the checks. */
 	if (event->pmu_private != to_gpmu(event->pmu))
 		return -EINVAL;
 
 	/*
-	 * We decide which groups count, for all threads at once. The core leaves that
-	 * to us only for software events. Under a foreign leader this would keep the
-	 * group from moving to our context.
+	 * We decide which groups count, for all threads at once, and the core leaves that to a
+	 * PMU only for software events. Under a foreign leader, the flag would keep the group
+	 * from moving to our context.
 	 */
 	if (event->group_leader->pmu == event->pmu)
 		event->event_caps |= PERF_EV_CAP_SOFTWARE;
-	/* No thread has a count of its own, and the core must not swap our times about. */
+	/* No thread has a count of its own, and the core must not swap times between threads. */
 	event->attr.inherit_stat = 0;
 
 	/*
-	 * Before 6.2 we live in a task's software context. A new one points to the PMU
-	 * of its first event until the task next runs, which may be after we have been
+	 * Before 6.2 our events are in a task's software context. A new context points to the
+	 * PMU of its first event until the task next runs, which may be after we have been
 	 * unloaded. So let a software event be first.
 	 */
 	err = lacks_software_context(event->hw.target) ? open_dummy(-1, event->hw.target) : 0;

@@ -8,7 +8,7 @@
 #include "compat.h"
 #include "perf/event.h"
 
-/* A turn is this many times as long as the worst rotation, at a microsecond a read. */
+/* The multiplexing interval is this many times the worst switch, at a microsecond a read. */
 #define MUX_RATIO	50
 
 static void gpmu_disable(struct pmu *pmu)
@@ -180,7 +180,11 @@ void gpmu_unregister(struct gpmu *gpmu)
 	gpmu_hotplug_remove(gpmu);
 	drain_and_unregister(&gpmu->pmu);
 	drain_and_unregister(&gpmu->task->pmu);
-	/* Those of a task that has exited cannot be found, so not waited for. */
+	/*
+	 * Software events that a task has left in our PMU context at its exit cannot be found,
+	 * so we cannot wait for them. If there may be any, the PMU must stay for when they
+	 * close.
+	 */
 	if (gpmu->task->shared_pmu_ctx)
 		pmu_leak(&gpmu->task->pmu);
 	else

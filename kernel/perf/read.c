@@ -21,7 +21,7 @@ static void read_members(struct gpmu_counters *c, struct perf_event *event, bool
 	bool later = false;
 	LIST_HEAD(requested);
 
-	/* Whoever had the lock may have spent the budget. */
+	/* The last holder of the lock may have spent the budget. */
 	if (!gpmu_budget_allows(c, priority))
 		goto unlock;
 	for_each_reader(member, event, whole) {

@@ -95,7 +95,7 @@ static ssize_t alias_show(struct device *dev, struct device_attribute *attr, cha
 	return sysfs_emit(buf, "block=0x%02x,selector=0x%02x\n", alias->block, alias->selector);
 }
 
-/* What is listed opens. */
+/* An alias is listed only if it would open. */
 static umode_t if_alias_opens(struct kobject *kobj, struct attribute *attr, int n)
 {
 	const struct gpmu *gpmu = dev_to_gpmu(kobj_to_dev(kobj));
@@ -301,7 +301,7 @@ static const struct attribute_group counters_group = {
 	.is_visible	= if_block_lives,
 };
 
-/* A block's units come sorted by place, and each place gets a line. */
+/* A line for each die, engine and array, with a mask of the live instances there. */
 static ssize_t units_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct gpmu_hw *hw = hw_of(dev);

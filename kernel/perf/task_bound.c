@@ -18,7 +18,7 @@ static struct gpmu *gpmu_of(const struct gpmu_event *ev)
 	return to_gpmu(ev->event->pmu);
 }
 
-/* task_vcounter.c says why. */
+/* Takes the CPU time that the core has added back out of the event: task_vcounter.c says why. */
 static void take_back_time(struct gpmu_event *ev)
 {
 	u64 cpu_ns = gpmu_event_new_time(ev);
@@ -29,8 +29,8 @@ static void take_back_time(struct gpmu_event *ev)
 }
 
 /*
- * perf scales each descriptor by its own times, so all of a count and all of its
- * time go to the first duplicate. Samples are not scaled, and each has its own.
+ * perf scales each descriptor by its own times, so all events and all time go to the first
+ * duplicate. Samples are not scaled, so each sampled event collects for itself.
  */
 static bool collects(struct gpmu_event *ev)
 {
@@ -40,8 +40,9 @@ static bool collects(struct gpmu_event *ev)
 }
 
 /*
- * If not to this event, the timer will credit it, but nobody waits for that after the
- * end. An inherited event that is being removed may have handed in its count already.
+ * What is not credited here, the timer will credit. But once the vcounter has stopped, a reader
+ * does not wait for the timer, so credit the first duplicate at once. An inherited event that is
+ * being removed is skipped, as its count may have been added to its parent's already.
  */
 static void credit(struct gpmu_event *ev)
 {
@@ -52,9 +53,10 @@ static void credit(struct gpmu_event *ev)
 }
 
 /*
- * One read() comes to every thread that is running, by an interrupt, and one sweep
- * is enough. But the core skips a thread that is being switched just then. That is
- * made up for by the refresh, so not for on_cpu, nor for a thread's own latest work.
+ * One read() interrupts every thread that is running, and one sweep is enough, so one thread is
+ * chosen as the reader. The core skips a thread that is being switched just then, and the
+ * timer's refresh makes up for that. It cannot do so with on_cpu, nor for the latest work of the
+ * thread that calls read(), so those always sweep.
  */
 static bool task_bound_needs_read(struct gpmu_event *ev, bool by_user)
 {
@@ -137,25 +139,26 @@ static void add_group(struct perf_event *event)
 }
 
 /*
- * A group without counters is added all the same, as its times are ours to give. The
- * core must know only if it is pinned, or has a leader whose times it keeps itself.
+ * A group without slots is added all the same, since we keep its times. The core must be told
+ * only if the group is pinned, or has a foreign leader, whose times the core keeps.
  */
 int gpmu_task_bound_add(struct perf_event *event, int flags)
 {
 	struct perf_event *member, *leader = event->group_leader;
 
-	/* Even if it has come with its group, its clock starts only now. */
+	/* Queue it even if its group's first member has done so: its clock starts only now. */
 	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
 	if (!ev_of(event)->on)
 		add_group(event);
-	if (gpmu_vcounter_has_slot(ev_of(event)->vc) || (leader->pmu == event->pmu && !leader->attr.pinned))
+	if (gpmu_vcounter_has_slot(ev_of(event)->vc) ||
+	    (leader->pmu == event->pmu && !leader->attr.pinned))
 		return 0;
 	for_each_our_member(member, event)
 		set_on(member, false, false, false);
 	return -EBUSY;
 }
 
-/* If so, its siblings go on without it. Closing an event first takes it from its owner. */
+/* A removed leader's siblings go on without it. Closing an event first clears its owner. */
 static bool may_be_removed(struct perf_event *leader)
 {
 	return !READ_ONCE(root_of(leader)->owner) || leader->attr.remove_on_exec;
@@ -165,12 +168,15 @@ void gpmu_task_bound_del(struct perf_event *event, int flags)
 {
 	struct perf_event *member, *leader = event->group_leader;
 	bool disabling = context_stays_on(event->ctx);
-	/* Not the flag alone: a task that is exiting can still hand its context to another. */
+	/* PF_EXITING is not enough: an exiting task can still hand its context to another. */
 	bool exiting = !disabling && (current->flags & PF_EXITING) && event->ctx->pin_count;
 	bool whole = !disabling || leader->state != PERF_EVENT_STATE_ACTIVE ||
 		     (event == leader && !may_be_removed(leader));
 
-	/* Even if it has gone with its group, the core has yet to add its time. */
+	/*
+	 * Queue it even if its group's first member has done so: the core has yet to add its
+	 * time.
+	 */
 	gpmu_event_queue(ev_of(event), &this_gpmu_cpu(event->pmu)->task_bound);
 	if (!ev_of(event)->on)
 		return;
@@ -180,7 +186,7 @@ void gpmu_task_bound_del(struct perf_event *event, int flags)
 			set_on(member, false, disabling, exiting);
 }
 
-/* How much what has happened to the event needs a reading, if the budget admits that. */
+/* How much the event's add() or del() needs a read; none if the budget does not allow it. */
 static enum gpmu_priority priority_of(struct gpmu_event *ev)
 {
 	enum gpmu_priority priority = GPMU_READ_NONE;
@@ -197,7 +203,11 @@ static bool is_leaving(const struct gpmu_event *ev)
 	return ev->was_on && (ev->disabling || ev->exiting);
 }
 
-/* A member that was enabled, and does not fit, has just cost the group its counters. */
+/*
+ * Enabling a member that does not fit has just cost the group its slots. This is only one half
+ * of gpmu_vcounter_is_to_start_or_stop(): a vcounter that waits to start must not make a thread
+ * that is being switched out take the GPU's lock.
+ */
 static bool is_evicted(const struct gpmu_event *ev)
 {
 	return gpmu_vcounter_is_started(ev->vc) && !gpmu_vcounter_has_slot(ev->vc);
@@ -216,7 +226,10 @@ static void read_batch(void *data)
 	list_for_each_entry(ev, batch, queued) {
 		if (is_leaving(ev))
 			gpmu_watch_release_slot(gpmu, ev->tvc, ev);
-		/* Whoever had the lock may have done it, or spent the budget. */
+		/*
+		 * The last holder of the lock may have done the read already, or spent the
+		 * budget.
+		 */
 		if (gpmu_vcounter_is_to_start_or_stop(ev->vc)) {
 			most = GPMU_READ_FORCED;
 		} else if (gpmu_vcounter_is_started(ev->vc) && ev->priority != GPMU_READ_FORCED &&
@@ -230,7 +243,7 @@ static void read_batch(void *data)
 
 	list_for_each_entry(ev, batch, queued)
 		summed |= gpmu_is_being_summed(ev->event);
-	/* Nothing later would collect for one that has stopped keeping, but for the timer. */
+	/* One that has stopped accumulating is credited now, as only the timer would come later. */
 	list_for_each_entry(ev, batch, queued)
 		if (!ev->tvc->accumulating || (!summed && !is_left_to_samples(ev->tvc)))
 			credit(ev);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A GPU works for a task while the task sleeps, and for all of its threads at once.
- * So their events share one count, which runs from enable to disable, and whose gains
- * go to whichever event is at hand: read() adds them all up.
+ * A GPU works for a task while the task sleeps, and for all of its threads at once. So their
+ * events share one vcounter, which runs from enable to disable. Its deltas are credited to
+ * whichever event is at hand, since read() adds them all up.
  *
- * The times go the same way. The core's are CPU time, which says nothing of a GPU,
- * and by which perf would scale. So we take those back, and credit wall time.
+ * Times are credited in the same way. The core's are CPU time, which says nothing of a GPU, and
+ * by which perf would scale. So we take those back, and credit wall time.
  *
- * With on_cpu the count runs just the same, but keeps only what it gains while a
+ * With on_cpu the vcounter runs just the same, but its deltas are accumulated only while a
  * thread is on a CPU.
  */
 #include <linux/ktime.h>
@@ -27,7 +27,7 @@ void gpmu_task_vcounter_join(struct gpmu_event *ev, struct gpmu_task_vcounter *t
 	gpmu_counters_unlock(c, irqs);
 }
 
-/* The last to leave need not have been opened: a failed fork may let go of its parent first. */
+/* The last to leave may be an inherited event: a failed fork may let go of its parent first. */
 void gpmu_task_vcounter_leave(struct gpmu_event *ev)
 {
 	struct gpmu_counters *c = to_gpmu(ev->event->pmu)->counters;
@@ -44,7 +44,7 @@ void gpmu_task_vcounter_leave(struct gpmu_event *ev)
 		kfree(tvc);
 }
 
-/* The list is in the order of opening, but that a group's task counts are together. */
+/* The list is in the order of opening, except that the members of a group are kept together. */
 static void add_to_gpu(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc)
 {
 	unsigned long irqs = gpmu_counters_lock(gpmu->counters);
@@ -61,7 +61,8 @@ static void add_to_gpu(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc)
 	gpmu_counters_unlock(gpmu->counters, irqs);
 }
 
-static struct gpmu_task_vcounter *new_task_vcounter(struct perf_event *event, const struct gpmu_spec *spec)
+static struct gpmu_task_vcounter *new_task_vcounter(struct perf_event *event,
+						    const struct gpmu_spec *spec)
 {
 	struct gpmu_task_vcounter *tvc = kmalloc(sizeof(*tvc), GFP_KERNEL);
 	struct gpmu *gpmu = to_gpmu(event->pmu);
@@ -116,8 +117,9 @@ void gpmu_task_vcounter_close(struct gpmu_open *open, struct gpmu_open *successo
 }
 
 /*
- * The task count's lock is held. This comes after any attempt to make it keep, so the
- * time that a successful one takes is not missed.
+ * Keeps track of the time in which the vcounter should accumulate and does not. Needs its lock.
+ * Call this after any attempt to start accumulating, so that the time that a successful one
+ * takes does not count as missed.
  */
 static void note_missing(struct gpmu_task_vcounter *tvc)
 {
@@ -148,8 +150,9 @@ static void accumulate(struct gpmu_task_vcounter *tvc, const struct gpmu_delta *
 {
 	tvc->uncredited.events += delta->events;
 	tvc->uncredited.running_ns += delta->counted_ns;
-	/* What lagged behind the last reading was already time enabled. */
-	tvc->uncredited.enabled_ns += delta->counted_ns + delta->lost_ns + delta->pending_ns - tvc->pending_ns;
+	/* What was pending at the last delta has been added to the time enabled already. */
+	tvc->uncredited.enabled_ns +=
+		delta->counted_ns + delta->lost_ns + delta->pending_ns - tvc->pending_ns;
 }
 
 void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounter *tvc,
@@ -171,8 +174,8 @@ void gpmu_task_vcounter_update(struct gpmu_counters *c, struct gpmu_task_vcounte
 }
 
 /*
- * An event that was opened has atomics for the times of those that have exited, and
- * so can take time from anywhere. An inherited one takes it only in a callback.
+ * An event that was opened has atomics for the times of its exited children, so any CPU may
+ * credit time to it there. An inherited event may be credited only in its own callbacks.
  */
 static void credit_times(struct perf_event *event, u64 enabled_ns, u64 running_ns)
 {
@@ -199,9 +202,9 @@ void gpmu_task_vcounter_credit_missed(struct gpmu_task_vcounter *tvc, struct per
 }
 
 /*
- * read() adds up an event and then its inherited ones, under this mutex. What goes
- * meanwhile to one that it has passed is missing from the sum, even if a thread has
- * done that work before it called read(). So leave it for the read to collect.
+ * read() adds up an event and then its inherited ones, under child_mutex. A credit to one that
+ * it has already passed would be missing from the sum, even for work that a thread did before it
+ * called read(). So such a credit is left for the read to collect.
  */
 bool gpmu_is_being_summed(struct perf_event *event)
 {
@@ -210,7 +213,7 @@ bool gpmu_is_being_summed(struct perf_event *event)
 	return !list_empty(&root->child_list) && mutex_is_locked(&root->child_mutex);
 }
 
-/* Not to child_count, which PERF_EVENT_IOC_RESET would leave. */
+/* The events go to count, not to child_count, which PERF_EVENT_IOC_RESET does not clear. */
 void gpmu_task_vcounter_credit(struct gpmu_task_vcounter *tvc, struct perf_event *event)
 {
 	if (tvc->uncredited.events)

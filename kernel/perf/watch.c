@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which task counts run. The core calls no PMU to enable, disable or read the event
- * of a task that sleeps. So a timer watches the events' states, and keeps their
- * values fresh. It runs without the lease too, when there is lost time to credit.
+ * Decides which task vcounters run. The core calls no PMU to enable, disable or read the event
+ * of a task that sleeps. So a timer watches the events' states, and keeps their values fresh. It
+ * runs without the lease too, when there is lost time to credit.
  *
- * A group has its counters, all or none, from when it fits until it is disabled.
+ * A group has slots for all its members or for none, from when it fits until it is disabled.
  */
 #include <linux/ktime.h>
 
@@ -13,12 +13,12 @@
 
 #define WATCH_NS	NSEC_PER_MSEC
 /*
- * perf disables its events one by one. A group that is waiting must not get the first
- * one's counter for the last moment of the run, from which perf would extrapolate.
+ * perf disables its events one by one. A group that is waiting must not get the first one's slot
+ * for the last moment of the run, from which perf would extrapolate.
  */
 #define HOLD_OFF_NS	NSEC_PER_SEC
 
-/* The task counts from @first on that are in its group. */
+/* The task vcounters from @first on that are in its group. */
 #define for_each_of_group(tvc, first, gpmu)						\
 	for ((tvc) = (first); !list_entry_is_head(tvc, &(gpmu)->task_vcounters, node) &&	\
 	     (tvc)->owner.group == (first)->owner.group;			\
@@ -46,7 +46,7 @@ static bool is_being_disabled(const struct gpmu_event *ev)
 	return locked;
 }
 
-/* An ioctl enables all the events, so one speaks for them. At an exec, add() moves one first. */
+/* An ioctl enables all its events, so the first tells. At an exec, add() puts its own first. */
 static bool has_been_enabled(struct gpmu_task_vcounter *tvc)
 {
 	struct gpmu_event *ev;
@@ -78,7 +78,7 @@ static void take_group_slots(struct gpmu *gpmu, struct gpmu_task_vcounter *first
 			gpmu_vcounter_release(gpmu->counters, &tvc->vc);
 }
 
-/* Gives counters to all that are enabled and fit, the pinned first. A demanded read starts them. */
+/* Gives slots to all enabled groups that fit, the pinned first. A forced read starts them. */
 void gpmu_watch_take_slots(struct gpmu *gpmu)
 {
 	bool held_off = ktime_get_mono_fast_ns() < gpmu->held_off_ns;
@@ -91,15 +91,17 @@ void gpmu_watch_take_slots(struct gpmu *gpmu)
 				take_group_slots(gpmu, tvc, held_off && !pinned);
 }
 
-/* The ioctl or close that has come to one event is on its way to the rest of that open's. */
+/* An ioctl or a close that has reached one event is on its way to all others of that open. */
 static bool leaves_with(const struct gpmu_event *ev, const struct gpmu_event *leaving)
 {
-	return ev == leaving || (leaving && leaving->disabling && !leaving->event->attr.remove_on_exec &&
-				 root_of(ev->event) == root_of(leaving->event));
+	return ev == leaving ||
+	       (leaving && leaving->disabling && !leaving->event->attr.remove_on_exec &&
+		root_of(ev->event) == root_of(leaving->event));
 }
 
-/* Takes its counter unless it still has an event that is enabled. A demanded read stops it. */
-void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc, struct gpmu_event *leaving)
+/* Releases the slot unless some event is still enabled. A forced read then stops the vcounter. */
+void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc,
+			     struct gpmu_event *leaving)
 {
 	struct gpmu_event *ev;
 
@@ -107,7 +109,7 @@ void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc, 
 		return;
 	list_for_each_entry(ev, &tvc->events, tvc_entry) {
 		if (is_alive(ev) && is_enabled(ev->event) && !leaves_with(ev, leaving)) {
-			/* So that the next look is short. */
+			/* Put it first, so that the next search is short. */
 			list_move(&ev->tvc_entry, &tvc->events);
 			return;
 		}
@@ -120,7 +122,7 @@ void gpmu_watch_release_slot(struct gpmu *gpmu, struct gpmu_task_vcounter *tvc, 
 	gpmu_vcounter_release(gpmu->counters, &tvc->vc);
 }
 
-/* Reads the task counts in @requested. If that is demanded, it starts and stops others too. */
+/* Reads the task vcounters in @requested. A forced read also starts and stops those that wait. */
 void gpmu_watch_read(struct gpmu *gpmu, struct list_head *requested, enum gpmu_priority priority)
 {
 	bool forced = priority == GPMU_READ_FORCED;
@@ -133,12 +135,14 @@ void gpmu_watch_read(struct gpmu *gpmu, struct list_head *requested, enum gpmu_p
 				gpmu_vcounter_request(&tvc->vc, requested);
 	gpmu_vcounters_read(gpmu->counters, requested, priority);
 	while ((vc = gpmu_vcounter_first_requested(requested)))
-		gpmu_task_vcounter_update(gpmu->counters, container_of(vc, typeof(*tvc), vc), forced);
+		gpmu_task_vcounter_update(gpmu->counters,
+					  container_of(vc, struct gpmu_task_vcounter, vc), forced);
 }
 
 /*
- * With on_cpu a thread is running to answer a read, unless it is a duplicate's. If the
- * budget has refused its sched-in, a refresh stands in, and runs up the same debt.
+ * With on_cpu, a thread that is running answers a read itself, unless its event is a duplicate.
+ * If the budget has refused the read at its sched-in, a refresh makes that read instead, and is
+ * held to the same credit.
  */
 static bool needs_refreshing(struct gpmu *gpmu, const struct gpmu_task_vcounter *tvc)
 {
@@ -166,7 +170,10 @@ static void refresh(struct gpmu *gpmu)
 			   gpmu_budget_refresh_ns(gpmu_hw_reads(hw) - reads);
 }
 
-/* The core reads a group under its context's lock, which ranks above ours. We will be back. */
+/*
+ * The core reads a group under its context's lock. That ranks above the GPU's lock, so we may
+ * only try it. If it is taken, the next tick credits the group.
+ */
 static void credit_group(struct gpmu *gpmu, struct gpmu_task_vcounter *first)
 {
 	struct perf_event_context *ctx = READ_ONCE(first->first->ctx);
@@ -219,7 +226,7 @@ static enum hrtimer_restart watch(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/* There is a task count. The timer stops by itself when there is none. */
+/* Call after adding a task vcounter. The timer stops by itself when there is none. */
 void gpmu_watch_start(struct gpmu *gpmu)
 {
 	unsigned long irqs = gpmu_counters_lock(gpmu->counters);

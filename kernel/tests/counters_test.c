@@ -29,7 +29,8 @@ static void add_delta(struct event *event, struct gpmu_delta delta)
 }
 
 /* One reading for @a, and for @b unless it is NULL. It also starts or stops them, if need be. */
-static void read_both(struct fixture *f, struct event *a, struct event *b, enum gpmu_priority priority)
+static void read_both(struct fixture *f, struct event *a, struct event *b,
+		      enum gpmu_priority priority)
 {
 	unsigned long flags = gpmu_counters_lock(f->c);
 	struct event *event, *next;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A link to a few registers that remember what was written, and in which order. */
+/* A device with a few registers that remember what was written, and in which order. */
 #ifndef GPMU_FAKE_DEVICE_H
 #define GPMU_FAKE_DEVICE_H
 

@@ -89,7 +89,7 @@ static void reads_select_physical_units(struct kunit *test)
 	EXPECT_ACCESSES(test, MOVE(0x00020003), R(0x34d00), R(0x34d04));
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_SQ, 7, 1);
 	EXPECT_ACCESSES(test, MOVE(0x60020000), R(0x34738), R(0x3473c));
-	/* The same place needs no new index. SPI has HI below LO. */
+	/* The same engine needs no new index. SPI has HI below LO. */
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_SPI, 0, 1);
 	EXPECT_ACCESSES(test, R(0x34604), R(0x34600));
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_GRBMSE, 0, 2);

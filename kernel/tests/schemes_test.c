@@ -23,7 +23,8 @@ static struct gpmu_hw *program_chip(struct kunit *test, const char *chip, unsign
 	return program(test, id, count, 0x7f);
 }
 
-static enum gpmu_fault check(struct gpmu_hw *hw, unsigned int id, unsigned int counter, u16 selector)
+static enum gpmu_fault check(struct gpmu_hw *hw, unsigned int id, unsigned int counter,
+			     u16 selector)
 {
 	return gpmu_hw_check_select(hw, hw->units[id].unit, counter, selector);
 }

@@ -200,7 +200,7 @@ static void check_assignment(struct kunit *test, const struct gpmu_claim *claim)
 	KUNIT_ASSERT_EQ(test, f->slots.stages, claim->stages ?: f->slots.stages);
 }
 
-/* A claim is granted exactly if it fits, and all that are granted get a proper place. */
+/* A claim is granted exactly if it fits, and all that are granted get a proper counter. */
 static void random_claims_agree_with_the_definition(struct kunit *test)
 {
 	struct holder holders[HOLDERS] = {}, *h;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The layers between perf and the link, as they ship, built against the fake link. */
+/* The layers between perf and amdgpu, as they ship, built against the fake device. */
 #include "log.h"
 
 #include "chips/axes.c"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Random counts, starts, stops and work, against a reference that knows no
- * counters: a count grows by all matching work while it is on, and loses no time.
+ * Random vcounters, starts, stops and work, against a reference that knows no hardware counters:
+ * a vcounter grows by all matching work while it is on, and loses no time.
  */
 #include "fake_device.h"
 
