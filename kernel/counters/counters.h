@@ -65,7 +65,7 @@ struct gpmu_vcounter {
 	struct gpmu_spec spec;
 	struct list_head open, started, requested;
 	struct gpmu_owner owner;
-	bool has_slot;
+	bool has_slot, is_started;
 	bool has_prev;		/* its counter has been read, running, since it started */
 	u64 prev_count;		/* the sum of those readings */
 	u64 until_ns;		/* their time; all before it has gone into @delta */
@@ -175,7 +175,7 @@ static inline bool gpmu_vcounter_is_requested(const struct gpmu_vcounter *vc)
 /* Without the lock the rest give only a hint, except to the one CPU that runs the event. */
 static inline bool gpmu_vcounter_is_started(const struct gpmu_vcounter *vc)
 {
-	return !list_empty(&vc->started);
+	return READ_ONCE(vc->is_started);
 }
 
 static inline bool gpmu_vcounter_has_ever_started(const struct gpmu_vcounter *vc)

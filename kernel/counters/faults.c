@@ -87,9 +87,10 @@ void gpmu_faults_reset_backoff(struct gpmu_faults *faults)
 /* Without the GPU's lock. */
 void gpmu_faults_log(struct gpmu_counters *c)
 {
+	unsigned long unlogged = READ_ONCE(c->faults.unlogged);
 	unsigned int fault;
 
-	for_each_set_bit(fault, &c->faults.unlogged, GPMU_NR_FAULTS)
+	for_each_set_bit(fault, &unlogged, GPMU_NR_FAULTS)
 		if (test_and_clear_bit(fault, &c->faults.unlogged) &&
 		    __ratelimit(&c->faults.limits[fault]))
 			pr_warn("%s: %s\n", gpmu_device_name(c->gdev), fault_info[fault].text);

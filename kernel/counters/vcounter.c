@@ -103,7 +103,8 @@ bool gpmu_vcounter_is_current(const struct gpmu_counters *c, const struct gpmu_v
 static void start_vcounter(struct gpmu_counters *c, struct gpmu_vcounter *vc)
 {
 	list_add(&vc->started, &c->started);
-	vc->started_ns = c->requested_ns;
+	WRITE_ONCE(vc->is_started, true);
+	WRITE_ONCE(vc->started_ns, c->requested_ns);
 	vc->until_ns = c->requested_ns;
 	vc->doubted_ns = 0;
 	vc->has_prev = false;
@@ -122,8 +123,10 @@ struct gpmu_delta gpmu_vcounter_update(struct gpmu_counters *c, struct gpmu_vcou
 		start_vcounter(c, vc);
 		return delta;
 	}
-	if (may_stop && !vc->has_slot)
+	if (may_stop && !vc->has_slot) {
 		list_del_init(&vc->started);
+		WRITE_ONCE(vc->is_started, false);
+	}
 	gpmu_vcounter_account(c, vc);
 	swap(delta, vc->delta);
 	if (vc->until_ns < c->requested_ns)
