@@ -100,6 +100,19 @@ u64 fake_shown(struct gpmu_device *gdev, u32 index, u32 lo_reg)
 	return lo ? *lo | (u64)*cell(gdev, index, lo_reg + 4) << 32 : 0;
 }
 
+void fake_tcc_work(struct gpmu_device *gdev, u32 selector, u32 channel, u64 amount)
+{
+	static const unsigned int select_of[] = { 0, 2, 4, 5 };
+	unsigned int n;
+
+	for (n = 0; n < ARRAY_SIZE(select_of); n++) {
+		u32 index = AT_CHANNEL(channel), lo = TCC0_LO + 8 * n;
+
+		if (gdev->tcc_selects[select_of[n]] == selector && (gdev->perfmon_cntl & 1))
+			fake_show(gdev, index, lo, fake_shown(gdev, index, lo) + amount);
+	}
+}
+
 int fake_gpu_init(struct kunit *test)
 {
 	static const struct gpmu_topology topology = {

@@ -75,6 +75,8 @@ extern const struct gpmu_topology fake_two_dies;
 /* Make a counter show @value, until the reset state clears it. */
 void fake_show(struct gpmu_device *gdev, u32 index, u32 lo_reg, u64 value);
 u64 fake_shown(struct gpmu_device *gdev, u32 index, u32 lo_reg);
+/* Advance each counter of an L2 channel that is running and has @selector. */
+void fake_tcc_work(struct gpmu_device *gdev, u32 selector, u32 channel, u64 amount);
 
 /* From the module's parameter, so that a failure can be replayed. */
 void seed_dice(struct kunit *test, struct rnd_state *state);

@@ -63,20 +63,13 @@ static void commit(struct world *w)
 	}
 }
 
-/* The hardware counts by what was last written to its selects. */
 static void work(struct world *w)
 {
-	static const unsigned int select_of[COUNTERS] = { 0, 2, 4, 5 };
-	unsigned int selector = roll(w, SELECTORS), channel = roll(w, CHANNELS), n;
+	unsigned int selector = roll(w, SELECTORS), channel = roll(w, CHANNELS);
 	u64 amount = (u64)roll(w, 1000) << roll(w, 37);
 	struct client *u;
 
-	for (n = 0; n < COUNTERS; n++) {
-		u32 index = AT_CHANNEL(channel), lo = TCC0_LO + 8 * n;
-
-		if (w->gdev->tcc_selects[select_of[n]] == selector && (w->gdev->perfmon_cntl & 1))
-			fake_show(w->gdev, index, lo, fake_shown(w->gdev, index, lo) + amount);
-	}
+	fake_tcc_work(w->gdev, selector, channel, amount);
 	for_each_client(w, u)
 		if (u->vc.has_slot && u->selector == selector && (u->channels & BIT(channel)))
 			u->expected += amount;

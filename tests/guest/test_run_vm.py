@@ -115,6 +115,7 @@ def test_failure_of_the_machine(words, message):
     (["--kernel", "5.4"], 2, "invalid choice"),
     (["--perf", "5.4"], 2, "invalid choice"),
     (["--kernel", "debug", "--driver", "amdgpu"], 2, "only the stand-in"),
+    (["--kernel", "kcsan", "--gpu", "vega10"], 2, "with no GPU"),
     (["--kernel", "6.1", "--icount"], 2, "would hang"),
     (["--cpus", "0"], 2, "from 1 to 64"),
 ])
