@@ -73,8 +73,10 @@ test:
 	$(PYTHON) -m pytest $(SUITE) $(TESTS)
 	@$(if $(WHOLE),$(MAKE) -s coverage)
 
+# Of the runs since the module was last built.
 coverage:
-	@gcovr --root build/linux-debug --filter kernel/ --fail-under-line 90 build/coverage
+	@gcovr --root build/linux-debug --filter kernel/ --fail-under-line 90 \
+		$$(find build/coverage/* -prune -newer build/linux-debug/kernel/amdgpu_perf.ko)
 
 QUICK := $(addprefix host/test_,model names events command metric_files stat) \
 	 $(addprefix guest/test_,counting interface)

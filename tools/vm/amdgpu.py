@@ -62,8 +62,8 @@ def _sets_for(gpus: list[Gpu]) -> list[str]:
 
 def binds(kernel: str, gpus: list[Gpu]) -> bool:
     """Whether amdgpu drives all these GPUs with one set of options."""
-    return bool(_sets_for(gpus)) and all(
-        gpu.chip in CHIPS.get(kernel, ()) and gpu.options.get("vf", "0") == "0"
+    return kernel in CHIPS and bool(_sets_for(gpus)) and all(
+        gpu.chip in CHIPS[kernel] and gpu.options.get("vf", "0") == "0"
         for gpu in gpus)
 
 

@@ -108,5 +108,5 @@ def execute(hardware: Hardware, job: guest.Job, scratch: Path,
         raise Failure("the model objects:", *qemu.log("model"))
     if hardware.kernel.debug:
         COVERAGE.mkdir(exist_ok=True)
-        run("tar", "-xf", gcov.name, "-C", tempfile.mkdtemp(dir=COVERAGE))
+        run("tar", "-xmf", gcov.name, "-C", tempfile.mkdtemp(dir=COVERAGE))
     return int(report.split()[1])
