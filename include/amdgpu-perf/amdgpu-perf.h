@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * libamdgpu-perf: AMD GPU events by name, and exact counts around a region of
- * code. Documentation/library.rst is the manual.
+ * libamdgpu-perf: AMD GPU events and metrics by name, and their values around a
+ * region of code. Documentation/library.rst is the manual.
  *
  * A function that returns int fails with a negative errno, and
  * amdgpu_perf_error() then says why. None prints or exits. All may be called
- * from any thread, but one region by only one thread at a time.
+ * from any thread, but one region, profile or hold by only one thread at a time.
  */
 #ifndef AMDGPU_PERF_H
 #define AMDGPU_PERF_H
@@ -28,6 +28,7 @@ struct amdgpu_perf_event;
 struct amdgpu_perf_gpu;
 struct amdgpu_perf_health;
 struct amdgpu_perf_hold;
+struct amdgpu_perf_profile;
 struct amdgpu_perf_region;
 struct perf_event_attr;
 
@@ -359,6 +360,109 @@ int amdgpu_perf_region_stop(struct amdgpu_perf_region *region);
  * @region: the region, or NULL
  */
 void amdgpu_perf_region_close(struct amdgpu_perf_region *region);
+
+/* Profiles: events and metrics on any GPUs, multiplexed if they do not fit at once. */
+
+/**
+ * struct amdgpu_perf_value - one event or metric on one GPU, from a start or read to the next read
+ * @gpu: the GPU's number
+ * @name: an event's as it was given, and a metric's as it is defined
+ * @unit: a metric's, such as "percent"; "" for an event
+ * @value: NAN if it was not counted, or if its formula divides by zero
+ * @count: an event's value in full, which a double may not hold; else 0
+ * @ns: the time that it covers
+ * @counted: the share of that time, 0 to 1, for which it was counted and from which it is scaled up
+ * @exact: 1 if it was counted all of the time, in one group, with no doubts; else 0
+ * @unverified: 1 if AMD has no such formula for this chip; else 0
+ * @doubts: why it may be wrong: names of files in health/ and "no_hold", between blanks; or ""
+ *
+ * Only the library makes these, and later versions may add members at the end.
+ */
+struct amdgpu_perf_value {
+	unsigned int gpu;
+	const char *name, *unit;
+	double value;
+	uint64_t count, ns;
+	double counted;
+	int exact, unverified;
+	const char *doubts;
+};
+
+/**
+ * amdgpu_perf_profile_create() - make a profile that counts nothing yet, on every GPU
+ * @profile: receives the profile, for amdgpu_perf_profile_close()
+ * Return: 0 or a negative errno.
+ */
+int amdgpu_perf_profile_create(struct amdgpu_perf_profile **profile);
+/**
+ * amdgpu_perf_profile_add_events() - add events to a profile, before its first start
+ * @profile: the profile
+ * @list: as for amdgpu-perf stat -e, such as "tcc_hit,{sq_waves,sq_insts_valu}"
+ * Return: 0 or a negative errno. Whether the names exist is found at the start.
+ */
+int amdgpu_perf_profile_add_events(struct amdgpu_perf_profile *profile, const char *list);
+/**
+ * amdgpu_perf_profile_add_metrics() - add metrics or sets of them, before the first start
+ * @profile: the profile
+ * @list: as for amdgpu-perf stat -M, such as "l2_hit_rate,compute"
+ * Return: 0 or a negative errno. Whether the names exist is found at the start.
+ */
+int amdgpu_perf_profile_add_metrics(struct amdgpu_perf_profile *profile, const char *list);
+/**
+ * amdgpu_perf_profile_load_metrics() - take the definitions of a file, before the first start
+ * @profile: the profile
+ * @path: a file as in amdgpu-perf-metrics(5)
+ * Return: 0 or a negative errno.
+ */
+int amdgpu_perf_profile_load_metrics(struct amdgpu_perf_profile *profile, const char *path);
+/**
+ * amdgpu_perf_profile_add_gpu() - count only on the GPUs that are added before the first start
+ * @profile: the profile
+ * @number: the N of the GPU's PMU, amdgpuN
+ * Return: 0 or a negative errno.
+ */
+int amdgpu_perf_profile_add_gpu(struct amdgpu_perf_profile *profile, unsigned int number);
+/**
+ * amdgpu_perf_profile_no_hold() - leave the counting window as it is, if before the first start
+ * @profile: the profile
+ * Return: 0 or a negative errno.
+ */
+int amdgpu_perf_profile_no_hold(struct amdgpu_perf_profile *profile);
+/**
+ * amdgpu_perf_profile_start() - open the events if that has not been done, and count from 0
+ * @profile: the profile
+ *
+ * Until the stop, a thread of the library multiplexes the events and holds the counting window
+ * open. The thread takes no signals. A child of fork() must not use the profile.
+ *
+ * Return: 0 or a negative errno: -ENOENT or -ENOTSUP if a GPU lacks an event or a metric.
+ */
+int amdgpu_perf_profile_start(struct amdgpu_perf_profile *profile);
+/**
+ * amdgpu_perf_profile_read() - take the values since the start or the last read, and count on
+ * @profile: the profile
+ * Return: How many values there are, or a negative errno, after which it must be started again.
+ */
+int amdgpu_perf_profile_read(struct amdgpu_perf_profile *profile);
+/**
+ * amdgpu_perf_profile_value() - get a value of the last read
+ * @profile: the profile
+ * @index: from 0; the values are by GPU, and then in the order in which they were added
+ * Return: The value, which lasts until the next read or the close; NULL after the last.
+ */
+const struct amdgpu_perf_value *amdgpu_perf_profile_value(const struct amdgpu_perf_profile *profile,
+							  unsigned int index);
+/**
+ * amdgpu_perf_profile_stop() - leave the counters to others until the next start
+ * @profile: the profile
+ * Return: 0 or a negative errno.
+ */
+int amdgpu_perf_profile_stop(struct amdgpu_perf_profile *profile);
+/**
+ * amdgpu_perf_profile_close() - close a profile's events, and free it
+ * @profile: the profile, or NULL
+ */
+void amdgpu_perf_profile_close(struct amdgpu_perf_profile *profile);
 
 #ifdef __cplusplus
 }

@@ -44,7 +44,7 @@ check-prefix:
 			"alone: '$$path' is not" >&2; exit 1;; \
 	esac; done
 
-# The command is linked anew, to look for its library there and not in build/.
+# The command is linked anew, to look for its library and its script there and not in this tree.
 install-userspace: check-prefix build/amdgpu-perf build/man/.made
 	$(DATA) -t $(TO_LIB) $(LIBRARY)
 	ln -sf $(notdir $(LIBRARY)) $(TO_LIB)/libamdgpu-perf.so
@@ -52,9 +52,12 @@ install-userspace: check-prefix build/amdgpu-perf build/man/.made
 	$(call pkg_config,$(PREFIX)/include,$(LIBDIR),$(call RPATH,$${libdir})) | \
 		$(FILTERED) $(TO_LIB)/pkgconfig/amdgpu-perf.pc
 	install -d $(TO)/bin
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $(TO)/bin/amdgpu-perf $(CLI_OBJECTS) $(LIBRARY) $(CLI_LIBS) \
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LIB_INCLUDES) -o $(TO)/bin/amdgpu-perf \
+		$(call cli_flags,../libexec/amdgpu-perf/btf) userspace/cli/btf.c \
+		$(filter-out %/btf.o,$(CLI_OBJECTS)) $(LIBRARY) $(CLI_LIBS) \
 		$(call RPATH,'$$ORIGIN/'$$(realpath -ms --relative-to=$(PREFIX)/bin $(LIBDIR)))
 	chmod 755 $(TO)/bin/amdgpu-perf
+	install -D -t $(TO)/libexec/amdgpu-perf userspace/libexec/btf
 	sed 's|amdgpu-perf load|$(PREFIX)/bin/&$(if $(SYSTEM),, \
 		--module $(call MODULE,$$(uname -r)))|' userspace/amdgpu-perf.conf | \
 		$(FILTERED) '$(DESTDIR)$(RULE)'
@@ -95,7 +98,8 @@ uninstall: check-prefix
 		$(TO_LIB)/libamdgpu-perf.so* $(TO_LIB)/pkgconfig/amdgpu-perf.pc \
 		$(TO)/share/bash-completion/completions/amdgpu-perf \
 		$(TO)/share/man/man?/*amdgpu[-_]perf* $(TO)/share/man/man3/libpfm_amdgpu.3
-	rm -rf $(TO_LIB)/amdgpu-perf $(TO)/include/amdgpu-perf $(TO)/share/doc/amdgpu-perf $(TO_DKMS)
+	rm -rf $(TO_LIB)/amdgpu-perf $(TO)/include/amdgpu-perf $(TO)/share/doc/amdgpu-perf \
+		$(TO)/libexec/amdgpu-perf $(TO_DKMS)
 	$(if $(LIVE),/sbin/ldconfig)
 
 # dpkg wants debian/ at the top of a tree, and writes beside that tree, so it gets a copy.

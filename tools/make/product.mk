@@ -5,13 +5,13 @@ HEADERS	:= $(wildcard include/*.h include/*/*.h)
 EXAMPLES := $(patsubst userspace/examples/%.c,build/%,$(wildcard userspace/examples/*.c))
 
 LIBRARY		:= build/libamdgpu-perf.so.1
-LIB_HEADERS	:= $(wildcard userspace/lib/*.h userspace/lib/*/*.h kernel/chips/*.h) $(HEADERS)
-LIB_SOURCES	:= $(wildcard userspace/lib/*.c userspace/lib/*/*.c kernel/chips/*.c) build/lib/tables.c
+LIB_HEADERS	:= $(wildcard userspace/lib/*/*.h kernel/chips/*.h userspace/metrics/*) $(HEADERS)
+LIB_SOURCES	:= $(wildcard userspace/lib/*/*.c kernel/chips/*.c) build/lib/tables.c
 LIB_OBJECTS	:= $(patsubst %.c,build/lib/%.o,$(LIB_SOURCES:build/lib/%=%))
-DRM_FLAGS	:= -isystem /usr/include/libdrm
-LIB_LIBS	:= -ldrm_amdgpu -ldrm
+LIB_LIBS	:= -ldrm_amdgpu -ldrm -lm
+LIB_INCLUDES	:= -Iinclude -Ikernel -Iuserspace/lib -isystem /usr/include/libdrm
 # With the libraries, for the programs that compile LIB_SOURCES into themselves.
-LIB_FLAGS	:= -Iinclude -Ikernel -Iuserspace/lib $(DRM_FLAGS) $(LIB_LIBS)
+LIB_FLAGS	:= $(LIB_INCLUDES) $(LIB_LIBS)
 # For programs that use it, and find it in build/ from there or one level down.
 USE_LIBRARY	:= -Iinclude $(LIBRARY) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 
@@ -20,14 +20,13 @@ USE_LIBRARY	:= -Iinclude $(LIBRARY) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 build/lib/tables.c: $(wildcard userspace/events/* tools/events/*.py) include/amdgpu-perf/config.h
 	mkdir -p $(@D) && tools/gen-events userspace/events >$@
 
-COMPILE = mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) \
-	  $(filter-out $(LIB_LIBS),$(LIB_FLAGS)) -fPIC -c -o $@ $<
+COMPILE = mkdir -p $(@D) && $(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LIB_INCLUDES) -c -o $@ $<
 
-build/lib/tables.o: build/lib/tables.c userspace/lib/tables.h
-	$(COMPILE)
+build/lib/tables.o: build/lib/tables.c userspace/lib/events/tables.h
+	$(COMPILE) -fPIC
 
 build/lib/%.o: %.c $(LIB_HEADERS) | build/lib/.needs
-	$(COMPILE)
+	$(COMPILE) -fPIC
 
 $(LIBRARY): userspace/lib/libamdgpu-perf.map $(LIB_OBJECTS)
 	$(LINK) $(LIB_OBJECTS) $(LIB_LIBS) -shared \
@@ -46,10 +45,11 @@ CLI_NEEDS	:= bpf:bpf/btf.h:libbpf-dev kmod:libkmod.h:libkmod-dev \
 		   jansson:jansson.h:libjansson-dev ncursesw:curses.h:libncurses-dev \
 		   microhttpd:microhttpd.h:libmicrohttpd-dev m:math.h:libc6-dev
 CLI_LIBS	:= $(foreach need,$(CLI_NEEDS),-l$(firstword $(subst :, ,$(need))))
-CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h userspace/lib/*.h) $(HEADERS)
-CLI_EMBEDDED	:= $(wildcard userspace/metrics/*) userspace/cli/btf.sh
+CLI_HEADERS	:= $(wildcard userspace/cli/*.h userspace/cli/*/*.h) $(LIB_HEADERS)
 CLI_OBJECTS	:= $(patsubst userspace/%.c,build/%.o, \
 			      $(wildcard userspace/cli/*.c userspace/cli/*/*.c))
+# $(call cli_flags,WHERE THE BTF SCRIPT IS, FROM THE COMMAND'S DIRECTORY)
+cli_flags	= -Iuserspace/cli -DVERSION='"$(VERSION)"' -DBTF_SCRIPT='"$1"'
 
 build/cli/.needs: NEEDS := $(CLI_NEEDS)
 build/lib/.needs: NEEDS := drm_amdgpu:libdrm/amdgpu.h:libdrm-dev
@@ -62,9 +62,8 @@ build/cli/.needs build/lib/.needs:
 		"or run tools/install-deps build" >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
-build/cli/%.o: userspace/cli/%.c $(CLI_HEADERS) $(CLI_EMBEDDED) | build/cli/.needs
-	mkdir -p $(@D) && \
-		$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -Iinclude -DVERSION='"$(VERSION)"' -c -o $@ $<
+build/cli/%.o: userspace/cli/%.c $(CLI_HEADERS) | build/cli/.needs
+	$(COMPILE) $(call cli_flags,../userspace/libexec/btf)
 
 build/amdgpu-perf: $(CLI_OBJECTS) | $(LIBRARY)
 	$(LINK) $(CLI_OBJECTS) $(USE_LIBRARY) $(CLI_LIBS)
@@ -90,7 +89,7 @@ build/man/.made: $(wildcard Documentation/man/* Documentation/library.rst) $(HEA
 
 include userspace/libpfm4/rules.mk
 
-build/region: userspace/examples/region.c $(HEADERS) | $(LIBRARY)
+build/region build/profile: build/%: userspace/examples/%.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
 build/pfm-count: userspace/examples/pfm-count.c | $(PFM_LIBRARY)

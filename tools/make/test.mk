@@ -28,10 +28,9 @@ build/tests/names: tests/host/programs/names.c $(LIB_SOURCES) $(LIB_HEADERS)
 build/tests/fake_perf.so: tests/rig/fake_perf.c $(HEADERS)
 	$(LINK) -Iinclude -shared -fPIC
 
-build/tests/metrics: tests/host/programs/metrics.c userspace/cli/common.c \
-		$(wildcard userspace/cli/metric/* userspace/metrics/*) \
-		$(HEADERS) | $(LIBRARY)
-	$(LINK) $(USE_LIBRARY) $(SANITIZE) -O1 -ljansson
+build/tests/metrics: tests/host/programs/metrics.c userspace/cli/list/describe.c \
+		$(LIB_SOURCES) $(LIB_HEADERS)
+	$(LINK) $(LIB_FLAGS) -Iuserspace/cli $(SANITIZE) -O1 -ljansson
 
 build/tests/library: tests/guest/programs/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)

@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* amdgpu-perf btf: runs btf.sh. That is a script because it must read dkms.conf, which is one. */
-#include <err.h>
-#include <stdlib.h>
-#include <string.h>
+/* amdgpu-perf btf: runs a script, since it must read dkms.conf, which is one. */
 #include <unistd.h>
 
-#include "cli.h"
+#include "commands.h"
+#include "common/cli.h"
 
-extern char btf_script[];
-asm(".pushsection .rodata\n"
-	"btf_script:\n"
-	".incbin \"userspace/cli/btf.sh\"\n"
-	".byte 0\n"
-	".popsection");
-
+/* The build gives BTF_SCRIPT, which is relative to the command's directory. */
 int btf_main(int argc, char **argv)
 {
-	static char *const bash[] = { "bash", "-c", btf_script };
-	char **words = allocated(calloc(ARRAY_SIZE(bash) + argc + 1, sizeof(*words)));
+	char *command = realpath("/proc/self/exe", NULL), script[PATH_MAX];
 
-	memcpy(words, bash, sizeof(bash));
-	memcpy(words + ARRAY_SIZE(bash), argv, argc * sizeof(*argv));
-	execvp(*words, words);
-	err(EXIT_FAILURE, "cannot run bash");
+	if (!command)
+		err(EXIT_FAILURE, "cannot find the command's own directory");
+	*strrchr(command, '/') = '\0';
+	snprintf(script, sizeof(script), "%s/" BTF_SCRIPT, command);
+	execv(script, argv);
+	err(EXIT_FAILURE, "cannot run %s", script);
 }

@@ -1,85 +1,75 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf encode: from our names to the argument of perf stat -e. */
-#include <err.h>
-#include <errno.h>
-#include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "cli.h"
-#include "options.h"
+#include "commands.h"
+#include "common/gpus.h"
+#include "common/options.h"
+#include "names/check.h"
+#include "names/group.h"
+#include "names/list.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf encode [--chip CHIP] EVENT...\n"
 	"\n"
-	"  EVENT        a name with modifiers, such as sq_waves:se=1:stage=cs or\n"
-	"               tcc_hit:gpu=0; a list A,B; or a group '{A,B}'\n"
-	"  --chip CHIP  encode for CHIP, which needs no GPU\n";
+	"An EVENT is a name with modifiers, such as sq_waves:se=1:stage=cs or\n"
+	"tcc_hit:gpu=0; a list A,B; or a group '{A,B}'.\n";
 
-/* One event, or the members of a group. */
-struct item {
+struct encoder {
+	FILE *out;
+	const char *chip;
+	struct aperf_gpus gpus;
+
+	/* One event, or the members of a group */
 	bool braces;
 	size_t count;
 	const char *names[AMDGPU_PERF_MAX_GROUP];
 };
 
-static void print_term(FILE *out, const char *name, __u64 value)
+static void print_event(FILE *out, const struct amdgpu_perf_gpu *gpu, const struct aperf_spec *spec)
 {
-	if (value)
-		fprintf(out, ",%s=%#llx", name, value);
-}
-
-static void print_event(FILE *out, const struct amdgpu_perf_gpu *gpu, const char *name)
-{
-	unsigned int number = amdgpu_perf_gpu_number(gpu);
 	char label[AMDGPU_PERF_NAME_SIZE];
-	struct perf_event_attr attr;
 
-	must(amdgpu_perf_encode(gpu, name, &attr));
-	fprintf(out, "amdgpu%u/block=0x%02llx,selector=0x%02llx", number,
-		FIELD_OF(AMDGPU_PERF_BLOCK, attr.config), FIELD_OF(AMDGPU_PERF_SELECTOR, attr.config));
-	print_term(out, "xcc_mask", FIELD_OF(AMDGPU_PERF_XCC_MASK, attr.config));
-	print_term(out, "se_mask", FIELD_OF(AMDGPU_PERF_SE_MASK, attr.config));
-	print_term(out, "sh_mask", FIELD_OF(AMDGPU_PERF_SH_MASK, attr.config));
-	print_term(out, "instance_mask", attr.config1);
-	for (unsigned int i = 0; i < NR_STAGES; i++)
-		if (attr.config & AMDGPU_PERF_STAGE_PS << i)
-			fprintf(out, ",stage_%s=1", stage_name(i));
+	fprintf(out, "amdgpu%u/block=0x%02x,selector=0x%02x", gpu->number, spec->block, spec->selector);
+	for (int axis = 0; axis < GPMU_NR_AXES; axis++)
+		if (spec->filter.units.masks[axis])
+			fprintf(out, ",%s_mask=%#llx", aperf_axis_name(axis),
+				spec->filter.units.masks[axis]);
+	for (int stage = 0; stage < NR_STAGES; stage++)
+		if (spec->filter.stages & BIT(stage))
+			fprintf(out, ",stage_%s=1", aperf_stage_name(stage));
 
 	/* perf adds up events with equal labels. It takes '=' only in quotes, which shells eat. */
-	must(amdgpu_perf_decode(gpu, &attr, label, sizeof(label)));
-	for (char *c = label; (c = strpbrk(c, "=+"));)
+	for (char *c = aperf_spell(gpu, spec, label); (c = strpbrk(c, "=+"));)
 		*c = '-';
-	fprintf(out, ",name=amdgpu%u.%s/", number, label);
+	fprintf(out, ",name=amdgpu%u.%s/", gpu->number, label);
 }
 
-static void print_item(FILE *out, const struct amdgpu_perf_gpu *gpu, const struct item *item,
-		       bool several_gpus)
+static void print_group(const struct encoder *e, const struct amdgpu_perf_gpu *gpu, bool several_gpus)
 {
-	int error = amdgpu_perf_check_group(gpu, item->names, item->count);
+	struct aperf_spec *specs;
+	int error = aperf_parse_group(gpu, e->names, e->count, &specs);
 
 	if (error == -ENOENT && several_gpus)
-		errx(EXIT_FAILURE, "GPU %u: %s (:gpu=N chooses one GPU)",
-		     amdgpu_perf_gpu_number(gpu), amdgpu_perf_error());
+		aperf_say("GPU %u: %s (:gpu=N chooses one GPU)", gpu->number, amdgpu_perf_error());
 	must(error);
 
-	fprintf(out, "%s%s", ftell(out) ? "," : "", item->braces ? "{" : "");
-	for (size_t i = 0; i < item->count; i++) {
-		fputs(i ? "," : "", out);
-		print_event(out, gpu, item->names[i]);
+	fprintf(e->out, "%s%s", ftell(e->out) ? "," : "", e->braces ? "{" : "");
+	for (size_t i = 0; i < e->count; i++) {
+		fputs(i ? "," : "", e->out);
+		print_event(e->out, gpu, &specs[i]);
 	}
-	fputs(item->braces ? "}" : "", out);
+	fputs(e->braces ? "}" : "", e->out);
+	free(specs);
 }
 
 /* On the GPU that any of its events names, or else once for each GPU. */
-static void encode_item(FILE *out, const struct gpus *gpus, const struct item *item)
+static void encode_group(const struct encoder *e)
 {
 	unsigned int number = 0, other;
+	struct amdgpu_perf_gpu gpu;
 	bool named = false;
 
-	for (size_t i = 0; i < item->count; i++) {
-		if (!must(amdgpu_perf_named_gpu(item->names[i], &other)))
+	for_each(name, e->names, e->count) {
+		if (!must(amdgpu_perf_named_gpu(*name, &other)))
 			continue;
 		if (named && other != number)
 			errx(EXIT_FAILURE, "a group must stay within one GPU, and this names %u and %u",
@@ -87,66 +77,48 @@ static void encode_item(FILE *out, const struct gpus *gpus, const struct item *i
 		number = other;
 		named = true;
 	}
-	if (named) {
-		struct amdgpu_perf_gpu *gpu = gpus_named(gpus, number);
-
-		print_item(out, gpu, item, false);
-		amdgpu_perf_gpu_close(gpu);
+	if (!named) {
+		for_each(each, e->gpus.gpu, e->gpus.count)
+			print_group(e, each, e->gpus.count > 1);
+		return;
 	}
-	for (size_t i = 0; !named && i < gpus->count; i++)
-		print_item(out, gpus->gpu[i], item, gpus->count > 1);
+	must(is_assumed(e->gpus.gpu) ? aperf_gpu_assume(&gpu, number, e->chip) :
+				       aperf_gpu_find(&gpu, number));
+	if (e->chip && !aperf_same_word(gpu.chip->name, e->chip))
+		errx(EXIT_FAILURE, "GPU %u is a %s, not a %s", number, gpu.chip->name, e->chip);
+	print_group(e, &gpu, false);
 }
 
-static void encode_list(FILE *out, const struct gpus *gpus, char *list)
+static void encode_list(struct encoder *e, struct aperf_list list)
 {
-	struct item item = {};
-	struct name *names;
-	size_t count = split_names(list, &names);
-
-	for (size_t i = 0; i < count; i++) {
-		if (item.count == ARRAY_SIZE(item.names))
-			errx(EXIT_FAILURE, "a group has at most %zu events", item.count);
-		item.names[item.count++] = names[i].text;
-		item.braces = names[i].group;
-		if (item.braces && i + 1 < count && names[i + 1].group == names[i].group)
-			continue;
-		encode_item(out, gpus, &item);
-		item.count = 0;
+	while (must_or(EXIT_USAGE, aperf_list_next(&list))) {
+		if (e->count == ARRAY_SIZE(e->names))
+			errx(EXIT_FAILURE, "a group has at most %zu events", e->count);
+		e->names[e->count++] = list.name;
+		e->braces = list.group;
+		if (!list.inside) {
+			encode_group(e);
+			e->count = 0;
+		}
 	}
-	free(names);
 }
 
 /* Prints nothing unless all is well, since the output goes straight to perf. */
-static void encode(const char *chip, char **lists)
-{
-	struct gpus gpus;
-	size_t size;
-	char *text;
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	gpus_open(&gpus, chip);
-	for (; *lists; lists++)
-		encode_list(out, &gpus, *lists);
-	gpus_close(&gpus);
-	if (fclose(out))
-		err(EXIT_FAILURE, NULL);
-	puts(text);
-	free(text);
-}
-
 int encode_main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "chip", required_argument, NULL, 'c' },
-		HELP_OPTION,
-		{}
-	};
-	const char *chip = NULL;
+	struct encoder e = {};
+	char **lists = parse_options(argc, argv, usage, (struct option_row[]){ OPT_CHIP(&e.chip), {} });
+	size_t size;
+	char *text;
 
-	while (next_option(argc, argv, "h", options, usage))
-		chip = optarg;
-	if (optind == argc)
+	if (!*lists)
 		errx(EXIT_USAGE, "encode needs an event; amdgpu-perf list shows them");
-	encode(chip, argv + optind);
+	e.out = allocated(open_memstream(&text, &size));
+	e.gpus = gpus_of_chip(e.chip);
+	while (*lists)
+		encode_list(&e, (struct aperf_list){ *lists++ });
+	puts(allocated(fclose(e.out) ? NULL : text));
+	free(text);
+	free(e.gpus.gpu);
 	return EXIT_SUCCESS;
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf: picks the subcommand. */
-#include <err.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "cli.h"
+#include "commands.h"
+#include "common/cli.h"
 
 static const struct command {
 	const char *name, *summary;
@@ -50,6 +47,6 @@ int main(int argc, char **argv)
 {
 	int status = dispatch(argc, argv);
 
-	flush_output();
+	flush_output(stdout, NULL);
 	return status;
 }

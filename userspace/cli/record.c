@@ -6,19 +6,15 @@
  * after them, so the file is whole between writes. Should a kill cut one short,
  * Perfetto still takes the array; it would refuse the form that is an object.
  */
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "measure.h"
-#include "output.h"
-#include "selection.h"
+#include "commands.h"
+#include "common/json.h"
+#include "common/measure.h"
+#include "common/options.h"
 
 #define DEFAULT_PATH		"amdgpu-perf.json"
 #define DEFAULT_INTERVAL_NS	(10 * NS_PER_MS)
@@ -30,11 +26,7 @@ static const char usage[] =
 	"usage: amdgpu-perf record [OPTION]... [-- COMMAND]\n"
 	"\n"
 	"Writes a timeline of all that the GPUs do while COMMAND runs, or until\n"
-	"interrupted, for ui.perfetto.dev. Without -e or -M it has the overview.\n"
-	"\n"
-	SELECTION_USAGE
-	"  -I, --interval MS    sample every MS milliseconds; at least, and by default, 10\n"
-	"  -o, --output FILE    write FILE, not " DEFAULT_PATH "; - is standard output\n";
+	"interrupted, for ui.perfetto.dev. Without -e or -M it has the overview.\n";
 
 struct trace {
 	const char *path;
@@ -119,11 +111,11 @@ static double microseconds(uint64_t ns)
 	return (double)ns / 1000;
 }
 
-static json_t *new_event(const struct source *source, const char *phase, json_t *name, uint64_t ns,
-			 json_t *args)
+static json_t *new_event(const struct aperf_device *device, const char *phase, json_t *name,
+			 uint64_t ns, json_t *args)
 {
 	return json_pack("{s:s s:o s:i s:i s:f s:o}", "ph", phase, "name", name,
-			 "pid", FIRST_PID + source->number, "tid", FIRST_PID + source->number,
+			 "pid", FIRST_PID + device->gpu->number, "tid", FIRST_PID + device->gpu->number,
 			 "ts", microseconds(ns), "args", args);
 }
 
@@ -133,87 +125,88 @@ static void add(struct trace *trace, json_t *event)
 	print_json(event, trace->batch);
 }
 
-static void name_gpus(struct trace *trace, const struct collector *c)
+static void name_gpus(struct trace *trace, const struct aperf_collector *c)
 {
-	for (size_t i = 0; i < c->nr_sources; i++) {
-		const struct source *source = c->sources[i];
-		uint64_t bit = 1ULL << source->number % 64;
+	for_each_device(device, c) {
+		uint64_t bit = 1ULL << device->gpu->number % 64;
 
 		if (trace->named & bit)
 			continue;
 		trace->named |= bit;
-		add(trace, new_event(source, "M", json_string("process_name"), 0,
+		add(trace, new_event(device, "M", json_string("process_name"), 0,
 				     json_pack("{s:o}", "name",
-					       json_sprintf("GPU %u: %s at %s, device-wide", source->number,
-							    amdgpu_perf_gpu_chip(source->gpu),
-							    amdgpu_perf_gpu_pci_address(source->gpu)))));
-		add(trace, new_event(source, "M", json_string("thread_name"), 0,
+					       json_sprintf("GPU %u: %s at %s, device-wide", device->gpu->number,
+							    device->gpu->chip->name,
+							    device->gpu->pci_address))));
+		add(trace, new_event(device, "M", json_string("thread_name"), 0,
 				     json_pack("{s:s}", "name", "caveats")));
 	}
 }
 
-static json_t *track_name(const struct row *row)
+static json_t *track_name(const struct aperf_row *row)
 {
-	return json_sprintf("%s%s%s%s%s", row->name, *row->place.label ? ":" : "", row->place.label,
-			    row->estimate ? " (estimate)" : "", row->unverified ? " (unverified)" : "");
+	return json_sprintf("%s%s%s%s", row->name, row->label, row->estimate ? " (estimate)" : "",
+			    row->unverified ? " (unverified)" : "");
 }
 
 /* Perfetto calls the track by the event's name and the key of its value. */
-static void add_counter(struct trace *trace, const struct source *source, const struct row *row,
-			uint64_t ns)
+static void add_counter(struct trace *trace, const struct aperf_device *device,
+			const struct aperf_row *row, uint64_t ns)
 {
-	add(trace, new_event(source, "C", track_name(row), ns,
+	add(trace, new_event(device, "C", track_name(row), ns,
 			     json_pack("{s:o}", *row->unit ? row->unit : "count",
-				       value_json(row, &row->interval))));
+				       value_json(row, &row->values[INTERVAL]))));
 }
 
 /*
  * A counter's value holds from its time on, so it goes at the interval's start.
  * The format has no gap: a slice marks where a track holds an older value.
  */
-static void add_source(struct trace *trace, const struct collector *c, const struct source *source)
+static void add_device(struct trace *trace, const struct aperf_collector *c,
+		       const struct aperf_device *device)
 {
-	uint64_t start_ns = c->time_ns - c->interval_ns;
+	uint64_t start_ns = c->clock.sampled_ns - c->clock.ns[INTERVAL];
 	json_t *missing = json_array(), *slice;
 	uint32_t doubts = 0;
 	double share = 1;
 
-	for (const struct row *row = source->rows; row < source->rows + source->nr_rows; row++) {
-		if (isnan(row->interval.value))
+	for_each_row(row, &device->plan) {
+		if (isnan(row->values[INTERVAL].value))
 			json_array_append_new(missing, track_name(row));
 		else
-			add_counter(trace, source, row, start_ns);
-		doubts |= row->interval.doubts;
-		share = fmin(share, row->interval.share);
+			add_counter(trace, device, row, start_ns);
+		doubts |= row->values[INTERVAL].doubts;
+		share = fmin(share, row->values[INTERVAL].share);
 	}
-	add(trace, new_event(source, "C", json_string("least counted"), start_ns,
+	add(trace, new_event(device, "C", json_string("least counted"), start_ns,
 			     json_pack("{s:f}", "percent", floor(share * 10000) / 100)));
 
 	if (doubts || json_array_size(missing)) {
-		slice = new_event(source, "X", json_string(doubts ? "in doubt" : "no value"), start_ns,
-				  json_pack("{s:o s:O}", "doubts", doubts_json(source, doubts),
+		slice = new_event(device, "X", json_string(doubts ? "in doubt" : "no value"), start_ns,
+				  json_pack("{s:o s:O}", "doubts", doubts_json(device, doubts),
 					    "no_value", missing));
 		/* Slices that overlapped, if only by rounding, would be dropped. */
-		json_object_set_new(slice, "dur", json_real(fmax(microseconds(c->interval_ns) - 1, 0)));
+		json_object_set_new(slice, "dur",
+				    json_real(fmax(microseconds(c->clock.ns[INTERVAL]) - 1, 0)));
 		add(trace, slice);
 	}
 	json_decref(missing);
 }
 
-static void add_interval(const struct collector *c, void *data)
+static void add_interval(const struct aperf_collector *c, void *data)
 {
 	struct trace *trace = data;
 
 	name_gpus(trace, c);
-	for (size_t i = 0; i < c->nr_sources; i++)
-		add_source(trace, c, c->sources[i]);
+	for_each_device(device, c)
+		add_device(trace, c, device);
 	trace->nr_intervals++;
 	write_batch(trace, false);
 }
 
-static int record(const struct request *request, const char *path, char **command)
+static int record(struct aperf_request *request, const char *path, char **command)
 {
-	struct collector *c = measure_open(request);
+	struct aperf_collector *c = open_measurement(request);
 	struct trace trace;
 	struct measurement m = { command, request->interval_ns, add_interval, &trace };
 
@@ -223,37 +216,28 @@ static int record(const struct request *request, const char *path, char **comman
 	measure(c, &m);
 
 	/* The timeline ends at its last event, and the last interval should be on it. */
-	for (size_t i = 0; i < c->nr_sources; i++)
-		add(&trace, new_event(c->sources[i], "i", json_string("end"), c->time_ns, json_object()));
+	for_each_device(device, c)
+		add(&trace, new_event(device, "i", json_string("end"), c->clock.sampled_ns, json_object()));
 	close_trace(&trace);
 	if (trace.regular)
 		warnx("wrote %llu intervals to %s", (unsigned long long)trace.nr_intervals, path);
-	collector_close(c);
 	return m.child.status;
 }
 
 int record_main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		SELECTION_OPTIONS,
-		INTERVAL_OPTION,
-		{ "output", required_argument, NULL, 'o' },
-		HELP_OPTION,
-		{}
-	};
-	struct selection selection = { .request.interval_ns = DEFAULT_INTERVAL_NS };
+	static struct aperf_request request = { .interval_ns = DEFAULT_INTERVAL_NS };
 	const char *path = DEFAULT_PATH;
-	int option, status;
+	enum aperf_per per = PER_GPU;
+	char **command = parse_options(argc, argv, usage, (struct option_row[]){
+		OPT_REQUEST(&request, &per),
+		OPT_INTERVAL(&request.interval_ns,
+			     "sample every MS milliseconds; at least, and by default, 10"),
+		OPT_OUTPUT(&path, "write FILE, not " DEFAULT_PATH "; - is standard output"),
+		{}
+	});
 
-	while ((option = next_option(argc, argv, "+" SELECTION_LETTERS "I:o:h", options, usage))) {
-		if (option == 'o')
-			path = optarg;
-		else
-			selection_option(&selection, option, optarg);
-	}
 	signals_open();
-	selection_finish(&selection);
-	status = record(&selection.request, path, argv + optind);
-	selection_free(&selection);
-	return status;
+	finish_request(&request, per);
+	return record(&request, path, command);
 }

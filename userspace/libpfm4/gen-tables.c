@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "internal.h"
+#include "gpu/gpu.h"
 
 /* Each axis has two modifiers: one unit by its number, and several by a mask. Then comes stage. */
 #define STAGE_MODIFIER	(2 * GPMU_NR_AXES)

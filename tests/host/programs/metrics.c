@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Drives the command's metrics under the sanitizers, for test_metrics.py. Each
+ * Drives the library's metrics under the sanitizers, for test_metrics.py. Each
  * line of input is a JSON request, and gets a line of JSON, or {"error": ...}:
  *
  *	["load", PATH]		start afresh, with this file
@@ -9,56 +9,54 @@
  *	["open", NAME, [XCCS, SES, SHS, INSTANCES, STAGES]]
  *	["value", {EVENT: COUNT}, SECONDS]	of the open metric; absent events are NAN
  */
-#include <err.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "../../../userspace/cli/cli.h"
-#include "../../../userspace/cli/metric/metric.h"
+#include "common/cli.h"
+#include "list/describe.h"
+#include "metrics/file.h"
+#include "metrics/metric.h"
+#include "metrics/resolve.h"
+#include "names/check.h"
 
-static struct metrics *metrics;
-static struct amdgpu_perf_gpu *gpu;
-static struct metric *metric;
+static struct aperf_metrics metrics;
+static struct amdgpu_perf_gpu gpu;
+static struct aperf_metric metric;
 
-/* A message may quote bytes that are no UTF-8. */
 static json_t *failure(int error)
 {
-	return json_pack("{so si}", "error", json_string(metric_error()) ?: json_string("not UTF-8"),
-			 "errno", -error);
+	return json_pack("{ss si}", "error", amdgpu_perf_error(), "errno", -error);
 }
 
 static json_t *load(const char *path, const json_t *unused)
 {
 	int error;
 
-	metric_close(metric);
-	metric = NULL;
-	metrics_free(metrics);
-	metrics = metrics_new();
-	error = metrics_load(metrics, path);
+	aperf_metric_close(&metric);
+	aperf_metrics_free(&metrics);
+	error = must(aperf_metrics_init(&metrics)) ?: aperf_metrics_load(&metrics, path);
 	return error ? failure(error) : json_object();
 }
 
 static json_t *choose(const char *unused, const json_t *request)
 {
-	amdgpu_perf_gpu_close(gpu);
-	must(amdgpu_perf_gpu_open(json_integer_value(json_array_get(request, 1)), &gpu));
+	must(aperf_gpu_find(&gpu, json_integer_value(json_array_get(request, 1))));
 	return json_object();
 }
 
 static json_t *describe(const char *unused, const json_t *request)
 {
-	json_t *array;
-	int error = metrics_describe(metrics, gpu, &array);
+	json_t *array = json_array();
+	int error = describe_metrics(&metrics, &gpu, array);
 
+	if (error)
+		json_decref(array);
 	return error ? failure(error) : array;
 }
 
 static json_t *expand(const char *name, const json_t *request)
 {
 	const char **names;
-	int count = metrics_expand(metrics, gpu, name, &names);
+	int count = aperf_metrics_expand(&metrics, &gpu, name, &names);
 	json_t *array = count < 0 ? failure(count) : json_array();
 
 	for (int i = 0; i < count; i++)
@@ -69,46 +67,56 @@ static json_t *expand(const char *name, const json_t *request)
 
 static json_t *parts(const char *name, const json_t *request)
 {
-	struct metric_part *p;
-	int count = metric_parts(metrics, gpu, name, json_integer_value(json_array_get(request, 2)), &p);
+	static const enum gpmu_axis axes[] = { GPMU_AXIS_XCC, GPMU_AXIS_SE, GPMU_AXIS_INSTANCE };
+	struct aperf_filter *filters;
+	int count = aperf_metric_split(&metrics, &gpu, name,
+				       axes[json_integer_value(json_array_get(request, 2))], &filters);
 	json_t *array = count < 0 ? failure(count) : json_array();
 
-	for (int i = 0; i < count; i++)
-		json_array_append_new(array, json_pack("[IIIII]", p[i].xccs, p[i].ses, p[i].shs,
-						       p[i].instances, p[i].stages));
-	free(p);
+	for (int i = 0; i < count; i++) {
+		const u64 *m = filters[i].units.masks;
+
+		json_array_append_new(array, json_pack("[IIIIi]", m[0], m[1], m[2], m[3],
+						       filters[i].stages));
+	}
+	free(filters);
 	return array;
 }
 
 static json_t *open_metric(const char *name, const json_t *request)
 {
-	json_t *events, *masks = json_array_get(request, 2);
-	struct metric_part p;
-	bool whole = json_unpack(masks, "[IIIII]", &p.xccs, &p.ses, &p.shs, &p.instances, &p.stages);
+	char spelled[AMDGPU_PERF_NAME_SIZE];
+	struct aperf_filter filter = {};
+	u64 *m = filter.units.masks;
+	json_t *events;
 	int error;
 
-	metric_close(metric);
-	error = metric_open(metrics, gpu, name, whole ? NULL : &p, &metric);
+	json_unpack(json_array_get(request, 2), "[IIIIi]", m, m + 1, m + 2, m + 3, &filter.stages);
+	aperf_metric_close(&metric);
+	error = aperf_metric_open(&metrics, &gpu, name, &filter, &metric);
 	if (error)
 		return failure(error);
 	events = json_array();
-	for (size_t i = 0; i < metric->nr_events; i++)
-		json_array_append_new(events, json_string(metric->events[i]));
-	return json_pack("{ss,ss,ss,sb,sb,so}", "name", metric->name, "unit", metric->unit,
-			 "description", metric->description, "unverified", metric->unverified,
-			 "ratio", metric->ratio, "events", events);
+	for_each(event, metric.events, metric.nr_events)
+		json_array_append_new(events, json_string(aperf_spell(&gpu, event, spelled)));
+	return json_pack("{ss,ss,ss,sb,sb,so}", "name", metric.definition->name,
+			 "unit", metric.definition->unit, "description", metric.definition->description,
+			 "unverified", metric.unverified, "ratio", metric.ratio, "events", events);
 }
 
 static json_t *value(const char *unused, const json_t *request)
 {
 	double counts[AMDGPU_PERF_MAX_GROUP], result;
+	char name[AMDGPU_PERF_NAME_SIZE];
 
-	for (size_t i = 0; i < metric->nr_events; i++) {
-		json_t *count = json_object_get(json_array_get(request, 1), metric->events[i]);
+	for (size_t i = 0; i < metric.nr_events; i++) {
+		json_t *count = json_object_get(json_array_get(request, 1),
+						aperf_spell(&gpu, &metric.events[i], name));
 
 		counts[i] = count ? json_number_value(count) : NAN;
 	}
-	result = metric_value(metric, counts, json_number_value(json_array_get(request, 2)));
+	result = aperf_formula_value(&metric.formula, counts,
+				     json_number_value(json_array_get(request, 2)));
 	return isnan(result) ? json_null() : allocated(json_real(result));
 }
 
@@ -124,7 +132,7 @@ int main(void)
 	char *line = NULL;
 	size_t size;
 
-	metrics = metrics_new();
+	must(aperf_metrics_init(&metrics));
 	while (getline(&line, &size, stdin) > 0) {
 		json_t *request = allocated(json_loads(line, 0, NULL)), *answer = NULL;
 
@@ -139,8 +147,7 @@ int main(void)
 		json_decref(request);
 	}
 	free(line);
-	metric_close(metric);
-	metrics_free(metrics);
-	amdgpu_perf_gpu_close(gpu);
+	aperf_metric_close(&metric);
+	aperf_metrics_free(&metrics);
 	return 0;
 }

@@ -1,109 +1,128 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf doctor: does counting work on this machine, and if not, why not? */
-#include <limits.h>
+#include <poll.h>
 
-#include "../child.h"
-#include "../options.h"
-#include "command.h"
-#include "exercise.h"
+#include "commands.h"
+#include "common/child.h"
+#include "common/options.h"
+#include "doctor/setup.h"
 #include "facts.h"
 #include "report.h"
-#include "setup.h"
+#include "results.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf doctor [--gpu N] [--exercise] [--json] [-- COMMAND]\n"
 	"\n"
 	"Checks the set-up, and the counters under known loads or while COMMAND\n"
-	"gives the GPU work to do.\n"
-	"\n"
-	"  --gpu N     only this GPU\n"
-	"  --exercise  run loads with known totals, and judge each block\n"
-	"  --json      write the report as one JSON document\n";
+	"gives the GPU work to do.\n";
 
-struct plan {
-	long gpu;	/* -1 for all */
-	bool exercise, json;
-	char **command;
-};
+static const struct aperf_doctor machine = { NULL, report_check };
 
-static void choose_gpus(struct gpus *gpus, long only)
+/* Returns whether the GPU can count. */
+static bool check_gpu(struct aperf_doctor *doctor)
 {
-	struct amdgpu_perf_gpu *gpu;
+	const struct amdgpu_perf_gpu *gpu = doctor->gpu;
+	json_t *facts = allocated(gpu_json(gpu));
+	bool usable;
 
-	gpus_open(gpus, NULL);
-	if (only < 0)
-		return;
-	gpu = gpus_named(gpus, only);
-	while (gpus->count)
-		amdgpu_perf_gpu_close(gpus->gpu[--gpus->count]);
-	gpus->gpu[gpus->count++] = gpu;
+	note(doctor, "it is a %s, device %s, with %d CUs", gpu->chip->name, text_of(facts, "device"),
+	     amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0));
+	report_add(gpu, facts);
+	usable = aperf_check_gpu(doctor);
+	report_add(gpu, json_pack("{s:s* s:o*}",
+				  "power_level", *doctor->power_level ? doctor->power_level : NULL,
+				  "read_latency_us",
+				  doctor->read_latency_us != 0 ? json_real(doctor->read_latency_us) : NULL));
+	if (!usable)
+		report_add(gpu, health_json(gpu));
+	return usable;
 }
 
-/* One that cannot count does not keep the others from the loads. */
-static void keep_usable(struct gpus *gpus)
+/* The command runs once for all the GPUs. Its output comes between the set-up and the verdicts. */
+static void check_under_command(struct aperf_doctor *doctors, size_t count, char **command)
 {
-	size_t usable = 0;
+	struct aperf_survey *surveys = allocated(calloc(count, sizeof(*surveys)));
+	struct child child;
 
-	for (size_t i = 0; i < gpus->count; i++) {
-		if (check_gpu(gpus->gpu[i])) {
-			gpus->gpu[usable++] = gpus->gpu[i];
-		} else {
-			describe_health(gpus->gpu[i]);
-			amdgpu_perf_gpu_close(gpus->gpu[i]);
-		}
+	child_prepare(&child, command);
+	for (size_t i = 0; i < count; i++)
+		aperf_survey_start(&surveys[i], doctors[i].gpu);
+	child_release(&child);
+	while (!child_ended(&child))
+		poll(&(struct pollfd){ signals_open(), POLLIN }, 1, -1);
+	for_each(survey, surveys, count)
+		aperf_survey_read(survey);
+
+	report_section("Under load");
+	if (child.status && !child.interrupted)
+		fail(&machine, NULL, "the load ended with status %d, so it may have done no work",
+		     child.status);
+	for (size_t i = 0; i < count; i++) {
+		aperf_survey_judge(&doctors[i], &surveys[i]);
+		report_add(doctors[i].gpu, json_pack("{s:o*}", "under_load", survey_json(&surveys[i])));
+		aperf_survey_free(&surveys[i]);
 	}
-	gpus->count = usable;
+	free(surveys);
 }
 
-static void check_counters(const struct gpus *gpus, const struct plan *plan)
+static void check_under_known_loads(struct aperf_doctor *doctors, size_t count)
 {
-	struct answers *answers = allocated(calloc(gpus->count, sizeof(*answers)));
+	report_section("Known loads");
+	/* From here on a signal waits until the hold can be ended. */
+	signals_open();
+	for_each(doctor, doctors, count) {
+		struct aperf_exercise results = {};
 
+		aperf_exercise_run(doctor, &results);
+		report_add(doctor->gpu, json_pack("{s:o}", "exercise", exercise_json(&results)));
+		aperf_exercise_free(&results);
+	}
+}
+
+/* A GPU that cannot count does not keep the others from the loads. */
+static void check_gpus(const struct aperf_gpu_numbers *chosen, char **command, bool exercise)
+{
+	struct aperf_doctor *doctors = NULL;
+	struct aperf_gpus gpus;
+	size_t count = 0;
+
+	must(aperf_gpus_find(&gpus, chosen));
 	raise_file_limit();
-	if (*plan->command)
-		check_command(gpus, plan->command, answers);
-	else if (!plan->exercise)
-		note(NULL, "no counter was tested: add --exercise, or -- COMMAND to keep the GPU busy");
-	if (plan->exercise)
-		report_section("Known loads");
-	for (size_t i = 0; plan->exercise && i < gpus->count; i++)
-		check_exercise(gpus->gpu[i], &answers[i]);
-	for (size_t i = 0; i < gpus->count; i++) {
-		describe_health(gpus->gpu[i]);
-		report_answers(gpus->gpu[i], &answers[i]);
+	for_each(gpu, gpus.gpu, gpus.count) {
+		struct aperf_doctor doctor = { gpu, report_check, interrupted };
+
+		if (check_gpu(&doctor))
+			must(APPEND(doctors, count, doctor));
 	}
-	free(answers);
+	if (count && *command)
+		check_under_command(doctors, count, command);
+	if (count && exercise)
+		check_under_known_loads(doctors, count);
+	if (count && !*command && !exercise)
+		note(&machine, "no counter was tested: add --exercise, or -- COMMAND to keep the GPU busy");
+	for_each(doctor, doctors, count) {
+		report_add(doctor->gpu, health_json(doctor->gpu));
+		report_answers(doctor);
+	}
+	free(doctors);
+	free(gpus.gpu);
 }
 
 int doctor_main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "gpu", required_argument, NULL, 'g' },
-		{ "exercise", no_argument, NULL, 'x' },
-		{ "json", no_argument, NULL, 'j' },
-		HELP_OPTION,
+	struct aperf_gpu_numbers chosen = {};
+	bool exercise = false, json = false;
+	char **command = parse_options(argc, argv, usage, (struct option_row[]){
+		OPT_ONE_GPU(&chosen, "only this GPU"),
+		OPT_FLAG("exercise", &exercise, "run loads with known totals, and judge each block"),
+		OPT_JSON(&json, "write the report as one JSON document"),
 		{}
-	};
-	struct plan plan = { .gpu = -1 };
-	struct gpus gpus;
-	int option;
+	});
 
-	while ((option = next_option(argc, argv, "+h", options, usage))) {
-		if (option == 'g')
-			plan.gpu = (long)number_argument("--gpu", optarg, 0, INT_MAX);
-		plan.exercise |= option == 'x';
-		plan.json |= option == 'j';
-	}
-	plan.command = argv + optind;
-
-	report_open(plan.json, versions());
+	report_open(json, versions_json());
 	report_section("Set-up");
-	if (check_machine()) {
-		choose_gpus(&gpus, plan.gpu);
-		keep_usable(&gpus);
-		if (gpus.count)
-			check_counters(&gpus, &plan);
-		gpus_close(&gpus);
-	}
+	if (aperf_check_machine(&machine))
+		check_gpus(&chosen, command, exercise);
+	free(chosen.numbers);
 	return report_close();
 }

@@ -3,7 +3,7 @@
 #ifndef APERF_GENERATIONS_H
 #define APERF_GENERATIONS_H
 
-#include "internal.h"
+#include "gpu/gpu.h"
 #include "submit/queue.h"
 #include "submit/shaders.h"
 

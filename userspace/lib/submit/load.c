@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* A load: its buffers, its division into dispatches, and the check of what they wrote. */
 #include <sys/param.h>
-#include <time.h>
+#include <sys/param.h>
 
 #include "submit/dispatch.h"
 #include "submit/totals.h"
+#include "util/clock.h"
 
 /* 17 ms over the slowest PCIe link, one lane at 2.5 GT/s. */
 #define DISPATCH_BYTES		(4U << 20)
@@ -236,13 +237,11 @@ static int set_up(struct aperf_load *load, const struct amdgpu_perf_gpu *gpu,
 {
 	int error = aperf_queue_open(gpu, options->partition, &load->queue) ?:
 		    choose_ring(load, options->ring);
-	struct timespec now;
 
 	if (error)
 		return error;
 	/* Fresh VRAM may still hold the output of an earlier load. */
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	load->seed = now.tv_nsec;
+	load->seed = monotonic_ns() % NS_PER_S;
 	load->program = &programs[options->kind];
 	load->generation = aperf_generation(gpu->chip, load->queue);
 	measure(load, options);
@@ -260,7 +259,7 @@ int aperf_load_open(const struct amdgpu_perf_gpu *gpu, const struct aperf_load_o
 		return error;
 	*load = calloc(1, sizeof(**load));
 	if (!*load)
-		return aperf_fail(ENOMEM, "out of memory");
+		return aperf_no_memory();
 	(*load)->gpu = gpu->number;
 	error = set_up(*load, gpu, options);
 	if (error) {
@@ -276,7 +275,8 @@ const struct aperf_load_totals *aperf_load_totals(const struct aperf_load *load)
 }
 
 /* Each submission sees to the window, as amdgpu may give each to another compute ring. */
-static int submit(struct aperf_load *load, struct submission *submission, enum aperf_window window)
+static int submit(struct aperf_load *load, struct submission *submission,
+		  enum aperf_window_action window)
 {
 	struct aperf_stream stream;
 
@@ -317,7 +317,7 @@ static int check(struct aperf_load *load, const struct aperf_dispatch *dispatch)
 	return error;
 }
 
-int aperf_load_run(struct aperf_load *load, enum aperf_window window)
+int aperf_load_run(struct aperf_load *load, enum aperf_window_action window)
 {
 	struct submission submission;
 	int error = 0;

@@ -8,8 +8,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "exercise.h"
-#include "internal.h"
+#include "gpu/units.h"
 #include "submit/node.h"
 
 #define DRM_MAJOR_AMDGPU	3

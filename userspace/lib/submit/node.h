@@ -7,6 +7,8 @@
 
 #include <amdgpu-perf/amdgpu-perf.h>
 
+/* Returns a descriptor of it, or an error. */
+int aperf_render_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition);
 /* Fails as aperf_queue_open() does. */
 int aperf_node_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 		    struct amdgpu_device **device);

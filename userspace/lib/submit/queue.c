@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* A context of amdgpu, its buffers, and its submissions. */
 #include <amdgpu_drm.h>
-#include <time.h>
 
-#include "internal.h"
+#include "gpu/gpu.h"
 #include "submit/node.h"
 #include "submit/queue.h"
+#include "util/clock.h"
 
 #define MAX_BUFFERS		6
 #define GPU_PAGE		4096
 /* The command processor fetches this many words at a time. */
 #define FETCH_WORDS		8
 #define SDMA_COPY_LINEAR	1
-#define NS_PER_MS		1000000ULL
 /*
  * amdgpu gives a submission to the hardware's ring that has the fewest jobs and clients.
  * Each ring that a context names is a client until the context ends, so with enough of
@@ -160,7 +159,7 @@ int aperf_queue_open(const struct amdgpu_perf_gpu *gpu, unsigned int partition,
 
 	*queue = calloc(1, sizeof(**queue));
 	if (!*queue)
-		return aperf_fail(ENOMEM, "out of memory");
+		return aperf_no_memory();
 	(*queue)->gpu = gpu->number;
 	error = aperf_node_open(gpu, partition, &(*queue)->device) ?: set_up(*queue);
 	if (error) {
@@ -302,11 +301,8 @@ int aperf_queue_copy(struct aperf_queue *queue, uint64_t to, uint64_t from, uint
 
 int aperf_queue_wait(struct aperf_queue *queue, unsigned int timeout_ms)
 {
-	struct timespec now;
-	uint64_t deadline, state;
+	uint64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS, state;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	deadline = (now.tv_sec * 1000ULL + timeout_ms) * NS_PER_MS + now.tv_nsec;
 	for (; queue->nr_fences; queue->nr_fences--) {
 		uint32_t done;
 		int error = amdgpu_cs_query_fence_status(&queue->fences[queue->nr_fences - 1],

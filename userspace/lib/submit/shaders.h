@@ -3,7 +3,7 @@
 #ifndef APERF_SHADERS_H
 #define APERF_SHADERS_H
 
-#include "exercise.h"
+#include "submit/exercise.h"
 
 #define APERF_WAVE_STEPS	64
 #define APERF_LANE_BYTES	16	/* in each step */

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "chips/portable.h"
-#include "exercise.h"
+#include "submit/exercise.h"
 
 #define APERF_STREAM_WORDS	256
 

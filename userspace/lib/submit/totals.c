@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From waves, instructions and bytes to events. amdgpu-perf-exercise(1) has the evidence. */
+#include <sys/param.h>
+
 #include "submit/totals.h"
 
 #define L2_WRITE_BYTES		64

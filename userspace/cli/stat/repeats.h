@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The totals of several runs of a command. */
+#ifndef APERF_CLI_STAT_REPEATS_H
+#define APERF_CLI_STAT_REPEATS_H
+
+#include "collect/collector.h"
+#include "common/cli.h"
+
+/* Of the runs that had a value. */
+struct spread {
+	unsigned int runs;
+	double mean, squares;	/* of the differences from the mean */
+	double min, max;
+};
+
+/* One row over the runs. */
+struct series {
+	const struct aperf_device *device;
+	unsigned int generation;	/* of the device's plan */
+	size_t row;
+	struct spread spread;
+	struct aperf_value sum;		/* share and ns are sums; doubts and exact are of all */
+	unsigned int runs;
+};
+
+struct repeats {
+	struct series *series;
+	size_t count;
+	uint64_t elapsed_ns;
+};
+
+/* Adds the collector's totals. */
+void repeats_add(struct repeats *repeats, const struct aperf_collector *c);
+struct aperf_value series_mean(const struct series *series);
+/* NAN with fewer than two runs. */
+double spread_stddev(const struct spread *spread);
+
+#endif

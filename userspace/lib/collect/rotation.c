@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include <sys/param.h>
+
+#include "collect/rotation.h"
+
+#define PASS_NS	(10 * NS_PER_MS)
+
+static int read_health(const struct rotation *r)
+{
+	return aperf_health_update(r->doubts, r->reprograms) ?:
+	       aperf_health_update(r->doubts, r->blind_ns);
+}
+
+/*
+ * A switch reprograms the counters at most once. That casts no doubt, but perf
+ * takes the blind time for running time, so it is set against all that is on.
+ */
+static int switch_and_account(struct rotation *r, struct group *group, bool on)
+{
+	int error = read_health(r);
+	uint64_t reprograms = r->reprograms->value, blind_ns = r->blind_ns->value;
+	uint64_t took_ns = monotonic_ns();
+
+	error = error ?: group_switch(&r->doubts->gpu, group, on);
+	took_ns = monotonic_ns() - took_ns;
+	error = error ?: read_health(r);
+	blind_ns = r->blind_ns->value - blind_ns;
+	if (error || r->reprograms->value != reprograms + 1 || blind_ns > took_ns)
+		return error;
+	r->reprograms->own++;
+	r->blind_ns->own += blind_ns;
+	for_each_group(other, r->plan)
+		if (other->on && !other->system)
+			other->blind_ns += blind_ns;
+	return 0;
+}
+
+int rotation_enter(struct rotation *r, unsigned int pass)
+{
+	uint64_t bit = pass < MAX_PASSES ? 1ULL << pass : 0;
+	int error = 0;
+
+	r->pass = pass;
+	for_each_group(group, r->plan)
+		if (!error && group->on && !(group->passes & bit))
+			error = switch_and_account(r, group, false);
+	for_each_group(group, r->plan)
+		if (!error && !group->on && (group->passes & bit))
+			error = switch_and_account(r, group, true);
+	return error;
+}
+
+void rotation_begin_round(struct rotation *r, uint64_t limit_ns)
+{
+	r->begun = 1;
+	r->pass_ns = MAX(MIN(PASS_NS, (limit_ns ?: NEVER) / r->plan->nr_passes), MIN_PASS_NS);
+	r->rotated_ns = monotonic_ns();
+	r->next_ns = r->plan->nr_passes > 1 ? r->rotated_ns + r->pass_ns : NEVER;
+}
+
+/* Keeps to the schedule, unless that would leave the pass less than half of its time. */
+int rotation_advance(struct rotation *r)
+{
+	int error = rotation_enter(r, (r->pass + 1) % r->plan->nr_passes);
+
+	r->rotated_ns = monotonic_ns();
+	r->next_ns = MAX(r->next_ns + r->pass_ns, r->rotated_ns + r->pass_ns / 2);
+	r->begun++;
+	return error;
+}
+
+uint64_t rotation_complete_ns(const struct rotation *r)
+{
+	if (r->next_ns == NEVER || r->begun > r->plan->nr_passes)
+		return 0;
+	return r->begun < r->plan->nr_passes ? NEVER : r->rotated_ns + r->pass_ns / 2;
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Why one GPU's counts of an interval may be wrong. Regions and the collector both go by
+ * this, and call it around each reading of their events:
+ *
+ *	aperf_doubts_before(), read(), aperf_doubts_begin()	at the start
+ *	aperf_doubts_before(), read(), aperf_doubts_after()	at the end of each interval
+ *
+ * A set of doubts has bit N for the file health[N], and APERF_NO_HOLD.
+ */
+#ifndef APERF_COUNT_DOUBTS_H
+#define APERF_COUNT_DOUBTS_H
+
+#include "gpu/gpu.h"
+
+#define APERF_MAX_HEALTH	31
+/* A windowed event counted something while the window could not be held open. */
+#define APERF_NO_HOLD		(1U << APERF_MAX_HEALTH)
+
+struct aperf_health_file {
+	const char *name;
+	uint64_t value;		/* as last read */
+	uint64_t own;		/* how much of that the caller knows to be harmless */
+	uint64_t moved;		/* in the last interval, beyond that */
+	uint64_t start, end;	/* value less own, before the interval's first reading and its last */
+};
+
+/* The counting window of a block that has windowed events. */
+struct aperf_window {
+	bool watched;
+	uint64_t closures;	/* its file in closed_windows/ */
+	uint64_t moved;		/* by how much that grew in the last interval */
+	bool left_closed;	/* it was found closed, and has not been opened since */
+	bool opened_late;	/* it was closed as the last interval began, and opened during it */
+};
+
+struct aperf_doubts {
+	struct amdgpu_perf_gpu gpu;
+	struct amdgpu_perf_health *files;
+	struct aperf_health_file health[APERF_MAX_HEALTH];
+	size_t nr_health;
+	/* NULL until the module is reloaded after an upgrade; then nothing counts as windowed. */
+	struct aperf_health_file *closed_window;
+	uint64_t closures;		/* its value when the windows were last read */
+	struct aperf_window windows[GPMU_NR_BLOCKS];
+
+	struct amdgpu_perf_hold *hold;	/* NULL if none is needed, or wanted */
+	char hold_failure[256];		/* why its last renewal failed, or "" */
+	bool hold_failed, reopened;	/* at some time in this interval */
+
+	/* Of the last interval */
+	uint32_t all_events;		/* the doubts that concern every event */
+	bool lacked_hold;
+};
+
+/* @doubts starts as all zero. Close it whatever happens. */
+int aperf_doubts_open(struct aperf_doubts *doubts, const struct amdgpu_perf_gpu *gpu);
+void aperf_doubts_close(struct aperf_doubts *doubts);
+
+/* NULL if health/ has no such file. */
+struct aperf_health_file *aperf_health_file(struct aperf_doubts *doubts, const char *name);
+/* Brings the file's value up to date. */
+int aperf_health_update(const struct aperf_doubts *doubts, struct aperf_health_file *file);
+/* The doubt that the file stands for; 0 for NULL. */
+uint32_t aperf_doubt(const struct aperf_doubts *doubts, const struct aperf_health_file *file);
+const char *aperf_doubt_name(const struct aperf_doubts *doubts, unsigned int bit);
+/* The names of a set of doubts, with blanks between. Returns @text. */
+char *aperf_doubts_spell(const struct aperf_doubts *doubts, uint32_t set, char *text, size_t size);
+/* What the user can do about a set of doubts, or NULL. */
+const char *aperf_doubts_advice(const struct aperf_doubts *doubts, uint32_t set);
+
+/* Call it for each event. Returns whether the event is windowed. */
+bool aperf_doubts_watch(struct aperf_doubts *doubts, const struct aperf_spec *spec);
+/* Opens a hold if an event is windowed and there is none. */
+int aperf_doubts_hold(struct aperf_doubts *doubts);
+/* Renews the hold, if there is one. A failure is a doubt, and no error. */
+void aperf_doubts_renew(struct aperf_doubts *doubts);
+
+int aperf_doubts_before(struct aperf_doubts *doubts);
+int aperf_doubts_begin(struct aperf_doubts *doubts);
+int aperf_doubts_after(struct aperf_doubts *doubts);
+/* The last interval's further doubts about the @count of a windowed event of @block. */
+uint32_t aperf_window_doubts(const struct aperf_doubts *doubts, unsigned int block, uint64_t count);
+
+#endif
