@@ -20,7 +20,7 @@ BLOCKS = {int(number, 16): name for number, name in re.findall(
     (TOP / "include/amdgpu-perf/config.h").read_text())}
 USED_BLOCKS = "grbm spi sq ta td tcp tcc tca gl2c cb pa_su".split()
 XCCS = {"mi300a": 6, "mi300x": 8, "mi300": 1, "mi350": 8}
-XCC, SE, INSTANCE = range(3)    # enum metric_split
+XCC, SE, INSTANCE = range(3)
 # Engine 1 is harvested, and so are some CUs of the others, in pairs.
 CUS = {0: 0b111100, 2: 0b1111, 3: 0b11}
 WGPS = {0: 0b110, 2: 0b11, 3: 0b1}

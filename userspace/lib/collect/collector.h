@@ -30,8 +30,8 @@ struct aperf_collector {
 };
 
 #define for_each_device(device, c)							\
-	for (struct aperf_device **at_ = (c)->devices, *device;				\
-	     at_ < (c)->devices + (c)->nr_devices && (device = *at_, true); at_++)
+	for (struct aperf_device **at_ = (c)->devices, *(device);			\
+	     at_ < (c)->devices + (c)->nr_devices && ((device) = *at_, true); at_++)
 
 /* Plans, and opens the events; nothing counts yet. @request must last until the close. */
 int aperf_collector_open(struct aperf_collector *c, struct aperf_request *request);

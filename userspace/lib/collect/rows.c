@@ -161,7 +161,7 @@ static bool is_planned(const struct planner *p, const char *name)
 static int add_metrics(struct planner *p)
 {
 	const char **names = NULL;
-	int count = aperf_metrics_init(&p->request->metrics) ?:
+	int count = aperf_metrics_init(&p->request->metrics) ? -ENOMEM :
 		    aperf_metrics_expand(&p->request->metrics, p->gpu, p->item->name, &names);
 	int error = count < 0 ? lacking(p, count) : 0;
 
@@ -174,11 +174,11 @@ static int add_metrics(struct planner *p)
 
 /* Events */
 
-static int add_event_row(struct planner *p, struct input input, const struct aperf_filter *label,
+static int add_event_row(struct planner *p, struct input event, const struct aperf_filter *label,
 			 int index)
 {
 	return add_row(p, (struct aperf_row){ p->item->name, "" }, label, index) ?:
-	       add_input(p->plan, input);
+	       add_input(p->plan, event);
 }
 
 static bool is_all_waves(const struct planner *p, const struct aperf_spec *spec)

@@ -20,12 +20,14 @@ static bool add(struct aperf_probes *probes, const char *event, const struct ape
 {
 	struct gpmu_claim claim = aperf_claim(probes->gpu, spec, 0);
 	struct aperf_probe probe = { .spec = *spec };
+	enum gpmu_fit fit;
 
 	aperf_append(probe.name, sizeof(probe.name), "%.*s", (int)strcspn(event, ":"), event);
 	aperf_filter_spell(&spec->filter, probe.name, sizeof(probe.name));
 	if (find(probes, probe.name))
 		return true;
-	if (gpmu_slots_take(&probes->slots, &claim, (struct gpmu_owner){ .group = 1 }) != GPMU_FITS)
+	fit = gpmu_slots_take(&probes->slots, &claim, (struct gpmu_owner){ .group = 1 });
+	if (fit != GPMU_FITS)
 		return false;
 	probes->error = probes->error ?: APPEND(probes->all, probes->count, probe);
 	return !probes->error;
@@ -48,7 +50,7 @@ void probes_add_units(struct aperf_probes *probes, const char *event)
 {
 	struct aperf_filter *units = NULL;
 	struct aperf_spec spec;
-	int count = aperf_parse(probes->gpu, event, &spec) ?:
+	int count = aperf_parse(probes->gpu, event, &spec) ? -ENOENT :
 		    aperf_block_units(probes->gpu, spec.block, &units);
 
 	for (int i = 0; i < count; i++) {

@@ -3,11 +3,10 @@
 #ifndef APERF_METRICS_BUILTIN_H
 #define APERF_METRICS_BUILTIN_H
 
-struct builtin_file {
-	const char *path, *text;
-};
+/* In the order of reading */
+#define BUILTIN_FILES(F)	F(chips) F(core) F(rocprofiler)
 
-/* In the order of reading. The last has no path. */
-extern const struct builtin_file builtin_files[];
+#define DECLARE_BUILTIN(name)	extern const char builtin_##name[];
+BUILTIN_FILES(DECLARE_BUILTIN)
 
 #endif

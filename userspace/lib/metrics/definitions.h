@@ -52,7 +52,7 @@ struct aperf_metrics {
 };
 
 #define for_each_definition(d, metrics) \
-	for (const struct aperf_definition *d = (metrics)->definitions; d; d = d->next)
+	for (const struct aperf_definition *(d) = (metrics)->definitions; (d); (d) = (d)->next)
 
 /* These return NULL if memory runs out. @path is copied, and @name is not. */
 struct metric_file *metrics_add_file(struct aperf_metrics *metrics, const char *path,

@@ -259,8 +259,13 @@ static int read_file(struct aperf_metrics *metrics, const char *path, const char
 	return metrics_blame(error, reader.file, reader.line);
 }
 
+#define BUILTIN_ROW(name)	{ #name ".metrics", builtin_##name },
+
 int aperf_metrics_init(struct aperf_metrics *metrics)
 {
+	static const struct {
+		const char *path, *text;
+	} files[] = { BUILTIN_FILES(BUILTIN_ROW) };
 	int error = 0;
 
 	if (metrics->end)
@@ -268,8 +273,8 @@ int aperf_metrics_init(struct aperf_metrics *metrics)
 	metrics->end = &metrics->definitions;
 	while (gpmu_chip_at(metrics->nr_chips))
 		metrics->nr_chips++;
-	for (const struct builtin_file *file = builtin_files; !error && file->path; file++)
-		error = read_file(metrics, file->path, file->text, strlen(file->text), 0);
+	for_each(file, files, ARRAY_SIZE(files))
+		error = error ?: read_file(metrics, file->path, file->text, strlen(file->text), 0);
 	if (error)
 		aperf_metrics_free(metrics);
 	return error;

@@ -84,7 +84,8 @@ static int define_sum(const struct resolver *r, const char *name,
 	if (length <= strlen(SUM_SUFFIX) || length >= sizeof(event) ||
 	    name[formula_name_length(name)] || !aperf_same_word(name + stem, SUM_SUFFIX))
 		return -ENOENT;
-	if (aperf_parse(r->gpu, memcpy(event, name, stem), &spec))
+	aperf_append(event, sizeof(event), "%.*s", (int)stem, name);
+	if (aperf_parse(r->gpu, event, &spec))
 		return -ENODATA;
 
 	text = aperf_pool_strndup(&r->metrics->pool, event, stem);
@@ -182,7 +183,7 @@ static int check_nesting(const struct resolver *r, const struct aperf_definition
 		aperf_add("%s", metric->name);
 		return -EINVAL;
 	}
-	if (r->depth == ARRAY_SIZE(r->stack))
+	if (r->depth > FORMULA_MAX_NESTING)
 		return aperf_fail(EINVAL, "%s nests metrics more than %d deep", r->stack[0]->name,
 				  FORMULA_MAX_NESTING);
 	return 0;

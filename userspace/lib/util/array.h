@@ -8,7 +8,7 @@
 #include "chips/portable.h"
 
 #define for_each(member, array, count) \
-	for (__typeof__(&*(array)) member = (array); member < (array) + (count); member++)
+	for (__typeof__(&*(array)) (member) = (array); (member) < (array) + (count); (member)++)
 
 /* Adds a member to an array that starts as NULL. Gives 0 or -ENOMEM. */
 #define APPEND(array, count, ...) \
