@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "events/spec.h"
 #include "gpu/gpu.h"
 
 /* Each axis has two modifiers: one unit by its number, and several by a mask. Then comes stage. */
@@ -33,6 +34,10 @@ static void print_modifiers(void)
 	for (int n = 0; n < STAGE_MODIFIER; n++)
 		printf("\t{ %u, %#llxULL, %d },\n", gpmu_axes[n / 2].word, gpmu_axes[n / 2].field, n % 2);
 	puts("\t{ 0, AMDGPU_PERF_STAGES, 1 },\n};\n");
+	printf("static const char *const amdgpu_stages[] = {");
+	for (unsigned int stage = 0; stage < NR_STAGES; stage++)
+		printf(" \"%s\",", aperf_stage_name(stage));
+	puts(" };\n");
 }
 
 static void print_string(const char *member, const char *text)
@@ -45,6 +50,8 @@ static void print_string(const char *member, const char *text)
 
 static void print_entries(void)
 {
+	const struct amdgpu_perf_event *original = aperf_events;
+
 	if (aperf_nr_events > UINT16_MAX)
 		errx(EXIT_FAILURE, "too many events for the indices of struct amdgpu_chip");
 	puts("static const struct amdgpu_entry amdgpu_pe[] = {");
@@ -55,9 +62,9 @@ static void print_entries(void)
 		if (*amdgpu_perf_event_description(e))
 			print_string("desc", amdgpu_perf_event_description(e));
 		if (e->synonym)
-			print_string("equiv", amdgpu_perf_event_name(aperf_find_number(e->variants,
-										       e->block,
-										       e->selector)));
+			print_string("equiv", amdgpu_perf_event_name(original));
+		else
+			original = e;
 		printf(".block = 0x%02x, .selector = %u },\n", e->block, e->selector);
 	}
 	puts("};");

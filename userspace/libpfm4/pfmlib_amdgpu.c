@@ -18,8 +18,6 @@
 #include "pfmlib_amdgpu_priv.h"
 #include "events/amdgpu_events.h"
 
-static const char *const amdgpu_stages[] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
-
 static const struct amdgpu_entry *
 amdgpu_entry(void *this, int pidx)
 {

@@ -3,12 +3,12 @@
 
 #include "events/lookup.h"
 
-uint64_t aperf_variant(const struct gpmu_chip *chip)
+unsigned int aperf_variant(const struct gpmu_chip *chip)
 {
 	for (unsigned int i = 0; i < aperf_nr_chip_variants; i++)
 		if (!strcmp(aperf_strings + aperf_chip_variants[i].chip, chip->name))
-			return 1ULL << aperf_chip_variants[i].bit;
-	return 0;
+			return aperf_chip_variants[i].variant;
+	return aperf_no_variant;
 }
 
 /* The first of @count sorted rows that does not come before @key. */
@@ -33,11 +33,11 @@ static int by_text(unsigned int row, const void *text)
 	return strcmp(aperf_strings + aperf_spellings[row].text, text);
 }
 
-const struct amdgpu_perf_event *aperf_find(uint64_t variant, const char *spelling)
+const struct amdgpu_perf_event *aperf_find(unsigned int variant, const char *spelling)
 {
 	for (unsigned int row = lower_bound(aperf_nr_spellings, by_text, spelling);
 	     row < aperf_nr_spellings && !by_text(row, spelling); row++)
-		if (aperf_spellings[row].variants & variant)
+		if (aperf_variant_in(variant, aperf_spellings[row].variant_set))
 			return &aperf_events[aperf_spellings[row].event];
 	return NULL;
 }
@@ -49,14 +49,15 @@ static int by_number(unsigned int row, const void *key)
 	return event->block - wanted->block ?: event->selector - wanted->selector;
 }
 
-const struct amdgpu_perf_event *aperf_find_number(uint64_t variant, unsigned int block,
+const struct amdgpu_perf_event *aperf_find_number(unsigned int variant, unsigned int block,
 						  unsigned int selector)
 {
 	const struct amdgpu_perf_event key = { .block = block, .selector = selector };
 
 	for (unsigned int row = lower_bound(aperf_nr_events, by_number, &key);
 	     row < aperf_nr_events && !by_number(row, &key); row++)
-		if ((aperf_events[row].variants & variant) && !aperf_events[row].synonym)
+		if (aperf_variant_in(variant, aperf_events[row].variant_set) &&
+		    !aperf_events[row].synonym)
 			return &aperf_events[row];
 	return NULL;
 }

@@ -6,10 +6,10 @@
 #include "chips/chips.h"
 #include "events/tables.h"
 
-/* The chip's bit in the tables' rows; 0 for a chip that has no table. */
-uint64_t aperf_variant(const struct gpmu_chip *chip);
-const struct amdgpu_perf_event *aperf_find(uint64_t variant, const char *spelling);
-const struct amdgpu_perf_event *aperf_find_number(uint64_t variant, unsigned int block,
+/* A chip that has no table gets aperf_no_variant. */
+unsigned int aperf_variant(const struct gpmu_chip *chip);
+const struct amdgpu_perf_event *aperf_find(unsigned int variant, const char *spelling);
+const struct amdgpu_perf_event *aperf_find_number(unsigned int variant, unsigned int block,
 						  unsigned int selector);
 
 #endif

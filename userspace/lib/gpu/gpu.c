@@ -200,7 +200,8 @@ const struct amdgpu_perf_event *amdgpu_perf_event_next(const struct amdgpu_perf_
 {
 	for (event = event ? event + 1 : aperf_events; event < aperf_events + aperf_nr_events;
 	     event++)
-		if ((event->variants & gpu->variant) && gpmu_block_counters(gpu->chip, event->block))
+		if (aperf_variant_in(gpu->variant, event->variant_set) &&
+		    gpmu_block_counters(gpu->chip, event->block))
 			return event;
 	return NULL;
 }

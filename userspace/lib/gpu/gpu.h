@@ -15,7 +15,7 @@
 struct amdgpu_perf_gpu {
 	unsigned int number;
 	const struct gpmu_chip *chip;
-	uint64_t variant;	/* its bit in the tables' rows */
+	unsigned int variant;	/* chooses its rows of the name tables */
 	uint32_t type;		/* of its PMU */
 	char pci_address[32];
 	char path[PATH_MAX];	/* of its PMU; "" if it is assumed */

@@ -62,7 +62,7 @@ static bool add_nearest(const struct amdgpu_perf_gpu *gpu, const char *word)
 		const char *text = aperf_strings + spelling->text;
 		unsigned int edits;
 
-		if (!(spelling->variants & gpu->variant))
+		if (!aperf_variant_in(gpu->variant, spelling->variant_set))
 			continue;
 		edits = distance(word, text, best);
 		if (edits > best || !gpmu_block_counters(gpu->chip, aperf_events[spelling->event].block))
