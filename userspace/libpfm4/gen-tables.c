@@ -32,8 +32,8 @@ static void print_modifiers(void)
 	     "\tPFM_ATTR_NULL\n};\n\n"
 	     "static const struct amdgpu_field amdgpu_fields[] = {");
 	for (int n = 0; n < STAGE_MODIFIER; n++)
-		printf("\t{ %u, %#llxULL, %d },\n", gpmu_axes[n / 2].word, gpmu_axes[n / 2].field, n % 2);
-	puts("\t{ 0, AMDGPU_PERF_STAGES, 1 },\n};\n");
+		printf("\t{ %#llxULL, %u, %d },\n", gpmu_axes[n / 2].field, gpmu_axes[n / 2].word, n % 2);
+	puts("\t{ AMDGPU_PERF_STAGES, 0, 1 },\n};\n");
 	printf("static const char *const amdgpu_stages[] = {");
 	for (unsigned int stage = 0; stage < NR_STAGES; stage++)
 		printf(" \"%s\",", aperf_stage_name(stage));

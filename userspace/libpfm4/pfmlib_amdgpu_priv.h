@@ -15,8 +15,8 @@
 
 /* where a modifier's value goes */
 struct amdgpu_field {
-	int		code;		/* 0: config, 1: config1 */
 	uint64_t	bits;
+	int		code;		/* 0: config, 1: config1 */
 	int		is_mask;	/* else it is one unit's number */
 };
 
