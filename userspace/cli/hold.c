@@ -90,7 +90,8 @@ static int hold(char **command)
 int hold_main(int argc, char **argv)
 {
 	struct aperf_gpu_numbers chosen = {};
-	char **command = parse_options(argc, argv, usage, (struct option_row[]){ OPT_GPUS(&chosen), {} });
+	char **command = parse_options(argc, argv, usage,
+				       (struct option_row[]){ OPT_GPUS(&chosen), {} });
 	bool taken;
 
 	signals_open();

@@ -129,15 +129,15 @@ static void name_gpus(struct trace *trace, const struct aperf_collector *c)
 {
 	for_each_device(device, c) {
 		uint64_t bit = 1ULL << device->gpu->number % 64;
+		json_t *title;
 
 		if (trace->named & bit)
 			continue;
 		trace->named |= bit;
+		title = json_sprintf("GPU %u: %s at %s, device-wide", device->gpu->number,
+				     device->gpu->chip->name, device->gpu->pci_address);
 		add(trace, new_event(device, "M", json_string("process_name"), 0,
-				     json_pack("{s:o}", "name",
-					       json_sprintf("GPU %u: %s at %s, device-wide", device->gpu->number,
-							    device->gpu->chip->name,
-							    device->gpu->pci_address))));
+				     json_pack("{s:o}", "name", title)));
 		add(trace, new_event(device, "M", json_string("thread_name"), 0,
 				     json_pack("{s:s}", "name", "caveats")));
 	}
@@ -217,7 +217,8 @@ static int record(struct aperf_request *request, const char *path, char **comman
 
 	/* The timeline ends at its last event, and the last interval should be on it. */
 	for_each_device(device, c)
-		add(&trace, new_event(device, "i", json_string("end"), c->clock.sampled_ns, json_object()));
+		add(&trace, new_event(device, "i", json_string("end"), c->clock.sampled_ns,
+				      json_object()));
 	close_trace(&trace);
 	if (trace.regular)
 		warnx("wrote %llu intervals to %s", (unsigned long long)trace.nr_intervals, path);

@@ -11,6 +11,9 @@
  *					aliases with sysfs; prints each fault, and totals
  *   agree GPU ROUNDS			random events and groups; prints each that only
  *					one of library and kernel takes, and totals
+ *   profile ACTION [WORDS]		on one profile: events, metrics, file or gpu with its
+ *					argument; no_hold, start, stop, or read, which prints
+ *					"GPU NAME VALUE UNIT COUNTED EXACT NS DOUBTS" by commas
  *   user				gives up root
  *   sh COMMAND				must succeed
  */
@@ -32,6 +35,7 @@
 #define MAX	32
 
 static struct amdgpu_perf_region *regions[MAX];
+static struct amdgpu_perf_profile *profile;
 static size_t sizes[MAX], nr_regions;
 
 static int report(int result)
@@ -261,6 +265,42 @@ static void agree(unsigned int number, int rounds)
 	amdgpu_perf_gpu_close(gpu);
 }
 
+static void read_profile(void)
+{
+	int count = report(amdgpu_perf_profile_read(profile));
+	const struct amdgpu_perf_value *v;
+
+	for (int i = 0; (v = amdgpu_perf_profile_value(profile, i)); i++, count--)
+		printf("%u,%s,%.17g,%s,%g,%d,%" PRIu64 ",%s\n", v->gpu, v->name, v->value, v->unit,
+		       v->counted, v->exact, v->ns, v->doubts);
+	if (count > 0)
+		errx(1, "the read announced more values than there are");
+}
+
+static void use_profile(char *words)
+{
+	const char *action = strsep(&words, " ");
+
+	if (!profile)
+		must(amdgpu_perf_profile_create(&profile));
+	if (!strcmp(action, "events"))
+		report(amdgpu_perf_profile_add_events(profile, words));
+	else if (!strcmp(action, "metrics"))
+		report(amdgpu_perf_profile_add_metrics(profile, words));
+	else if (!strcmp(action, "file"))
+		report(amdgpu_perf_profile_load_metrics(profile, words));
+	else if (!strcmp(action, "gpu") && words)
+		report(amdgpu_perf_profile_add_gpu(profile, strtoul(words, NULL, 10)));
+	else if (!strcmp(action, "no_hold"))
+		report(amdgpu_perf_profile_no_hold(profile));
+	else if (!strcmp(action, "start"))
+		report(amdgpu_perf_profile_start(profile));
+	else if (!strcmp(action, "stop"))
+		report(amdgpu_perf_profile_stop(profile));
+	else
+		read_profile();
+}
+
 static void step(char *words)
 {
 	const char *verb = strsep(&words, " ");
@@ -284,6 +324,8 @@ static void step(char *words)
 			all_names(gpu);
 	} else if (!strcmp(verb, "agree") && rest) {
 		agree(n, (int)strtol(rest, NULL, 10));
+	} else if (!strcmp(verb, "profile") && words) {
+		use_profile(words);
 	} else if (!strcmp(verb, "user")) {
 		if (setuid(1000))
 			err(1, "setuid");
@@ -296,5 +338,6 @@ int main(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++)
 		step(argv[i]);
+	amdgpu_perf_profile_close(profile);
 	return 0;
 }

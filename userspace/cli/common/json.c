@@ -26,9 +26,10 @@ json_t *doubts_json(const struct aperf_device *device, uint32_t doubts)
 {
 	json_t *names = json_array();
 
-	for (; doubts; doubts &= doubts - 1)
-		json_array_append_new(names,
-				      json_string(aperf_doubt_name(&device->doubts, __builtin_ctz(doubts))));
+	for (unsigned int bit = 0; doubts; bit++, doubts >>= 1)
+		if (doubts & 1)
+			json_array_append_new(names,
+					      json_string(aperf_doubt_name(&device->doubts, bit)));
 	return names;
 }
 

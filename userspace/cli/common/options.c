@@ -85,13 +85,15 @@ void take_number(const struct option_row *row, char *text)
 
 void take_interval(const struct option_row *row, char *text)
 {
-	*(uint64_t *)row->value = number_argument("-I", text, MIN_INTERVAL_MS, MAX_INTERVAL_MS) * NS_PER_MS;
+	*(uint64_t *)row->value =
+		number_argument("-I", text, MIN_INTERVAL_MS, MAX_INTERVAL_MS) * NS_PER_MS;
 }
 
 void take_names(const struct option_row *row, char *text)
 {
 	if (!must_or(EXIT_USAGE, aperf_request_add(row->value, text, row->letter == 'M')))
-		errx(EXIT_USAGE, "-%c names nothing; amdgpu-perf list shows what there is", row->letter);
+		errx(EXIT_USAGE, "-%c names nothing; amdgpu-perf list shows what there is",
+		     row->letter);
 }
 
 void take_metrics_file(const struct option_row *row, char *text)

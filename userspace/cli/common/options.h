@@ -38,8 +38,9 @@ void take_per(const struct option_row *row, char *text);		/* enum aperf_per */
 #define OPT_ONE_GPU(value, help)	{ 0, "gpu", "N", help, take_one_gpu, value }
 #define OPT_OUTPUT(value, help)		{ 'o', "output", "FILE", help, take_text, value }
 #define OPT_INTERVAL(value, help)	{ 'I', "interval", "MS", help, take_interval, value }
-#define OPT_METRICS_FILE(value) \
-	{ 0, "metrics-file", "FILE", "also take the metrics that FILE defines", take_metrics_file, value }
+#define OPT_METRICS_FILE(value)									\
+	{ 0, "metrics-file", "FILE", "also take the metrics that FILE defines",			\
+	  take_metrics_file, value }
 #define OPT_REQUEST(request, per)								\
 	{ 'e', "events", "LIST", "events, such as tcc_hit,sq_waves:stage=cs or '{A,B}'",	\
 	  take_names, request },								\

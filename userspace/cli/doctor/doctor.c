@@ -29,10 +29,10 @@ static bool check_gpu(struct aperf_doctor *doctor)
 	     amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0));
 	report_add(gpu, facts);
 	usable = aperf_check_gpu(doctor);
-	report_add(gpu, json_pack("{s:s* s:o*}",
-				  "power_level", *doctor->power_level ? doctor->power_level : NULL,
-				  "read_latency_us",
-				  doctor->read_latency_us != 0 ? json_real(doctor->read_latency_us) : NULL));
+	if (*doctor->power_level)
+		report_add(gpu, json_pack("{s:s}", "power_level", doctor->power_level));
+	if (doctor->read_latency_us != 0)
+		report_add(gpu, json_pack("{s:f}", "read_latency_us", doctor->read_latency_us));
 	if (!usable)
 		report_add(gpu, health_json(gpu));
 	return usable;
@@ -99,7 +99,8 @@ static void check_gpus(const struct aperf_gpu_numbers *chosen, char **command, b
 	if (count && exercise)
 		check_under_known_loads(doctors, count);
 	if (count && !*command && !exercise)
-		note(&machine, "no counter was tested: add --exercise, or -- COMMAND to keep the GPU busy");
+		note(&machine,
+		     "no counter was tested: add --exercise, or -- COMMAND to keep the GPU busy");
 	for_each(doctor, doctors, count) {
 		report_add(doctor->gpu, health_json(doctor->gpu));
 		report_answers(doctor);

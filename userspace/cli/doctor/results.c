@@ -71,7 +71,8 @@ static json_t *judgement_json(const struct aperf_exercise *e)
 					    verdict_json(&e->blocks[block]));
 	for (int i = 0; i < NR_STACKS && e->hold_misses[i]; i++)
 		json_array_append_new(missed, json_string(e->hold_misses[i]));
-	return json_pack("{s:o s:s? s:o}", "blocks", blocks, "window", e->window, "hold_misses", missed);
+	return json_pack("{s:o s:s? s:o}", "blocks", blocks, "window", e->window,
+			 "hold_misses", missed);
 }
 
 json_t *exercise_json(const struct aperf_exercise *e)

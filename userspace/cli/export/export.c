@@ -103,8 +103,9 @@ static void serve(struct aperf_request *request, const char *address)
 	while (!interrupted()) {
 		MHD_UNSIGNED_LONG_LONG ms;
 		bool busy = MHD_get_timeout(server, &ms) == MHD_YES && !ms;
+		uint64_t deadline_ns = busy ? 0 : monotonic_ns() + TICK_NS;
 
-		must(aperf_collector_wait(c, busy ? 0 : monotonic_ns() + TICK_NS, fds, ARRAY_SIZE(fds)));
+		must(aperf_collector_wait(c, deadline_ns, fds, ARRAY_SIZE(fds)));
 		MHD_run(server);
 	}
 	MHD_stop_daemon(server);

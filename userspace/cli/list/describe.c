@@ -55,10 +55,11 @@ int describe_metrics(struct aperf_metrics *metrics, const struct amdgpu_perf_gpu
 	for_each_definition(d, metrics) {
 		const struct aperf_definition *current;
 
-		if (error || d->file->implicit || aperf_metrics_find(metrics, &assumed, d->name, &current) ||
-		    current != d)
+		if (error || d->file->implicit ||
+		    aperf_metrics_find(metrics, &assumed, d->name, &current) || current != d)
 			continue;
-		error = (d->kind == IS_SET ? describe_set : describe_metric)(metrics, &assumed, d, array);
+		error = d->kind == IS_SET ? describe_set(metrics, &assumed, d, array) :
+					    describe_metric(metrics, &assumed, d, array);
 		if (error == -ENOTSUP)
 			error = 0;
 	}

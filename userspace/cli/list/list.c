@@ -131,7 +131,8 @@ int list_main(int argc, char **argv)
 		OPT_CHIP(&chip),
 		OPT_FLAG("all", &l.all, "also list the events that perf does not know by name"),
 		OPT_JSON(&l.json, "print an array of objects"),
-		OPT_FLAG("metrics", &l.of_metrics, "list the metrics and their sets instead of the events"),
+		OPT_FLAG("metrics", &l.of_metrics,
+			 "list the metrics and their sets instead of the events"),
 		OPT_METRICS_FILE(&l.metrics),
 		{}
 	});

@@ -131,7 +131,8 @@ int load_main(int argc, char **argv)
 {
 	const char *btf = NULL, *file = NULL;
 	char **words = parse_options(argc, argv, usage, (struct option_row[]){
-		OPT_TEXT("btf", "FILE", &btf, "take amdgpu's layout from FILE, not from the running driver"),
+		OPT_TEXT("btf", "FILE", &btf,
+			 "take amdgpu's layout from FILE, not from the running driver"),
 		OPT_TEXT("module", "FILE", &file, "load FILE, not the installed " MODULE ".ko"),
 		{}
 	});

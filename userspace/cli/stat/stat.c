@@ -28,16 +28,18 @@ static void print_plan(const struct aperf_device *device)
 	printf("GPU %u, %s: %u pass%s\n", device->gpu->number, device->gpu->chip->name,
 	       plan->nr_passes, plan->nr_passes == 1 ? "" : "es");
 	for_each_row(row, plan) {
+		uint64_t passes = aperf_row_passes(plan, row);
 		const char *separator = " in pass ";
 
 		printf("  %s%s", row->name, row->label);
-		for (uint64_t left = aperf_row_passes(plan, row); left; left &= left - 1, separator = ",")
-			printf("%s%d", separator, __builtin_ctzll(left) + 1);
+		for (; passes; passes &= passes - 1, separator = ",")
+			printf("%s%d", separator, __builtin_ctzll(passes) + 1);
 		puts(row->estimate ? " (estimate)" : "");
 	}
 }
 
-static void print_rows(struct stat_options *o, const struct aperf_collector *c, enum aperf_period period)
+static void print_rows(struct stat_options *o, const struct aperf_collector *c,
+		       enum aperf_period period)
 {
 	output_begin(&o->output, c);
 	for_each_device(device, c)
@@ -151,7 +153,8 @@ int stat_main(int argc, char **argv)
 		OPT_FLAG("summary", &o.summary, "with -I, end JSON and CSV with the totals too"),
 		{ 'r', "repeat", "N", "run COMMAND N times; print the mean and the spread", take_number,
 		  &o.repeats, 1, MAX_REPEATS },
-		OPT_FLAG("exact", &o.request.replay, "run COMMAND once for each pass, and scale nothing"),
+		OPT_FLAG("exact", &o.request.replay,
+			 "run COMMAND once for each pass, and scale nothing"),
 		OPT_FLAG("plan", &o.request.plan_only, "print the passes, and count nothing"),
 		OPT_JSON(&o.output.json, "print a line of JSON for each value"),
 		OPT_FLAG("csv", &o.output.csv, "print a line of CSV for each value"),

@@ -126,8 +126,8 @@ int aperf_collector_check_items(const struct aperf_collector *c)
 		for_each_device(device, c) {
 			struct aperf_plan plan = {};
 
-			error = error ?: plan_rows(&plan, c->request, device->gpu, &c->request->items[i],
-						   false);
+			error = error ?: plan_rows(&plan, c->request, device->gpu,
+						   &c->request->items[i], false);
 			plan_free(&plan);
 		}
 	}

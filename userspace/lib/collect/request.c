@@ -16,7 +16,8 @@ int aperf_request_add(struct aperf_request *request, const char *text, bool metr
 		if (!*list.name)
 			error = 0;
 		else if (request->nr_items == MAX_ITEMS)
-			error = aperf_fail(E2BIG, "at most %d events and metrics can be named", MAX_ITEMS);
+			error = aperf_fail(E2BIG, "at most %d events and metrics can be named",
+					   MAX_ITEMS);
 		else
 			error = APPEND(request->items, request->nr_items,
 				       (struct aperf_item){ list.name, metrics, .group = list.group });

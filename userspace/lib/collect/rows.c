@@ -131,7 +131,8 @@ static int add_waves_by_stage(struct planner *p, const char *name)
 
 static int add_metric(struct planner *p, const char *name)
 {
-	int count = p->item->per == PER_STAGE && !strcmp(name, "waves") ? add_waves_by_stage(p, name) : 0;
+	bool by_stage = p->item->per == PER_STAGE;
+	int count = by_stage && !strcmp(name, "waves") ? add_waves_by_stage(p, name) : 0;
 	size_t before = p->plan->nr_rows;
 	struct aperf_filter *filters;
 
@@ -209,7 +210,8 @@ static int add_event(struct planner *p)
 		struct aperf_spec spec = whole;
 
 		aperf_filter_narrow(&spec.filter, &filters[i]);
-		if (aperf_filters_overlap(&whole.filter, &filters[i]) && !aperf_check(p->gpu, NULL, &spec))
+		if (aperf_filters_overlap(&whole.filter, &filters[i]) &&
+		    !aperf_check(p->gpu, NULL, &spec))
 			error = add_event_row(p, (struct input){ spec }, &filters[i], i);
 	}
 	free(filters);

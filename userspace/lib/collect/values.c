@@ -42,7 +42,8 @@ void group_end_interval(struct group *group, bool steady, const struct interval 
 	/* A reading that was late gives its time to the next interval. */
 	uint64_t running_ns = MIN(group->latest.running_ns - group->start.running_ns, enabled_ns);
 	/* Multiplexing is made up for, but not a loss: a GPU in reset did no work. */
-	uint64_t scaled_ns = less_blind(group, interval->lost && !group->system ? enabled_ns : running_ns);
+	bool lost = interval->lost && !group->system;
+	uint64_t scaled_ns = less_blind(group, lost ? enabled_ns : running_ns);
 
 	/* The kernel takes its times as it latches the counters, so they are better than ours. */
 	now->elapsed_ns = steady ? enabled_ns : MAX(enabled_ns, interval->elapsed_ns);

@@ -49,15 +49,15 @@ static int rotate(struct aperf_device *device)
 static int poll_and_renew(struct aperf_collector *c, struct pollfd *fds, size_t nr_fds, uint64_t ns)
 {
 	struct timespec timeout = { (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
-	struct pollfd all[nr_fds + c->nr_devices + 1], *hold = all + nr_fds;
+	struct pollfd all[nr_fds + c->nr_devices + 1], *next = all + nr_fds;
 	int ready;
 
 	for (size_t i = 0; i < nr_fds; i++)
 		all[i] = (struct pollfd){ fds[i].fd, fds[i].events };
 	for_each_device(device, c) {
-		bool polls = device->doubts.hold && !is_rotating(device);
+		struct amdgpu_perf_hold *hold = is_rotating(device) ? NULL : device->doubts.hold;
 
-		*hold++ = (struct pollfd){ polls ? amdgpu_perf_hold_fd(device->doubts.hold) : -1, POLLPRI };
+		*next++ = (struct pollfd){ hold ? amdgpu_perf_hold_fd(hold) : -1, POLLPRI };
 	}
 	ready = ppoll(all, nr_fds + c->nr_devices, ns == NEVER ? NULL : &timeout, NULL);
 	if (ready < 0 && errno != EINTR)
@@ -78,7 +78,7 @@ int aperf_collector_wait(struct aperf_collector *c, uint64_t deadline_ns, struct
 			 size_t nr_fds)
 {
 	for (;;) {
-		uint64_t now_ns = monotonic_ns(), end_ns = deadline_ns, wake_ns;
+		uint64_t now_ns = monotonic_ns(), end_ns = deadline_ns, wake_ns, timeout_ns;
 		int result = 0;
 
 		for_each_device(device, c)
@@ -95,8 +95,8 @@ int aperf_collector_wait(struct aperf_collector *c, uint64_t deadline_ns, struct
 			}
 			wake_ns = MIN(wake_ns, MIN(device->rotation.next_ns, renewal_ns(device)));
 		}
-		result = result ?: poll_and_renew(c, fds, nr_fds,
-						  wake_ns == NEVER ? NEVER : wake_ns - MIN(wake_ns, now_ns));
+		timeout_ns = wake_ns == NEVER ? NEVER : wake_ns - MIN(wake_ns, now_ns);
+		result = result ?: poll_and_renew(c, fds, nr_fds, timeout_ns);
 		if (result || now_ns >= end_ns)
 			return result;
 	}

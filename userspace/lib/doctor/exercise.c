@@ -202,7 +202,8 @@ static void answer_on_counters(struct aperf_doctor *doctor, const struct aperf_e
 	const struct aperf_comparisons *list = &results->comparisons;
 
 	answer(doctor, HOST_COUNTS, clock, !clock && !may_be_gated);
-	answer(doctor, CLOCK_RUNS, may_be_gated && !any_falls_short(list, HELD), may_be_gated && !clock);
+	answer(doctor, CLOCK_RUNS, may_be_gated && !any_falls_short(list, HELD),
+	       may_be_gated && !clock);
 	answer(doctor, NEEDS_NO_SQG_BITS,
 	       aperf_fit(worst_of(list, BLOCK(SQ), HELD, APERF_RING_ANY)) == RIGHT, false);
 	answer(doctor, BUSY_IS_UNWINDOWED, false, false);

@@ -85,10 +85,12 @@ void probes_add_other_blocks(struct aperf_probes *probes)
 	for_each(word, words, ARRAY_SIZE(words)) {
 		const struct amdgpu_perf_event *event = NULL;
 
-		while ((event = amdgpu_perf_event_next(probes->gpu, event)))
-			if (chosen[event->block] < PROBES_PER_BLOCK &&
-			    strstr(amdgpu_perf_event_name(event), *word))
-				chosen[event->block] += probes_add(probes, amdgpu_perf_event_name(event));
+		while ((event = amdgpu_perf_event_next(probes->gpu, event))) {
+			const char *name = amdgpu_perf_event_name(event);
+
+			if (chosen[event->block] < PROBES_PER_BLOCK && strstr(name, *word))
+				chosen[event->block] += probes_add(probes, name);
+		}
 	}
 
 	/* Where there are no names, any selector is as good as another. */

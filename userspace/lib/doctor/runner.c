@@ -95,7 +95,8 @@ static void end_hold(struct runner *runner)
 bool runner_prepare(struct runner *runner, enum window_state state)
 {
 	if (!runner->failed && state != CLOSED && state != OPENED) {
-		int error = runner->hold ? 0 : amdgpu_perf_hold_open(runner->doctor->gpu, &runner->hold);
+		const struct amdgpu_perf_gpu *gpu = runner->doctor->gpu;
+		int error = runner->hold ? 0 : amdgpu_perf_hold_open(gpu, &runner->hold);
 
 		runner_check(runner, error ?: amdgpu_perf_hold_renew(runner->hold),
 			     "hold the window open");

@@ -66,11 +66,14 @@ static struct aperf_block_verdict judge_block(const struct aperf_doctor *doctor,
 		pass(doctor, "%s: right", name);
 		return (struct aperf_block_verdict){ BLOCK_RIGHT };
 	}
-	return (struct aperf_block_verdict){ BLOCK_RIGHT_WITH_HOLD, .rings = rings, .remedy = USE_A_HOLD };
+	return (struct aperf_block_verdict){
+		BLOCK_RIGHT_WITH_HOLD, .rings = rings, .remedy = USE_A_HOLD,
+	};
 }
 
 void judge_blocks(const struct aperf_doctor *doctor, const struct aperf_comparisons *list,
-		  const struct aperf_probes *survey, struct aperf_block_verdict verdicts[GPMU_NR_BLOCKS])
+		  const struct aperf_probes *survey,
+		  struct aperf_block_verdict verdicts[GPMU_NR_BLOCKS])
 {
 	char moved[BLOCK_LIST_SIZE] = "", still[BLOCK_LIST_SIZE] = "";
 

@@ -20,6 +20,7 @@ struct aperf_block_verdict {
 
 /* Reports on each block too. @survey was counted under a hold. */
 void judge_blocks(const struct aperf_doctor *doctor, const struct aperf_comparisons *list,
-		  const struct aperf_probes *survey, struct aperf_block_verdict verdicts[GPMU_NR_BLOCKS]);
+		  const struct aperf_probes *survey,
+		  struct aperf_block_verdict verdicts[GPMU_NR_BLOCKS]);
 
 #endif

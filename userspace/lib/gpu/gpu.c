@@ -74,7 +74,8 @@ int aperf_gpu_find(struct amdgpu_perf_gpu *gpu, unsigned int number)
 	if (error)
 		return aperf_fail(-error, "%s: %m", gpu->path);
 	if (!amdgpu_perf_gpu_is_bound(gpu))
-		return aperf_fail(ENXIO, "amdgpu is not bound to GPU %u (%s)", number, gpu->pci_address);
+		return aperf_fail(ENXIO, "amdgpu is not bound to GPU %u (%s)", number,
+				  gpu->pci_address);
 	gpu->chip = gpmu_chip_named(chip);
 	if (!gpu->chip)
 		return aperf_fail(ENOTSUP, "GPU %u is a %s, which is newer than this library", number,

@@ -92,7 +92,8 @@ static int set_term(const char *pmu, const char *term, uint64_t value, struct pe
 
 	most = UINT64_MAX >> (63 - (last - first));
 	if (value > most)
-		return aperf_fail(EINVAL, "%s: %s is at most %#llx", pmu, term, (unsigned long long)most);
+		return aperf_fail(EINVAL, "%s: %s is at most %#llx", pmu, term,
+				  (unsigned long long)most);
 	*word = (*word & ~(most << first)) | value << first;
 	return 0;
 }

@@ -8,7 +8,8 @@ struct metric_file *metrics_add_file(struct aperf_metrics *metrics, const char *
 
 	if (!file)
 		return NULL;
-	*file = (struct metric_file){ aperf_pool_strndup(&metrics->pool, path, strlen(path)), priority };
+	file->path = aperf_pool_strndup(&metrics->pool, path, strlen(path));
+	file->priority = priority;
 	return file->path ? file : NULL;
 }
 

@@ -180,7 +180,8 @@ int formula_parse(struct formula *formula, const char *text, struct aperf_pool *
 
 	if (!parse_sum(&p) || (!take(&p, '\0') && !expected(&p, "an operator")))
 		return p.error;
-	*formula = (struct formula){ p.nr_steps, aperf_pool_alloc(pool, p.nr_steps * sizeof(*p.steps)) };
+	formula->nr_steps = p.nr_steps;
+	formula->steps = aperf_pool_alloc(pool, p.nr_steps * sizeof(*p.steps));
 	if (!formula->steps)
 		return -ENOMEM;
 	memcpy(formula->steps, p.steps, p.nr_steps * sizeof(*p.steps));

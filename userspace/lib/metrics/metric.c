@@ -119,6 +119,7 @@ static int add_count(struct builder *b, const struct term *term, struct aperf_fi
 static int add_extreme(struct builder *b, const struct term *term, struct aperf_filter filter,
 		       const struct aperf_filter *units, int count)
 {
+	enum formula_op op = term->op == FORMULA_MAX ? FORMULA_GREATER : FORMULA_LESSER;
 	unsigned int axes = gpmu_block_axes(b->gpu->chip, term->event.block);
 	int error = 0;
 
@@ -126,7 +127,7 @@ static int add_extreme(struct builder *b, const struct term *term, struct aperf_
 		filter.units = aperf_filter_on(&units[i], axes).units;
 		error = add_count(b, term, filter);
 		if (!error && i)
-			error = add_step(b, term->op == FORMULA_MAX ? FORMULA_GREATER : FORMULA_LESSER, 0);
+			error = add_step(b, op, 0);
 	}
 	return error;
 }

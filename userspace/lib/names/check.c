@@ -51,7 +51,8 @@ static int check_modifiers(const struct gpmu_chip *chip, const char *name,
 	if (wrong) {
 		aperf_say("%s: %s on %s cannot be split by %s; %s", name,
 			  amdgpu_perf_block_name(spec->block), chip->name,
-			  aperf_axis_name(__builtin_ctz(wrong)), axes ? "it takes" : "there is only one");
+			  aperf_axis_name(__builtin_ctz(wrong)),
+			  axes ? "it takes" : "there is only one");
 		for (; axes; axes &= axes - 1)
 			aperf_add(" %s=", aperf_axis_name(__builtin_ctz(axes)));
 		return -EINVAL;

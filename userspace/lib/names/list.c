@@ -26,7 +26,8 @@ static int take_separator(struct aperf_list *list, char *text)
 	if (!*next || *next == ',' || (*next != '}' && memchr(text, '\n', next - text)))
 		return 0;
 	if (*next == '{' || *next == '}')
-		return aperf_fail(EINVAL, "a brace is out of place; a group is '{A,B}', and holds no other");
+		return aperf_fail(EINVAL,
+				  "a brace is out of place; a group is '{A,B}', and holds no other");
 	return aperf_fail(EINVAL, "only a comma may follow a group; give modifiers to its events");
 }
 
