@@ -257,9 +257,10 @@ def test_the_names_need_no_relocations():
 
 def test_the_manuals_program_builds_with_pkg_config(tmp_path):
     manual = (TOP / "Documentation/library.rst").read_text()
-    excerpt = re.search(r"code::\n((?:\n|  .*\n)+)", manual)[1]
-    assert excerpt.replace("  ", "\t") in \
-        (TOP / "userspace/examples/region.c").read_text()
+    excerpts = re.findall(r"code::\n((?:\n|  .*\n)+)", manual)
+    for excerpt, name in zip(excerpts, ("profile", "region"), strict=True):
+        source = (TOP / f"userspace/examples/{name}.c").read_text()
+        assert " ".join(excerpt.split()) in " ".join(source.split())
 
     script = "\n".join(re.findall(r"^  ((?:export|cc) .*)", manual, re.M))
     for name in "build", "userspace":
