@@ -57,9 +57,10 @@ struct block {
 	unsigned int width;	/* if not 64 bits, or CFG's 48; 32 has no HI */
 	bool halves;		/* counters 0 and 1 see half of the work, 2 and 3 the rest */
 	bool writable_results;
+	uint8_t bits[MAX_COUNTERS];	/* in each PERF_SEL; the last one listed goes for the rest */
 
-	/* By counter */
-	uint8_t bits[MAX_COUNTERS];	/* in PERF_SEL; the last one listed goes on */
+	/* The addresses, by counter */
+	bool as_above;			/* they and the controls are those of the row above */
 	uint32_t select[MAX_COUNTERS], select1[MAX_COUNTERS], lo[MAX_COUNTERS];
 	uint32_t hi;			/* the first HI, if not just after its LO */
 

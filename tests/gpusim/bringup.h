@@ -55,7 +55,7 @@ struct platform {
 };
 
 struct board {
-	const char *chip;
+	const char *chips;
 	const struct platform *platform;
 	const char *firmware;		/* amdgpu's name for the chip, if not ours */
 	struct answer strap;

@@ -3,8 +3,6 @@
  * The chips that the real amdgpu binds to: tables only. Numbers are from its
  * asic_reg and ip_offset headers, amdgpu_doorbell.h and amdgpu_ucode.c.
  */
-#include <string.h>
-
 #include "bringup.h"
 
 #define VRAM_MIB	(VRAM_BYTES >> 20)
@@ -323,36 +321,19 @@ static const struct platform gfx12 = {
 };
 
 static const struct board boards[] = {
-	{ "kaveri",	&gfx7 },
-	{ "kabini",	&gfx7 },
-	{ "mullins",	&gfx7 },
-	{ "bonaire",	&gfx7 },
-	{ "hawaii",	&gfx7 },
-	{ "carrizo",	&gfx8 },
-	{ "stoney",	&gfx8 },
+	{ "kaveri kabini mullins bonaire hawaii", &gfx7 },
+	{ "carrizo stoney tonga fiji polaris10 polaris11 polaris12 vegam", &gfx8 },
 	{ "iceland",	&gfx8, "topaz" },
-	{ "tonga",	&gfx8 },
-	{ "fiji",	&gfx8 },
-	{ "polaris10",	&gfx8 },
-	{ "polaris11",	&gfx8 },
-	{ "polaris12",	&gfx8 },
-	{ "vegam",	&gfx8 },
-	{ "vega10",	&vega10 },
-	{ "vega12",	&vega10 },
+	{ "vega10 vega12 raven", &vega10 },
 	{ "vega20",	&vega20 },
-	{ "raven",	&vega10 },
 	/* Only the revision in RCC_DEV0_EPF0_STRAP0 tells it from Raven. */
 	{ "raven2",	&vega10, .strap = { 0xd2f, 8 << 24 } },
 	{ "renoir",	&renoir },
 	{ "mi100",	&mi100, "arcturus" },
 	/* RCC_IOV_FUNC_IDENTIFIER: in a guest, amdgpu would want an SMU unless SR-IOV is on. */
 	{ "mi200",	&mi200, "aldebaran", { 0xde5, BIT(31) } },
-	{ "mi300a",	&mi300, "gc_9_4_3" },
-	{ "mi300x",	&mi300, "gc_9_4_3" },
-	{ "mi300",	&mi300, "gc_9_4_3" },
-	{ "navi10",	&gfx10_1 },
-	{ "navi12",	&gfx10_1 },
-	{ "navi14",	&gfx10_1 },
+	{ "mi300a mi300x mi300", &mi300, "gc_9_4_3" },
+	{ "navi10 navi12 navi14", &gfx10_1 },
 	{ "cyan_skillfish", &gfx10_1, "cyan_skillfish2" },
 	{ "navi21",	&gfx10_3, "sienna_cichlid" },
 	{ "navi22",	&gfx10_3, "navy_flounder" },
@@ -377,7 +358,7 @@ static const struct board boards[] = {
 const struct board *board_of(const struct chip *chip)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(boards); i++)
-		if (!strcmp(chip->name, boards[i].chip))
+		if (lists(boards[i].chips, chip->name))
 			return &boards[i];
 	return NULL;
 }

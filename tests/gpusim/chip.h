@@ -9,6 +9,7 @@
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define BIT(n)		(1U << (n))
+#define LOW_BITS(n)	((uint32_t)((1ULL << (n)) - 1))
 
 /* In order of descent, so that they compare. CDNA is gfx9 without graphics. */
 enum generation {
@@ -20,6 +21,9 @@ enum generation {
 #define GCN			SPAN(GFX7, GFX9)
 #define CDNA			SPAN(GFX908, GFX942)
 #define RDNA			SPAN(GFX10_1, GFX12)
+#define RDNA12			SPAN(GFX10_1, GFX10_3)
+#define RDNA3			SPAN(GFX11, GFX11_5)
+#define RDNA34			SPAN(GFX11, GFX12)
 
 struct chip {
 	const char *name;

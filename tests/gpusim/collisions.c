@@ -16,12 +16,6 @@
 
 #define INTRUDER_EVERY	100
 
-static const char usage[] =
-	"usage: gpusim [-g GPU] after N move [INDEX] [--every N]\n"
-	"       gpusim [-g GPU] after N restart|reprogram [--sampled] [--every N]\n"
-	"       gpusim [-g GPU] after N clear|stop|vanish|return [--every N]\n"
-	"       gpusim [-g GPU] after [off]";
-
 static void move(struct gpu *gpu, const struct collision *collision)
 {
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++) {
@@ -103,7 +97,7 @@ void collisions_step(struct gpu *gpu)
 		step(gpu, &gpu->collisions.pending[i]);
 }
 
-void collisions_attract(struct gpu *gpu)
+void collisions_arm_intruder(struct gpu *gpu)
 {
 	struct collision *intruder = &gpu->collisions.intruder;
 
@@ -183,7 +177,7 @@ int collisions_command(struct gpu *gpu, char **words, FILE *out)
 		return 0;
 	}
 	if (!parse(words, &wanted))
-		return bad_usage(out, "%s", usage);
+		return SHOW_USAGE;
 	if (!room)
 		return bad_usage(out, "a GPU takes %d collisions at once", MAX_COLLISIONS);
 	*room = wanted;

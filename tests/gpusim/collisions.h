@@ -29,7 +29,7 @@ struct collisions {
 bool collisions_option(struct gpu *gpu, const char *name, const char *text);
 
 /* The host has begun to use the counters: from now on the intruder comes. */
-void collisions_attract(struct gpu *gpu);
+void collisions_arm_intruder(struct gpu *gpu);
 
 /* An access is over. */
 void collisions_step(struct gpu *gpu);

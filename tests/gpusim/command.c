@@ -10,25 +10,6 @@
 /* In reads: longer than any latch's delay. */
 #define COMMAND_TIME	BIT(16)
 
-static const char usage[] =
-	"usage: gpusim [-g GPU] add BLOCK SELECTOR COUNT [--se N] [--sh N] [--instance N]\n"
-	"                           [--xcc N] [--stage ps|vs|gs|es|hs|ls|cs]\n"
-	"                           [--queue gfx|compute|kfd]\n"
-	"       gpusim [-g GPU] ramp|drip BLOCK SELECTOR COUNT [as for add]\n"
-	"       gpusim [-g GPU] rate BLOCK SELECTOR PER_SECOND [as for add]\n"
-	"       gpusim [-g GPU] rate off\n"
-	"       gpusim [-g GPU] total BLOCK SELECTOR\n"
-	"       gpusim [-g GPU] blocks\n"
-	"       gpusim [-g GPU] run stream|reuse|stride|draw [--bytes N] [--passes N]\n"
-	"                           [--stride N] [--queue gfx|compute|kfd]\n"
-	"       gpusim [-g GPU] window [start|stop|enable|disable [--queue gfx|compute|kfd]]\n"
-	"       gpusim [-g GPU] fault hang|corrupt|forget|off\n"
-	"       gpusim [-g GPU] settings save|compare|scramble\n"
-	"       gpusim [-g GPU] stats [--reset]\n"
-	"       gpusim [-g GPU] power [gfxoff|ungated 0|1]\n"
-	"       gpusim [-g GPU] after [off|N ACTION [--every N]]\n"
-	"A lone + separates commands; -g holds until the next.";
-
 static const char *const stage_names[NR_STAGES] = { "ps", "vs", "gs", "es", "hs", "ls", "cs" };
 
 int bad_usage(FILE *out, const char *format, ...)
@@ -49,7 +30,7 @@ static int parse_event(struct gpu *gpu, char **words, struct work *work, FILE *o
 
 	*work = (struct work){ .where = EVERYWHERE, .stage = CS, .queue = queue_default(gpu->chip) };
 	if (!words[0] || !words[1])
-		return bad_usage(out, "%s", usage);
+		return SHOW_USAGE;
 	work->bank = bank_find(gpu, words[0]);
 	if (!work->bank)
 		return bad_usage(out, "%s has no block '%s'", gpu->chip->name, words[0]);
@@ -177,8 +158,8 @@ static int total(struct gpu *gpu, char **words, FILE *out)
 	if (status || !work.bank)
 		return status;
 	if (words[2])
-		return bad_usage(out, "%s", usage);
-	fprintf(out, "%" PRIu64 "\n", work.bank->truth[work.selector]);
+		return SHOW_USAGE;
+	fprintf(out, "%" PRIu64 "\n", work.bank->totals[work.selector]);
 	return 0;
 }
 
@@ -194,7 +175,7 @@ static void print_place(const struct gpu *gpu, const struct block *block, struct
 static int blocks(struct gpu *gpu, char **words, FILE *out)
 {
 	if (words[0])
-		return bad_usage(out, "%s", usage);
+		return SHOW_USAGE;
 	for_each_bank(bank, gpu) {
 		const struct block *block = bank->block;
 
@@ -214,7 +195,7 @@ static int stats(struct gpu *gpu, char **words, FILE *out)
 	const struct stats *s = &gpu->stats;
 
 	if (words[0] && (strcmp(words[0], "--reset") != 0 || words[1]))
-		return bad_usage(out, "%s", usage);
+		return SHOW_USAGE;
 	fprintf(out, "reads %" PRIu64 "\nwrites %" PRIu64 "\n", s->reads, s->writes);
 	fprintf(out, "select_writes %" PRIu64 "\nviolations %" PRIu64 "\n",
 		s->select_writes, s->violations);
@@ -224,25 +205,58 @@ static int stats(struct gpu *gpu, char **words, FILE *out)
 	return 0;
 }
 
+static int fault(struct gpu *gpu, char **words, FILE *out)
+{
+	int which = word_position("off hang corrupt forget", words[0]);
+
+	if (which < 0 || words[1])
+		return SHOW_USAGE;
+	gpu->engines.fault = which;
+	return 0;
+}
+
+#define QUEUE_USAGE	"[--queue gfx|compute|kfd]"
+
+static const struct {
+	const char *name;
+	int (*run)(struct gpu *gpu, char **words, FILE *out);
+	const char *usage;
+} commands[] = {
+	{ "add", add, "BLOCK SELECTOR COUNT [--xcc N] [--se N] [--sh N] [--instance N]\n"
+		      "      [--stage ps|vs|gs|es|hs|ls|cs] " QUEUE_USAGE },
+	{ "ramp", ramp, "BLOCK SELECTOR COUNT [as for add]" },
+	{ "drip", drip, "BLOCK SELECTOR COUNT [as for add]" },
+	{ "rate", rate, "BLOCK SELECTOR PER_SECOND [as for add]\n  rate off" },
+	{ "total", total, "BLOCK SELECTOR" },
+	{ "blocks", blocks, "" },
+	{ "run", workload_run, "WORKLOAD [--bytes N] [--passes N] [--stride N] " QUEUE_USAGE },
+	{ "window", window_command, "[start|stop|enable|disable " QUEUE_USAGE "]" },
+	{ "fault", fault, "hang|corrupt|forget|off" },
+	{ "settings", settings_command, "save|compare|scramble" },
+	{ "stats", stats, "[--reset]" },
+	{ "power", power_command, "[gfxoff|ungated 0|1]" },
+	{ "after", collisions_command, "N move [INDEX] [--every N]\n"
+				       "  after N restart|reprogram [--sampled] [--every N]\n"
+				       "  after N clear|stop|vanish|return [--every N]\n"
+				       "  after [off]" },
+};
+
 static int run_one(struct gpu *gpu, char **words, FILE *out)
 {
-	static const struct {
-		const char *name;
-		int (*run)(struct gpu *gpu, char **words, FILE *out);
-	} commands[] = {
-		{ "add", add }, { "ramp", ramp }, { "drip", drip }, { "rate", rate },
-		{ "total", total }, { "blocks", blocks }, { "after", collisions_command },
-		{ "run", workload_run }, { "stats", stats }, { "power", power_command },
-		{ "window", window_command }, { "fault", faults_command },
-		{ "settings", settings_command },
-	};
+	int status = SHOW_USAGE;
 
 	rates_settle(gpu);
 	gpu->now += COMMAND_TIME;
 	for (size_t i = 0; words[0] && i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(words[0], commands[i].name))
-			return commands[i].run(gpu, words + 1, out);
-	return bad_usage(out, "%s", usage);
+			status = commands[i].run(gpu, words + 1, out);
+	if (status != SHOW_USAGE)
+		return status;
+
+	status = bad_usage(out, "usage: gpusim [-g GPU] COMMAND [+ [-g GPU] COMMAND]...");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %s %s\n", commands[i].name, commands[i].usage);
+	return status;
 }
 
 int command_run(struct gpu **gpus, char **words, FILE *out)

@@ -5,6 +5,9 @@
 
 #include "gpu.h"
 
+/* What a command returns for words that do not fit its usage. */
+#define SHOW_USAGE	(-1)
+
 /* @words ends with NULL, as does @gpus, which has at least one. */
 int command_run(struct gpu **gpus, char **words, FILE *out);
 int settings_command(struct gpu *gpu, char **words, FILE *out);

@@ -79,12 +79,6 @@ static const struct special *find_special(const struct gpu *gpu, uint32_t addres
 	return NULL;
 }
 
-void counters_create(struct gpu *gpu)
-{
-	units_create(gpu);
-	registers_create(gpu);
-}
-
 void counters_reset(struct gpu *gpu)
 {
 	for (struct xcc *xcc = gpu->xccs; xcc < gpu->xccs + MAX_XCCS; xcc++) {
@@ -152,7 +146,7 @@ unsigned int counters_add(struct gpu *gpu, const struct work *work)
 		schemes[work->bank->block->scheme]->count(gpu, work, unit);
 		units++;
 	}
-	work->bank->truth[work->selector] += units * work->count;
+	work->bank->totals[work->selector] += units * work->count;
 	return units;
 }
 
@@ -203,7 +197,7 @@ static bool may_miss(const struct gpu *gpu, const struct reg *reg, struct place 
 
 	if (instances == TCCS && !fuses_tell_of_channel(gpu, where.instance))
 		return where.instance < (int)gpu->chip->tccs && where.se <= 0 && where.sh <= 0;
-	/* A select tells how CUs are numbered. After that there is no excuse. */
+	/* The host learns how CUs are numbered by trying a select, so only a select may miss. */
 	return gpu->unknowns.compacted && reg->kind == SELECT && unit_next(reg->bank, where, NULL);
 }
 
@@ -317,7 +311,7 @@ static void control_access(struct gpu *gpu, int xcc, const struct special *speci
 	if (*value & ~special->bits)
 		violation(gpu, "reserved bits in %#x, written to %#x", *value, special->address);
 	if (special->role == STATE_CONTROL) {
-		collisions_attract(gpu);
+		collisions_arm_intruder(gpu);
 		if (gpu->unknowns.control == CONTROL_IGNORED)
 			return;
 		if (gpu->unknowns.control == CONTROL_ACTS)

@@ -12,9 +12,7 @@
 /* Selector 0x3ff in the one or two fields that a register has. */
 #define ONE_UNUSED	0x003ffU
 #define TWO_UNUSED	0xfffffU
-
-#define RDNA12		SPAN(GFX10_1, GFX10_3)
-#define RDNA34		SPAN(GFX11, GFX12)
+#define ALL_UNUSED	1	/* stands for whichever of those fits the register */
 
 #define SELECTS		BIT(SELECT)
 #define ALL_SELECTS	(BIT(SELECT) | BIT(SELECT1))
@@ -38,23 +36,18 @@ static const struct {
 	{ "SQ SQG", RDNA34, CONTROLS, 0x1fffe, BIT(SQ_CTRL2) },
 	{ "RMI", BIT(GFX9) | RDNA, CONTROLS, 0x80240 },
 	{ "ATC ATCL2 EA GUS MCVML2 RPB UTCL2", BIT(GFX9) | RDNA, CONTROLS, 0x04000000 },
-};
-
-/* The blocks whose selects hold 0x3ff in every field. */
-static const struct {
-	uint32_t generations;
-	const char *blocks;
-} unused_selects[] = {
-	{ BIT(GFX9), "SPI TCA TCC TCP" },
-	{ RDNA, "CHA CHC CHCG DMA GL1A GL1C GL2A GL2C SPI TCP" },
-	{ SPAN(GFX10_3, GFX12), "SX" },
-	{ RDNA34, "CB CPC CPF CPG DB GCR GDS GE GEDIST GESE PA_PH PA_SC PA_SU PC RMI TA TD UTCL1" },
-	{ BIT(GFX12), "EA EA_SE GL1XA GL1XC WGS" },
+	{ "SPI TCA TCC TCP", BIT(GFX9), ALL_SELECTS, ALL_UNUSED },
+	{ "CHA CHC CHCG DMA GL1A GL1C GL2A GL2C SPI TCP", RDNA, ALL_SELECTS, ALL_UNUSED },
+	{ "SX", SPAN(GFX10_3, GFX12), ALL_SELECTS, ALL_UNUSED },
+	{ "CB CPC CPF CPG DB GCR GDS GE GEDIST GESE PA_PH PA_SC PA_SU PC RMI TA TD UTCL1", RDNA34,
+	  ALL_SELECTS, ALL_UNUSED },
+	{ "EA EA_SE GL1XA GL1XC WGS", BIT(GFX12), ALL_SELECTS, ALL_UNUSED },
 };
 
 uint32_t register_default(const struct gpu *gpu, const struct reg *reg)
 {
 	const struct block *block = reg->bank->block;
+	uint32_t unused = reg->bank->addresses->select1[reg->n] ? TWO_UNUSED : ONE_UNUSED;
 	uint32_t generation = BIT(gpu->chip->generation);
 
 	if (gpu->starts_closed || !(generation & (BIT(GFX9) | RDNA)))
@@ -63,10 +56,6 @@ uint32_t register_default(const struct gpu *gpu, const struct reg *reg)
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
 		if ((defaults[i].generations & generation) && (defaults[i].kinds & BIT(reg->kind)) &&
 		    ((defaults[i].which ?: ~0U) & BIT(reg->n)) && lists(defaults[i].blocks, block->name))
-			return defaults[i].value;
-	for (size_t i = 0; i < ARRAY_SIZE(unused_selects) && reg->kind != CONTROL; i++)
-		if ((unused_selects[i].generations & generation) &&
-		    lists(unused_selects[i].blocks, block->name))
-			return block->select1[reg->n] ? TWO_UNUSED : ONE_UNUSED;
+			return defaults[i].value == ALL_UNUSED ? unused : defaults[i].value;
 	return 0;
 }

@@ -140,11 +140,11 @@ static void count_registers(struct program *program, uint32_t rsrc1)
 		program->nr_sgprs = chip->generation == GFX7 ? sgprs : roundup(sgprs, 16);
 }
 
-static void clear_tally(struct program *program)
+static void clear_counts(struct program *program)
 {
 	uint32_t channels = live_tccs(program->vm.gpu, program->proc->xcc);
 
-	program->tally = (struct tally){ .l2.nr_channels = __builtin_popcount(channels) };
+	program->counts = (struct wave_counts){ .l2.nr_channels = __builtin_popcount(channels) };
 }
 
 void dispatch_begin(struct processor *proc, const uint32_t *sizes, uint32_t initiator)
@@ -171,7 +171,7 @@ void dispatch_begin(struct processor *proc, const uint32_t *sizes, uint32_t init
 	program->vm = proc_vm(proc);
 	program->lanes = chip_has_wgps(proc->gpu->chip) && (initiator & CS_W32_EN) ? 32 : 64;
 	count_registers(program, proc->compute[PGM_RSRC1]);
-	clear_tally(program);
+	clear_counts(program);
 	proc->dispatch = dispatch;
 }
 
@@ -257,7 +257,7 @@ static void launch(struct processor *proc)
 	wave->completed = wave->issued;
 	wave->running = true;
 
-	program->tally.waves++;
+	program->counts.waves++;
 	if (++dispatch->next_wave == nr_waves)
 		next_group(dispatch);
 }
@@ -265,20 +265,20 @@ static void launch(struct processor *proc)
 static void report(struct processor *proc)
 {
 	struct program *program = &proc->dispatch->program;
-	const struct tally *tally = &program->tally;
+	const struct wave_counts *counts = &program->counts;
 	struct emitter e;
 
 	emit_begin(&e, proc->gpu, proc_queue(proc), proc->xcc);
-	emit_launch(&e, CS, tally->waves);
-	emit_valu(&e, tally->instructions[VALU], program->lanes);
-	emit_spread(&e, SQ_INSTS_SALU, tally->instructions[SALU]);
+	emit_launch(&e, CS, counts->waves);
+	emit_valu(&e, counts->instructions[VALU], program->lanes);
+	emit_spread(&e, SQ_INSTS_SALU, counts->instructions[SALU]);
 	for (int write = 0; write < 2; write++)
-		emit_memory(&e, write, tally->accesses[write], tally->lanes[write],
-			    tally->requests[write]);
-	l2_emit(&e, &tally->l2);
+		emit_memory(&e, write, counts->accesses[write], counts->lanes[write],
+			    counts->requests[write]);
+	l2_emit(&e, &counts->l2);
 	emit_end(&e);
 
-	clear_tally(program);
+	clear_counts(program);
 	proc->dispatch->unreported = 0;
 }
 

@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
 struct gpu;
 struct platform;
@@ -13,8 +12,8 @@ struct platform;
 /* A ring that waits does so for somebody else: the guest, or another ring. */
 enum progress { IDLE, WAITING, BUSY };
 
-/* What is made to go wrong with dispatches. */
-enum fault { NO_FAULT, HANG, CORRUPT, FORGET, NR_FAULTS };
+/* What "gpusim fault" makes go wrong with dispatches, in the order of its words. */
+enum fault { NO_FAULT, HANG, CORRUPT, FORGET };
 
 struct engines {
 	const struct platform *platform;
@@ -31,9 +30,5 @@ void rings_reset(struct gpu *gpu, const struct platform *platform);
 void rings_written(struct gpu *gpu, uint32_t reg);
 void rings_doorbell(struct gpu *gpu, uint32_t offset, uint64_t position);
 void rings_work(struct gpu *gpu);
-
-/* faults.c */
-bool faults_option(struct gpu *gpu, const char *name, const char *text);
-int faults_command(struct gpu *gpu, char **words, FILE *out);
 
 #endif

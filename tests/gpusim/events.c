@@ -12,9 +12,6 @@
 #define GFX950	(GFX12 + 1)
 #define VEGA20	(GFX12 + 2)
 
-#define RDNA12	SPAN(GFX10_1, GFX10_3)
-#define RDNA3	SPAN(GFX11, GFX11_5)
-#define RDNA34	SPAN(GFX11, GFX12)
 #define EVERY	(GCN | CDNA | RDNA | BIT(GFX950))
 #define OLD	SPAN(GFX7, GFX8)
 #define MI	(CDNA | BIT(GFX950))

@@ -4,18 +4,9 @@
  * Each fuse has a twin through which the VBIOS or the driver can take away
  * more, which reads 0 here. Addresses and fields are from Linux's headers.
  */
-#include <err.h>
-#include <string.h>
-#include <strings.h>
-
 #include "gpu.h"
 
 #define GFX6_GRBM_GFX_INDEX	0x0802c
-
-static uint32_t all(unsigned int count)
-{
-	return (1ULL << count) - 1;
-}
 
 static uint32_t function_id(const struct gpu *gpu, struct place at)
 {
@@ -39,7 +30,7 @@ static uint32_t arrays(const struct gpu *gpu, struct place at)
 
 	for (int se = 0; se < (int)chip->ses; se++)
 		live |= live_shs(gpu, at.xcc, se) << se * chip->shs;
-	return (all(chip->ses * chip->shs) & ~live) << 8;
+	return (LOW_BITS(chip->ses * chip->shs) & ~live) << 8;
 }
 
 static uint32_t rbs_of_array(const struct gpu *gpu, struct place at)
@@ -47,7 +38,7 @@ static uint32_t rbs_of_array(const struct gpu *gpu, struct place at)
 	return (~live_rbs(gpu, at.xcc, at.se, at.sh) & 0xff) << 16;
 }
 
-/* amdgpu does not rely on this to name the backends of an absent array, so it does not. */
+/* This leaves out the backends of an absent array, since amdgpu does not expect them here. */
 static uint32_t rbs_of_chip(const struct gpu *gpu, struct place at)
 {
 	const struct chip *chip = gpu->chip;
@@ -81,7 +72,9 @@ bool fuses_tell_of_channel(const struct gpu *gpu, int channel)
 
 static uint32_t absent_tccs(const struct gpu *gpu, struct place at)
 {
-	return gpu->unknowns.blank_l2_fuses ? 0 : all(gpu->chip->tccs) & ~live_tccs(gpu, at.xcc);
+	if (gpu->unknowns.blank_l2_fuses)
+		return 0;
+	return LOW_BITS(gpu->chip->tccs) & ~live_tccs(gpu, at.xcc);
 }
 
 static uint32_t low_tccs(const struct gpu *gpu, struct place at)
@@ -91,7 +84,7 @@ static uint32_t low_tccs(const struct gpu *gpu, struct place at)
 
 static uint32_t high_tccs(const struct gpu *gpu, struct place at)
 {
-	return absent_tccs(gpu, at) & ~all(16);
+	return absent_tccs(gpu, at) & ~LOW_BITS(16);
 }
 
 /* On gfx10 and gfx11, channels from 16 on have a field in the same register. */
@@ -129,26 +122,6 @@ static const struct fuse {
 	{ GFX12,	GFX12,		0x3c01c, 0x3ee60, low_tccs },
 	{ GFX12,	GFX12,		0x3c020, 0x3ee64, high_tccs },
 };
-
-bool fuses_option(struct gpu *gpu, const char *name, const char *text)
-{
-	char copy[16] = "", *rest = copy;
-	uint64_t number;
-
-	if (strcasecmp(name, "gc_version") != 0)
-		return false;
-	if (text && strlen(text) < sizeof(copy))
-		memcpy(copy, text, strlen(text) + 1);
-	gpu->gc_version = 0;
-	for (int part = 0; part < 3; part++) {
-		if (!rest || !parse_number(strsep(&rest, "."), 0xff, &number) || (part == 2 && rest))
-			errx(2, "%s needs three numbers, such as 11.0.0", name);
-		gpu->gc_version = gpu->gc_version << 8 | number;
-	}
-	if (gpu->gc_version >> 16 < 9 || gpu->chip->generation < GFX9)
-		errx(2, "%s: graphics IP versions begin with gfx9", name);
-	return true;
-}
 
 /*
  * Under broadcast the first array answers. An absent one says that it has no

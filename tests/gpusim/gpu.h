@@ -10,7 +10,6 @@
 #include "collisions.h"
 #include "engines.h"
 #include "events.h"
-#include "fuses.h"
 #include "power.h"
 #include "unknowns.h"
 #include "window.h"
@@ -81,7 +80,7 @@ struct counter {
 	uint32_t active;	/* the select that is in effect */
 	uint64_t live;
 	uint64_t sample;	/* on its way to LO and HI */
-	uint64_t shown;		/* all that they reveal */
+	uint64_t shown;		/* what LO and HI read as */
 };
 
 struct unit {
@@ -99,15 +98,16 @@ struct unit {
 	uint64_t stall_end;
 };
 
-/* A block as one GPU has it. */
+/* A block as one GPU has it: its row of the tables, and its live units. */
 struct bank {
 	const struct block *block;
+	const struct block *addresses;	/* the row that lists them */
 	const struct levels *levels;
 	struct block_unknowns unknowns;
 	struct unit *units;		/* the live ones, in the order of their places */
 	unsigned int nr_units, nr_counters;
 	bool unwindowed[MAX_SELECTORS];
-	uint64_t truth[MAX_SELECTORS];	/* what happened, counted or not */
+	uint64_t totals[MAX_SELECTORS];	/* what happened, counted or not */
 };
 
 /* A graphics die. Only MI300 and its heirs have several. */
@@ -153,7 +153,7 @@ struct gpu {
 	uint64_t now;		/* in reads: writes are posted, and take no time */
 	bool sq_is_dead;	/* until the machine is switched off */
 	bool vanished;		/* from the bus */
-	bool powered_off;	/* by the driver, which everybody should know */
+	bool powered_off;	/* by the driver: any access is a violation */
 	bool kfd_perfcount;	/* the enable in the descriptors of KFD's queues */
 	struct power power;
 	struct engines engines;
@@ -163,7 +163,7 @@ struct gpu {
 
 	uint8_t vram[VRAM_BYTES];
 
-	/* The judge's notes */
+	/* What tests set up and ask for */
 	struct stats stats;
 	uint64_t violations;	/* unlike stats.violations, never reset */
 	uint64_t window_starts, window_enable_writes;
@@ -176,16 +176,21 @@ struct gpu {
 	bool trace_number, scrambled;
 };
 
-/* gpu.c: options, the register bus and the verdict */
+/* options.c */
 struct gpu *gpu_create(unsigned int number, const char *spec);
+bool parse_number(const char *text, uint64_t max, uint64_t *number);
+uint32_t option_value(const char *name, const char *text, unsigned int bits);
+/* Among the words of @list, which spaces or bars separate; -1 if it is not there, or NULL. */
+int word_position(const char *list, const char *word);
+#define lists(list, word)	(word_position(list, word) >= 0)
+
+/* gpu.c: the register bus, and the record of violations */
 void gpu_reset(struct gpu *gpu);
 uint32_t gpu_access(struct gpu *gpu, bool write, uint64_t address,
 		    unsigned int size, uint32_t value);
 void gpu_check_index(struct gpu *gpu, time_t patience);
 __attribute__((format(printf, 2, 3)))
 void violation(struct gpu *gpu, const char *format, ...);
-bool parse_number(const char *text, uint64_t max, uint64_t *number);
-uint32_t option_value(const char *name, const char *text, unsigned int bits);
 
 /*
  * harvest.c: which units exist. Each returns a mask of the live ones, and takes
@@ -204,7 +209,6 @@ uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh);
 /* units.c: each block's units, and which of them an access reaches */
 enum aim { ON_TARGET, UNDER_BROADCAST, AT_ABSENT_UNIT };
 
-bool lists(const char *list, const char *word);
 void units_create(struct gpu *gpu);
 struct bank *bank_find(struct gpu *gpu, const char *name);
 struct unit *unit_next(const struct bank *bank, struct place where, struct unit *after);
@@ -232,7 +236,6 @@ void rates_settle(struct gpu *gpu);
 uint64_t monotonic_ns(void);
 
 /* counters.c: the counters. An access returns false if it is not theirs. */
-void counters_create(struct gpu *gpu);
 void counters_reset(struct gpu *gpu);
 bool counters_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 bool counters_running(const struct gpu *gpu);
@@ -240,6 +243,13 @@ bool counters_sqg_bits_set(const struct gpu *gpu, int xcc);
 unsigned int counters_width(const struct gpu *gpu, const struct block *block);
 void counters_tick(struct gpu *gpu);
 unsigned int counters_add(struct gpu *gpu, const struct work *work);
+
+/* fuses.c: the registers that tell of harvesting. An access returns false if it is not theirs. */
+bool fuses_tell_of_channel(const struct gpu *gpu, int channel);
+bool fuses_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
+
+/* board.c */
+uint32_t board_access(struct gpu *gpu, bool write, uint32_t offset, uint32_t value);
 
 /* bringup.c: the rest of a GPU, as far as amdgpu needs it */
 void bringup_reset(struct gpu *gpu);

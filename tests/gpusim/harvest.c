@@ -7,11 +7,6 @@
 
 #include "gpu.h"
 
-static uint32_t all(unsigned int count)
-{
-	return (1ULL << count) - 1;
-}
-
 static bool has(unsigned int count, uint32_t absent, int index)
 {
 	return (unsigned int)index < count && !(absent & BIT(index));
@@ -25,7 +20,7 @@ uint32_t live_cus(const struct gpu *gpu, int xcc, int se, int sh)
 	    !has(chip->ses, gpu->xccs[xcc].absent_ses, se) ||
 	    !has(chip->shs, gpu->xccs[xcc].absent_shs[se], sh))
 		return 0;
-	return all(chip->cus) & ~gpu->xccs[xcc].absent_cus[se][sh];
+	return LOW_BITS(chip->cus) & ~gpu->xccs[xcc].absent_cus[se][sh];
 }
 
 uint32_t live_wgps(const struct gpu *gpu, int xcc, int se, int sh)
@@ -41,7 +36,7 @@ uint32_t live_rbs(const struct gpu *gpu, int xcc, int se, int sh)
 {
 	if (!live_cus(gpu, xcc, se, sh))
 		return 0;
-	return all(gpu->chip->rbs) & ~gpu->xccs[xcc].absent_rbs[se][sh];
+	return LOW_BITS(gpu->chip->rbs) & ~gpu->xccs[xcc].absent_rbs[se][sh];
 }
 
 uint32_t live_shs(const struct gpu *gpu, int xcc, int se)
@@ -64,7 +59,7 @@ uint32_t live_ses(const struct gpu *gpu, int xcc)
 
 uint32_t live_tccs(const struct gpu *gpu, int xcc)
 {
-	return live_ses(gpu, xcc) ? all(gpu->chip->tccs) & ~gpu->xccs[xcc].absent_tccs : 0;
+	return live_ses(gpu, xcc) ? LOW_BITS(gpu->chip->tccs) & ~gpu->xccs[xcc].absent_tccs : 0;
 }
 
 uint32_t live_xccs(const struct gpu *gpu)

@@ -6,8 +6,8 @@
 #define STALL_READS	3
 #define STALL_TIME	1000
 
-/* For the graphics blocks, no profiler leaves out the PERFCOUNTER_SAMPLE event. */
-static bool hears(const struct gpu *gpu, const struct block *block)
+/* Whether the host's write latches @block. Graphics blocks may need a PERFCOUNTER_SAMPLE event. */
+static bool host_can_latch(const struct gpu *gpu, const struct block *block)
 {
 	if (gpu->unknowns.latch == LATCH_IGNORED && block->scheme == BY_CP)
 		return false;
@@ -64,7 +64,7 @@ void latch_write(const struct gpu *gpu, const struct bank *bank, struct unit *un
 	};
 
 	unit->sampling = set;
-	if (samples[gpu->unknowns.latch] && hears(gpu, bank->block))
+	if (samples[gpu->unknowns.latch] && host_can_latch(gpu, bank->block))
 		sample(gpu, bank, unit);
 }
 
@@ -78,7 +78,7 @@ uint64_t latch_result(struct gpu *gpu, const struct reg *reg, struct unit *unit)
 	xcc->grbm_unread &= reg->bank != gpu->grbm;
 	if (!gpu->unknowns.grbm_read_needed || !xcc->grbm_unread)
 		deliver(gpu, reg->bank, unit);
-	if ((live || gpu->unknowns.torn) && hears(gpu, reg->bank->block)) {
+	if ((live || gpu->unknowns.torn) && host_can_latch(gpu, reg->bank->block)) {
 		rates_settle(gpu);
 		counter->shown = counter->live;
 	}

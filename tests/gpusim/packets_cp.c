@@ -145,7 +145,7 @@ static void dma_data(struct processor *proc, const uint32_t *p, uint32_t length)
 		proc_copy(proc, pair(p[4], p[5]), pair(p[2], p[3]), size);
 }
 
-/* The kernel waits only for what is done already, and so does a client on a register. */
+/* Only a client's wait on memory can block. What the others wait for is done already. */
 static void wait_reg_mem(struct processor *proc, const uint32_t *p, uint32_t length)
 {
 	if (proc_vm(proc).vmid && (p[1] & WAIT_ON_MEMORY)) {

@@ -5,7 +5,6 @@
  */
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "command.h"
 
@@ -20,33 +19,6 @@
 #define SAFE_MODE_CMD		BIT(0)
 #define SAFE_MODE_ENTER		BIT(1)
 #define SAFE_MODE_POLLS		3
-
-bool power_option(struct gpu *gpu, const char *name, const char *text)
-{
-	enum generation generation = gpu->chip->generation;
-	struct power *power = &gpu->power;
-	const struct {
-		const char *name;
-		bool *flag;
-		bool applies;
-	} options[] = {
-		{ "clock_on", &power->clock_on, true },
-		{ "clock_inverted", &power->clock_inverted,
-		  generation == GFX10_1 || generation == GFX10_3 },
-		{ "clock_needs_profile", &power->clock_needs_profile, generation >= GFX10_1 },
-		{ "clock_stuck", &power->clock_stuck, generation >= GFX11 },
-		{ "no_gfxoff", &power->no_gfxoff, true },
-		{ "repartition_clears", &power->repartition_clears, generation == GFX942 },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		if (options[i].applies && !strcasecmp(name, options[i].name)) {
-			*options[i].flag = option_value(name, text, 1);
-			return true;
-		}
-	}
-	return false;
-}
 
 static bool clock_bit(const struct gpu *gpu, int xcc)
 {
@@ -119,7 +91,6 @@ void power_set_gfxoff(struct gpu *gpu, bool down)
 			counters_reset(gpu);
 		gpu->xccs[0].clock = clock;
 		window_close(gpu, 0);
-		gpu->power.gfxoff_entries++;
 	}
 	gpu->power.gfxoff = down;
 }
@@ -235,15 +206,13 @@ int power_command(struct gpu *gpu, char **words, FILE *out)
 	if (!words[0]) {
 		fprintf(out, "clock_bit %d\nclock_runs %d\nungated %d\n", clock_bit(gpu, xcc),
 			power_clock_runs(gpu, xcc), power->ungated);
-		fprintf(out, "safe_mode %d\nsafe_mode_entries %" PRIu64 "\n", power->safe_mode,
-			power->safe_mode_entries);
-		fprintf(out, "gfxoff %d\ngfxoff_entries %" PRIu64 "\n", power->gfxoff,
-			power->gfxoff_entries);
+		fprintf(out, "safe_mode %d\nsafe_mode_entries %" PRIu64 "\ngfxoff %d\n",
+			power->safe_mode, power->safe_mode_entries, power->gfxoff);
 		return 0;
 	}
 	if (!words[1] || words[2] || !parse_number(words[1], 1, &on) ||
 	    (strcmp(words[0], "gfxoff") != 0 && strcmp(words[0], "ungated") != 0))
-		return bad_usage(out, "usage: gpusim [-g GPU] power [gfxoff|ungated 0|1]");
+		return SHOW_USAGE;
 	if (!strcmp(words[0], "ungated"))
 		power_set_ungated(gpu, on);
 	else if (power_has_gfxoff(gpu))

@@ -22,11 +22,10 @@ struct power {
 	uint32_t override;		/* RLC_CGTT_MGCG_OVERRIDE, from gfx10 */
 
 	bool safe_mode_lost;		/* in a reset that the host was not told of */
-	uint64_t gfxoff_entries, safe_mode_entries;
+	uint64_t safe_mode_entries;
 };
 
-/* These return false if the option or register is not theirs. */
-bool power_option(struct gpu *gpu, const char *name, const char *text);
+/* False if the register is not one of these. */
 bool power_access(struct gpu *gpu, bool write, uint32_t address, uint32_t *value);
 
 void power_reset(struct gpu *gpu);

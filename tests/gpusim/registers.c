@@ -25,17 +25,17 @@ static void add(struct gpu *gpu, uint32_t address, struct reg reg)
 
 static void add_set(struct gpu *gpu, struct bank *bank, int instance)
 {
-	const struct block *block = bank->block;
-	uint32_t lo_to_hi = block->hi ? block->hi - block->lo[0] : 4;
+	const struct block *block = bank->block, *row = bank->addresses;
+	uint32_t lo_to_hi = row->hi ? row->hi - row->lo[0] : 4;
 	bool has_hi = block->width != 32 || block->reach == BY_TILE;
 
 	for (unsigned int n = 0; n < MAX_COUNTERS; n++) {
 		const uint32_t addresses[] = {
-			[SELECT]	= block->select[n],
-			[SELECT1]	= block->select1[n],
-			[LO]		= block->lo[n],
-			[HI]		= block->lo[n] && has_hi ? block->lo[n] + lo_to_hi : 0,
-			[CONTROL]	= n < MAX_CONTROLS ? block->controls[n] : 0,
+			[SELECT]	= row->select[n],
+			[SELECT1]	= row->select1[n],
+			[LO]		= row->lo[n],
+			[HI]		= row->lo[n] && has_hi ? row->lo[n] + lo_to_hi : 0,
+			[CONTROL]	= n < MAX_CONTROLS ? row->controls[n] : 0,
 		};
 
 		for (unsigned int kind = SELECT; kind <= CONTROL; kind++)

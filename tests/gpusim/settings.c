@@ -5,7 +5,6 @@
  */
 #include <err.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "command.h"
 #include "scheme.h"
@@ -62,7 +61,7 @@ void settings_reset(struct gpu *gpu)
 	fill(gpu, false);
 }
 
-/* If so, the host is putting it back, and is not to blame for its fields. */
+/* Whether a reset or a scramble left @value. The host may put that back, whatever its fields. */
 bool setting_was_found(const struct gpu *gpu, const struct reg *reg, int xcc, uint32_t value)
 {
 	return value == register_default(gpu, reg) ||
@@ -127,11 +126,14 @@ static void save_or_compare(struct gpu *gpu, FILE *out)
 
 int settings_command(struct gpu *gpu, char **words, FILE *out)
 {
-	if (!words[0] || words[1] || !lists("save compare scramble", words[0]))
-		return bad_usage(out, "usage: gpusim [-g GPU] settings save|compare|scramble");
-	if (!strcmp(words[0], "scramble"))
+	enum { SCRAMBLE, SAVE };
+	int action = word_position("scramble save compare", words[0]);
+
+	if (action < 0 || words[1])
+		return SHOW_USAGE;
+	if (action == SCRAMBLE)
 		scramble(gpu);
-	else if (!strcmp(words[0], "save"))
+	else if (action == SAVE)
 		save_or_compare(gpu, NULL);
 	else if (gpu->saved_settings)
 		save_or_compare(gpu, out);

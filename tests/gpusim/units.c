@@ -2,7 +2,6 @@
 /* Which blocks a GPU has, which of their units exist, and which the index reaches. */
 #include <err.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "gpu.h"
@@ -11,33 +10,15 @@
 #define BELOW_SPI	BIT(5)
 #define WGPS_ABOVE_SPI	3
 
-/* What AMD's tables call some blocks. */
-static const char *const synonyms[][2] = {
-	{ "ATC_L2", "ATCL2" }, { "GCEA", "EA" }, { "GCEA_SE", "EA_SE" }, { "GC_UTCL2", "UTCL2" },
-	{ "GE1", "GE" }, { "GE2_DIST", "GEDIST" }, { "GE2_SE", "GESE" }, { "GRBM_SE", "GRBMSE" },
-	{ "MC_VM_L2", "MCVML2" }, { "SDMA", "DMA" }, { "SQ_WGP", "SQ" }, { "TCC", "GL2C" },
-};
-
+/* On RDNA, TCC means GL2C. */
 struct bank *bank_find(struct gpu *gpu, const char *name)
 {
-	const char *other = name;
-
-	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
-		if (!strcasecmp(name, synonyms[i][0]))
-			other = synonyms[i][1];
+	if (chip_has_wgps(gpu->chip) && !strcasecmp(name, "TCC"))
+		name = "GL2C";
 	for_each_bank(bank, gpu)
-		if (!strcasecmp(name, bank->block->name) || !strcmp(other, bank->block->name))
+		if (!strcasecmp(name, bank->block->name))
 			return bank;
 	return NULL;
-}
-
-/* Whether @word is among those of @list, which spaces separate. */
-bool lists(const char *list, const char *word)
-{
-	for (const char *at = list; *word && (at = strstr(at, word)); at++)
-		if ((at == list || at[-1] == ' ') && strchr(" ", at[strlen(word)]))
-			return true;
-	return false;
 }
 
 static bool row_fits(const struct chip *chip, const struct block *block)
@@ -45,11 +26,6 @@ static bool row_fits(const struct chip *chip, const struct block *block)
 	return (block->generations & BIT(chip->generation)) &&
 	       (!block->only || lists(block->only, chip->name) ||
 		lists(block->only, chip->apu ? "apus" : "cards"));
-}
-
-static uint64_t first(unsigned int count)
-{
-	return (1ULL << count) - 1;
 }
 
 static uint64_t pairs_of(uint32_t mask)
@@ -65,18 +41,18 @@ static uint64_t live_instances(const struct gpu *gpu, const struct block *block,
 {
 	const struct chip *chip = gpu->chip;
 	const uint64_t masks[] = {
-		[SINGLE]	= first(1),
-		[TWO]		= first(2),
-		[FOUR]		= first(4),
+		[SINGLE]	= LOW_BITS(1),
+		[TWO]		= LOW_BITS(2),
+		[FOUR]		= LOW_BITS(4),
 		[CUS]		= live_cus(gpu, at.xcc, at.se, at.sh),
 		[WGPS]		= live_wgps(gpu, at.xcc, at.se, at.sh),
 		[RBS]		= live_rbs(gpu, at.xcc, at.se, at.sh),
 		[RB_PAIRS]	= pairs_of(live_rbs(gpu, at.xcc, at.se, at.sh)),
-		[SE_PAIRS]	= pairs_of(first(chip->ses)),
+		[SE_PAIRS]	= pairs_of(LOW_BITS(chip->ses)),
 		[TCCS]		= live_tccs(gpu, at.xcc),
-		[GL2AS]		= first(chip->gl2as),
-		[PORTS]		= first(chip->ports),
-		[DMAS]		= first(chip->dmas),
+		[GL2AS]		= LOW_BITS(chip->gl2as),
+		[PORTS]		= LOW_BITS(chip->ports),
+		[DMAS]		= LOW_BITS(chip->dmas),
 	};
 
 	return masks[block->instances];
@@ -94,10 +70,7 @@ static bool scope_lives(const struct gpu *gpu, const struct block *block, struct
 
 static void add_unit(struct bank *bank, struct place at, int rank)
 {
-	/* Double the room whenever it is full. */
-	if (!(bank->nr_units & (bank->nr_units - 1)))
-		bank->units = reallocarray(bank->units, 2 * bank->nr_units + 1,
-					   sizeof(*bank->units));
+	bank->units = reallocarray(bank->units, bank->nr_units + 1, sizeof(*bank->units));
 	if (!bank->units)
 		err(1, "units");
 	bank->units[bank->nr_units++] = (struct unit){ at, rank };
@@ -106,12 +79,16 @@ static void add_unit(struct bank *bank, struct place at, int rank)
 static void add_bank(struct gpu *gpu, const struct block *block)
 {
 	struct bank *bank = &gpu->banks[gpu->nr_banks++];
+	const struct block *addresses = block;
 	unsigned int n = 0;
 
-	while (n < MAX_COUNTERS && (block->select[n] || block->lo[n]))
+	while (addresses->as_above)
+		addresses--;
+	while (n < MAX_COUNTERS && (addresses->select[n] || addresses->lo[n]))
 		n++;
 	bank->nr_counters = block->reach == BY_ENGINE ? 1 : n;
 	bank->block = block;
+	bank->addresses = addresses;
 	bank->unknowns.factor = 1;
 	bank->levels = levels_find(gpu->chip, block->name);
 	events_mark_unwindowed(gpu->chip, block->name, bank->unwindowed);
@@ -120,7 +97,7 @@ static void add_bank(struct gpu *gpu, const struct block *block)
 		struct place at = array_place(i);
 		uint64_t live = scope_lives(gpu, block, at) ? live_instances(gpu, block, at) : 0;
 
-		if (block->reach == BY_ENGINE && !block->lo[at.se])
+		if (block->reach == BY_ENGINE && !addresses->lo[at.se])
 			continue;
 		for (int rank = 0; live; live >>= 1, at.instance++)
 			if (live & 1)
@@ -253,7 +230,7 @@ enum aim index_aim(const struct gpu *gpu, int xcc, const struct bank *bank, bool
 	return unit_addressed(gpu, bank, *where, NULL) ? ON_TARGET : AT_ABSENT_UNIT;
 }
 
-/* The unit whose value a read gets, or NULL. By default a wrong one looks right. */
+/* The unit whose value a read gets, or NULL. By default a stray read gets a plausible one. */
 struct unit *unit_answering(const struct gpu *gpu, const struct bank *bank, int xcc,
 			    struct place where, enum aim aim)
 {

@@ -6,10 +6,6 @@
 #ifndef GPUSIM_UNKNOWNS_H
 #define GPUSIM_UNKNOWNS_H
 
-#include <stdbool.h>
-
-struct gpu;
-
 enum { FREE_CPC, FREE_GRBM, FREE_NONE };
 enum { CONTROL_ACTS, CONTROL_IGNORED, CONTROL_INERT };
 enum { WINDOW_OPEN, WINDOW_FORCED, WINDOW_CLOSED, WINDOW_NEVER };
@@ -34,8 +30,5 @@ struct block_unknowns {
 	unsigned int latch_delay;	/* in register reads */
 	unsigned int factor;		/* what it counts for each event */
 };
-
-/* For a GPU that has its blocks. False if the option is not one of these. */
-bool unknowns_option(struct gpu *gpu, const char *name, const char *text);
 
 #endif

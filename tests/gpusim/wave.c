@@ -304,7 +304,7 @@ int wave_run(struct program *program, struct wave *wave, int budget)
 			check_waits(program, wave, in);
 		if (!wave->running)
 			break;
-		program->tally.instructions[in->unit]++;
+		program->counts.instructions[in->unit]++;
 		budget -= in->unit == VMEM ? ACCESS_COST : 1;
 
 		if (in->unit == SALU)

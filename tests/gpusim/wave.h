@@ -11,7 +11,7 @@
 #define NR_DECODED	1024
 
 /* What waves have done. The pairs are of loads and of stores. */
-struct tally {
+struct wave_counts {
 	uint64_t waves, instructions[NR_UNIT_KINDS];
 	uint64_t accesses[2], lanes[2], requests[2];
 	struct l2_traffic l2;
@@ -24,7 +24,7 @@ struct program {
 	unsigned int lanes;
 	unsigned int nr_sgprs, nr_vgprs;	/* by COMPUTE_PGM_RSRC1 */
 	bool uses_vcc, uses_last_sgprs;		/* which are the same before gfx10 */
-	struct tally tally;
+	struct wave_counts counts;
 
 	/* Instructions that have passed their checks, by their address. */
 	struct decoded {

@@ -90,7 +90,7 @@ static void request(struct path *path, uint64_t address)
 		if (path->requests[i] == address)
 			return;
 	path->requests[path->nr_requests++] = address;
-	l2_request(&program->vm, program->proc->xcc, address, path->write, &program->tally.l2);
+	l2_request(&program->vm, program->proc->xcc, address, path->write, &program->counts.l2);
 }
 
 /* Returns NULL, or why the address cannot be reached. */
@@ -170,7 +170,7 @@ void wave_access(struct program *program, struct wave *wave, const struct instru
 		access_lane(&path, wave, in, &buffer, __builtin_ctzll(left));
 	note_issue(chip->generation, wave, in);
 
-	program->tally.accesses[write]++;
-	program->tally.lanes[write] += __builtin_popcountll(exec);
-	program->tally.requests[write] += path.nr_requests;
+	program->counts.accesses[write]++;
+	program->counts.lanes[write] += __builtin_popcountll(exec);
+	program->counts.requests[write] += path.nr_requests;
 }

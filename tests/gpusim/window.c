@@ -5,14 +5,8 @@
  */
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "command.h"
-
-static const char usage[] =
-	"usage: gpusim [-g GPU] window [start|stop|enable|disable [--queue gfx|compute|kfd]]";
-
-static const char *const queue_names[NR_QUEUE_KINDS] = { "gfx", "compute", "kfd" };
 
 /* The fixed pipeline, which only draws use. */
 bool block_is_graphics(const struct block *block)
@@ -94,10 +88,12 @@ struct queue queue_default(const struct chip *chip)
 
 int queue_parse(const struct chip *chip, const char *text, struct queue *queue, FILE *out)
 {
-	for (queue->kind = queue_default(chip).kind; queue->kind < NR_QUEUE_KINDS; queue->kind++)
-		if (text && !strcasecmp(text, queue_names[queue->kind]))
-			return 0;
-	return bad_usage(out, "%s has no queue '%s'", chip->name, text ?: "");
+	int kind = word_position("gfx compute kfd", text);
+
+	if (kind < (int)queue_default(chip).kind)
+		return bad_usage(out, "%s has no queue '%s'", chip->name, text ?: "");
+	queue->kind = kind;
+	return 0;
 }
 
 /* Each state is the number of rings that have it, over all dies. */
@@ -118,27 +114,28 @@ static void print_windows(const struct gpu *gpu, FILE *out)
 
 int window_command(struct gpu *gpu, char **words, FILE *out)
 {
+	enum { START, STOP, ENABLE };
+	int action = word_position("start stop enable disable", words[0]);
 	struct queue queue = queue_default(gpu->chip);
 
 	if (!words[0]) {
 		print_windows(gpu, out);
 		return 0;
 	}
-	if (!lists("start stop enable disable", words[0]) ||
-	    (words[1] && (strcmp(words[1], "--queue") != 0 || !words[2] || words[3])))
-		return bad_usage(out, "%s", usage);
+	if (action < 0 || (words[1] && (strcmp(words[1], "--queue") != 0 || !words[2] || words[3])))
+		return SHOW_USAGE;
 	if (words[1] && queue_parse(gpu->chip, words[2], &queue, out))
 		return 2;
 
 	for (int xcc = 0; xcc < MAX_XCCS; xcc++) {
 		if (!(live_xccs(gpu) & BIT(xcc)))
 			continue;
-		if (!strcmp(words[0], "start"))
+		if (action == START)
 			window_start(gpu, xcc, queue);
-		else if (!strcmp(words[0], "stop"))
+		else if (action == STOP)
 			window_stop(gpu, xcc, queue);
 		else
-			window_enable(gpu, xcc, queue, !strcmp(words[0], "enable"));
+			window_enable(gpu, xcc, queue, action == ENABLE);
 	}
 	return 0;
 }

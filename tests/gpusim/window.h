@@ -10,7 +10,7 @@
 struct gpu;
 struct work;
 
-enum queue_kind { QUEUE_GFX, QUEUE_COMPUTE, QUEUE_KFD, NR_QUEUE_KINDS };
+enum queue_kind { QUEUE_GFX, QUEUE_COMPUTE, QUEUE_KFD };
 
 /* Where work comes from. KFD's queues are all alike. */
 struct queue {
