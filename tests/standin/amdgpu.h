@@ -180,7 +180,7 @@ struct amdgpu_device {
 #endif
 	struct amdgpu_reset_domain *reset_domain;
 
-	/* What amdgpu has not, or keeps elsewhere. */
+	/* What amdgpu lacks, or keeps elsewhere. */
 	struct {
 		u32 __iomem *board;
 		struct dentry *debugfs;

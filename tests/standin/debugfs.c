@@ -122,12 +122,12 @@ void standin_debugfs_add(struct amdgpu_device *adev, struct dentry *dri)
 	debugfs_create_file("amdgpu_regs2", 0400, root, adev, &regs2_fops);
 	debugfs_create_file_unsafe("amdgpu_gpu_recover", 0400, root, adev, &gpu_recover_fops);
 
-	/* amdgpu has not these. They show tests what it would keep to itself. */
+	/* amdgpu lacks the other files. These show tests its private state. */
 	debugfs_create_u32("gfx_off_req_count", 0400, root, &adev->gfx.gfx_off_req_count);
 	debugfs_create_bool("in_safe_mode", 0400, root, &PER_XCC(adev->gfx.rlc.in_safe_mode, 0));
 	debugfs_create_file("topology", 0400, root, adev, &topology_fops);
 
-	/* Nor these, which make things happen on cue. */
+	/* These make things happen on cue. */
 	debugfs_create_file("sequence", 0200, root, adev, &sequence_fops);
 	debugfs_create_x32("index_seen", 0400, root, &adev->standin.sequence.index_seen);
 	debugfs_create_bool("gfx_off_stuck", 0600, root, &adev->standin.gfx_off_stuck);

@@ -12,7 +12,7 @@
 #define CC_GC_SHADER_ARRAY_CONFIG	0x089bc
 #define CC_RB_BACKEND_DISABLE		0x098f4
 
-/* Other versions' mistakes with gfx11's backends. It counts from the next bind. */
+/* Other versions' mistakes with gfx11's backends. A change takes effect at the next bind. */
 static enum { RBS_RIGHT, RBS_OF_FIRST_ARRAY, RBS_ORED } rb_mistake;
 module_param_cb(rb_mistake, &param_ops_uint, &rb_mistake, 0644);
 MODULE_PARM_DESC(rb_mistake, "1: as in Linux 6.2; 2: as in 6.3 to 6.8");

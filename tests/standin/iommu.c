@@ -6,20 +6,13 @@
  */
 #include <linux/bitfield.h>
 #include <linux/module.h>
-#include <linux/perf_event.h>
+
+#include "pmu.h"
 
 #define CSOURCE		GENMASK_ULL(7, 0)
 #define DEVID		GENMASK_ULL(23, 8)
 #define DEVID_MASK	GENMASK_ULL(15, 0)
 #define NR_COUNTERS	8
-
-#define TEXT(_name, _text) (&(&(struct perf_pmu_events_attr){				\
-	.attr = __ATTR(_name, 0444, perf_event_sysfs_show, NULL), .event_str = _text	\
-})->attr.attr)
-
-#define GROUP(_name, ...) (&(const struct attribute_group){				\
-	.name = _name, .attrs = (struct attribute *[]){ __VA_ARGS__, NULL }		\
-})
 
 #define EVENT(name, csource)	TEXT(name, "csource=" #csource)
 
@@ -104,14 +97,6 @@ static void event_del(struct perf_event *event, int flags)
 	replace(event, NULL);
 }
 
-static void event_change(struct perf_event *event, int flags)
-{
-}
-
-static void event_read(struct perf_event *event)
-{
-}
-
 static struct pmu pmu = {
 	.module		= THIS_MODULE,
 	.attr_groups	= groups,
@@ -125,7 +110,7 @@ static struct pmu pmu = {
 	.read		= event_read,
 };
 
-/* Like the real one, it stays. */
+/* Like the real PMU, this one is never unregistered. */
 static int __init iommu_init(void)
 {
 	return perf_pmu_register(&pmu, "amd_iommu_0", -1);

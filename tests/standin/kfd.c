@@ -35,7 +35,7 @@ struct profiler_args {
 	};
 };
 
-/* One for each partition that a GPU may have. Those that it has not look like CPUs. */
+/* One for each partition that a GPU may have. An unused one looks like a CPU's node. */
 struct kfd_node {
 	struct kobject kobj;
 	struct amdgpu_device *adev;
@@ -150,7 +150,7 @@ static int profiler_pmc(const struct profiler_args *args)
 	return 0;
 }
 
-/* Linux 7.3's does, and so did ROCm's until the release that has amdgpu 6.12. */
+/* The profiler ioctl deadlocks in Linux 7.3, and in ROCm's amdgpu before version 6.12. */
 static bool deadlocks(void)
 {
 	unsigned int first, second;
@@ -180,7 +180,7 @@ static long kfd_ioctl(struct file *file, unsigned int command, unsigned long add
 	return err;
 }
 
-/* KFD does this when the process ends, against its order of locks. A kill is no fault. */
+/* KFD unlocks as the owner exits, against its lock order. Only a killed owner is excused. */
 static int kfd_flush(struct file *file, fl_owner_t id)
 {
 	const struct kfd_node *node;

@@ -108,7 +108,7 @@ static int amdgpu_runtime_resume(struct device *dev)
 	return -(int)to_adev(dev)->standin.resume_errno ?: amdgpu_resume(dev);
 }
 
-/* Only its address is of use. */
+/* Never called: it only gives pcie_rreg a value, as in amdgpu. */
 static u32 amdgpu_invalid_rreg(struct amdgpu_device *adev, u32 reg)
 {
 	WARN_ON(1);

@@ -4,17 +4,9 @@
  * fabric, so their events open and count nothing.
  */
 #include <linux/module.h>
-#include <linux/perf_event.h>
 
 #include "amdgpu.h"
-
-#define TEXT(_name, _text) (&(&(struct perf_pmu_events_attr){				\
-	.attr = __ATTR(_name, 0444, perf_event_sysfs_show, NULL), .event_str = _text	\
-})->attr.attr)
-
-#define GROUP(_name, ...) (&(const struct attribute_group){				\
-	.name = _name, .attrs = (struct attribute *[]){ __VA_ARGS__, NULL }		\
-})
+#include "pmu.h"
 
 #define DF_FORMATS \
 	TEXT(event, "config:0-7"), TEXT(instance, "config:8-15"), TEXT(umask, "config:16-23")
@@ -55,14 +47,6 @@ static int event_init(struct perf_event *event)
 static int event_add(struct perf_event *event, int flags)
 {
 	return 0;
-}
-
-static void event_change(struct perf_event *event, int flags)
-{
-}
-
-static void event_read(struct perf_event *event)
-{
 }
 
 static void remove_pmu(void *pmu)

@@ -145,7 +145,7 @@ static const struct standin_steps {
 	{ "kthreadd",		kthreadd_begin,		kthreadd_end },
 };
 
-/* Where an access would go now. The first that goes astray is the one to remember. */
+/* Records the index that an access would use now. The first wrong one is kept. */
 static void access_unit(struct standin_sequence *sequence)
 {
 	if (sequence->index_seen == sequence->index_left)
