@@ -35,7 +35,7 @@ static void check_row(struct kunit *test, const struct gpmu_hw *hw, unsigned int
 			    "%s, block %#x", name, id);
 }
 
-/* What hw/fuses.c relies on, and the fence, which visits every engine that amdgpu lists. */
+/* hw/fuses.c relies on these, as does gfx12's fence, which visits all of amdgpu's engines. */
 static void check_fuses(struct kunit *test, const struct gpmu_hw *hw)
 {
 	const struct gpmu_controls *controls = hw->controls;
@@ -179,7 +179,7 @@ static void fuses_are_read_again_if_the_index_moved(struct kunit *test)
 {
 	struct gpmu_hw *hw = fuse_navi33(test, SA_DISABLE, 0x100, RB_DISABLE, 0x40);
 
-	device_of(test)->hijack_at = SA_DISABLE;
+	device_of(test)->move_index_at = SA_DISABLE;
 	KUNIT_EXPECT_EQ(test, gpmu_hw_read_fuses(hw, 0), GPMU_FAULT_INDEX_MOVED);
 	KUNIT_EXPECT_FALSE(test, gpmu_hw_knows_fuses(hw));
 
@@ -212,11 +212,4 @@ static struct kunit_case chips_cases[] = {
 	{}
 };
 
-static struct kunit_suite chips_suite = {
-	.name		= "amdgpu_perf_chips",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= chips_cases,
-};
-
-kunit_test_suite(chips_suite);
+FAKE_GPU_SUITE(chips);

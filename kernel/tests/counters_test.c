@@ -6,7 +6,7 @@
 
 #define HEALTH(f, name)	atomic64_read(&(f)->c->health.name)
 
-/* With all that it has gained. */
+/* A vcounter, and the sum of its updates. */
 struct event {
 	struct gpmu_vcounter vc;
 	struct gpmu_delta sum;
@@ -55,7 +55,7 @@ static void open_event(struct kunit *test, struct fixture *f, struct event *even
 	read_both(f, event, NULL, GPMU_READ_FORCED);
 }
 
-static void claim(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
+static void open_l2_event(struct kunit *test, struct fixture *f, struct event *event, u16 selector)
 {
 	open_event(test, f, event, 0x0b0000 | selector);
 }
@@ -71,18 +71,23 @@ static void show(struct fixture *f, u64 value)
 	fake_show(f->gdev, AT_CHANNEL(0), TCC0_LO, value);
 }
 
+/* The total of hits, once the first channel's counter shows @value. */
+static u64 hits_after(struct fixture *f, u64 value)
+{
+	show(f, value);
+	return total(f, &f->hits);
+}
+
 static struct fixture *start(struct kunit *test)
 {
 	struct fixture *f = kunit_kzalloc(test, sizeof(*f), GFP_KERNEL);
-	struct fake_gpu *gpu = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, f);
-	f->gdev = &gpu->gdev;
-	f->c = gpu->counters;
+	f->gdev = &gpu_of(test)->gdev;
+	f->c = gpu_of(test)->counters;
 	lease->begin(f->c);
-	claim(test, f, &f->hits, 20);
-	show(f, 100);
-	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 100);
+	open_l2_event(test, f, &f->hits, 20);
+	KUNIT_ASSERT_EQ(test, hits_after(f, 100), 100);
 	f->gdev->nr_accesses = 0;
 	return f;
 }
@@ -101,10 +106,9 @@ static void vcounters_that_are_read_together_read_a_unit_once(struct kunit *test
 	struct fixture *f = start(test);
 	unsigned int alone;
 
-	show(f, 150);
-	KUNIT_ASSERT_EQ(test, total(f, &f->hits), 150);
+	KUNIT_ASSERT_EQ(test, hits_after(f, 150), 150);
 	alone = f->gdev->nr_accesses;
-	claim(test, f, &f->others[0], 20);
+	open_l2_event(test, f, &f->others[0], 20);
 	show(f, 200);
 	f->gdev->nr_accesses = 0;
 	read_both(f, &f->hits, &f->others[0], GPMU_READ_FORCED);
@@ -119,7 +123,7 @@ static void reprogramming_saves_what_was_counted(struct kunit *test)
 	struct event *misses = &f->others[0];
 
 	show(f, 150);
-	claim(test, f, misses, 22);
+	open_l2_event(test, f, misses, 22);
 	show(f, 1);
 	fake_show(f->gdev, AT_CHANNEL(0), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 151);
@@ -136,10 +140,10 @@ static void a_reassigned_counter_starts_afresh(struct kunit *test)
 	unsigned int i;
 
 	for (i = 0; i < 3; i++)
-		claim(test, f, &f->others[i], i);
+		open_l2_event(test, f, &f->others[i], i);
 	gpmu_vcounter_release(f->c, &f->hits.vc);
 	show(f, 5000);
-	claim(test, f, &f->others[3], 22);
+	open_l2_event(test, f, &f->others[3], 22);
 	show(f, 7);
 	fake_show(f->gdev, AT_CHANNEL(0), TCC0_LO + 3 * 8, 3);
 	KUNIT_EXPECT_EQ(test, total(f, &f->others[0]), 7);
@@ -155,14 +159,13 @@ static void without_the_lease_nothing_is_touched_and_it_shows(struct kunit *test
 	show(f, 120);
 	lease->end(f->c, false);
 	f->gdev->nr_accesses = 0;
-	show(f, 130);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 120);
-	claim(test, f, misses, 22);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 130), 120);
+	open_l2_event(test, f, misses, 22);
 	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, missed_callbacks), 2);
 	KUNIT_EXPECT_GT(test, f->hits.sum.pending_ns, 0);
 
-	/* The reading that was late has lost nothing, but the start that was has. */
+	/* A late reading loses nothing, but a late start does. */
 	lease->begin(f->c);
 	fake_show(f->gdev, AT_CHANNEL(1), TCC1_LO, 9);
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 130);
@@ -178,7 +181,7 @@ static void a_start_without_the_lease_takes_in_no_earlier_work(struct kunit *tes
 
 	lease->end(f->c, false);
 	show(f, 130);
-	claim(test, f, late, 20);
+	open_l2_event(test, f, late, 20);
 	lease->begin(f->c);
 	show(f, 137);
 	KUNIT_EXPECT_EQ(test, total(f, late), 7);
@@ -194,7 +197,7 @@ static void a_hung_job_keeps_every_sequence_off(struct kunit *test)
 	f->c->polled_ns -= 11 * NSEC_PER_SEC;
 	f->c->programmed_ns -= 11 * NSEC_PER_SEC;
 	total(f, &f->hits);
-	claim(test, f, &f->others[0], 22);
+	open_l2_event(test, f, &f->others[0], 22);
 	lease->tick(f->c);
 	lease->end(f->c, false);
 	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
@@ -225,10 +228,8 @@ static void a_counter_is_cleared_before_it_can_overflow(struct kunit *test)
 	struct fixture *f = start(test);
 	unsigned int i;
 
-	for (i = 1; i <= 5; i++) {
-		show(f, BIT_ULL(47) + 1);
-		KUNIT_EXPECT_EQ(test, total(f, &f->hits), i * (BIT_ULL(47) + 1));
-	}
+	for (i = 1; i <= 5; i++)
+		KUNIT_EXPECT_EQ(test, hits_after(f, BIT_ULL(47) + 1), i * (BIT_ULL(47) + 1));
 }
 
 static void the_poll_does_so_when_nobody_reads(struct kunit *test)
@@ -261,11 +262,9 @@ static void a_counter_that_fell_is_not_believed(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	show(f, 40);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 40), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
-	show(f, 7);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 107);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 7), 107);
 }
 
 static void another_profilers_events_are_not_ours(struct kunit *test)
@@ -273,8 +272,7 @@ static void another_profilers_events_are_not_ours(struct kunit *test)
 	struct fixture *f = start(test);
 
 	f->gdev->tcc_selects[0] = 41;
-	show(f, 5000);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 5000), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
 	KUNIT_EXPECT_EQ(test, f->gdev->tcc_selects[0], 20);
 }
@@ -284,7 +282,7 @@ static void a_moved_index_costs_one_sample(struct kunit *test)
 	struct fixture *f = start(test);
 
 	fake_show(f->gdev, AT_CHANNEL(1), TCC0_LO, 50);
-	f->gdev->hijack_at = TCC0_LO;
+	f->gdev->move_index_at = TCC0_LO;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
 	KUNIT_EXPECT_GT(test, f->hits.sum.pending_ns, 0);
@@ -293,14 +291,14 @@ static void a_moved_index_costs_one_sample(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->hits.sum.pending_ns + f->hits.sum.lost_ns, 0);
 }
 
-/* To clear the counters unread would lose what they have. */
+/* Reprogramming clears the counters, so it must wait until they can be read. */
 static void a_moved_index_puts_a_reprogramming_off(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
 	show(f, 150);
 	f->gdev->index = AT_CHANNEL(9);
-	claim(test, f, &f->others[0], 22);
+	open_l2_event(test, f, &f->others[0], 22);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 0);
 	f->gdev->index = BROADCAST;
 	lease->tick(f->c);
@@ -313,15 +311,14 @@ static void all_ones_are_never_counted(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	show(f, U64_MAX);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
+	KUNIT_EXPECT_EQ(test, hits_after(f, U64_MAX), 100);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, dead_reads), 1);
 	f->gdev->dead = true;
 	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 100);
 	KUNIT_EXPECT_GT(test, HEALTH(f, dead_reads), 1);
 }
 
-/* So that the interval in which counting resumes does not pass for exact. */
+/* It counts as a reprogramming, so that its interval does not pass for exact. */
 static void recovery_comes_by_itself_and_shows(struct kunit *test)
 {
 	struct fixture *f = start(test);
@@ -333,8 +330,7 @@ static void recovery_comes_by_itself_and_shows(struct kunit *test)
 	f->c->faults.retry_ns -= NSEC_PER_SEC;
 	lease->tick(f->c);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, reprograms), 1);
-	show(f, 5);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 5), 105);
 }
 
 static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
@@ -361,8 +357,7 @@ static void a_lasting_fault_is_retried_ever_more_rarely(struct kunit *test)
 
 	/* A reset has ended whatever was in the way. */
 	lease->reset(f->c);
-	show(f, 5);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 5), 105);
 }
 
 /* The fake's cycle counters never move. */
@@ -370,7 +365,7 @@ static void a_gpu_that_fails_the_self_test_takes_no_event(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	((struct fake_gpu *)test->priv)->tuning.self_test = true;
+	gpu_of(test)->tuning.self_test = true;
 	lease->reset(f->c);
 	KUNIT_EXPECT_GE(test, HEALTH(f, failed_self_tests), 1);
 	KUNIT_EXPECT_EQ(test, gpmu_vcounter_open(f->c, &f->others[0].vc, &f->hits.vc.spec), -ENXIO);
@@ -383,7 +378,7 @@ static void a_loss_is_as_long_as_the_oldest_reading(struct kunit *test)
 	struct fixture *f = start(test);
 	s64 before;
 
-	claim(test, f, &f->others[0], 22);
+	open_l2_event(test, f, &f->others[0], 22);
 	before = HEALTH(f, blind_ns);
 	usleep_range(100000, 200000);
 	total(f, &f->hits);
@@ -402,8 +397,7 @@ static void a_reset_loses_only_what_was_not_read(struct kunit *test)
 
 	show(f, 999);
 	lease->reset(f->c);
-	show(f, 5);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), 105);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 5), 105);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, resets), 1);
 }
 
@@ -509,33 +503,22 @@ static void an_unwanted_narrow_block_is_cleared_only_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 0);
 }
 
-static void tune(struct kunit *test, unsigned int wrap_us)
-{
-	struct fake_gpu *gpu = test->priv;
-
-	gpu->tuning.wrap_us = wrap_us;
-}
-
 /*
- * Two LOs and the busy witness's; the index, the state, the latch's two writes, a select;
- * two moves and one back, each after a check. The event has moved, so a check, a move and
- * a LO of each channel's witness too.
+ * The accesses are three LOs, one of them the busy witness's; five for the index, the state,
+ * the latch and a select; and three moves of the index, each after a check. As the event has
+ * counted, each of the 16 channels also costs a check, a move and its witness's LO.
  */
 static void a_recent_reading_spares_hi_until_lo_falls(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	tune(test, UINT_MAX);
-	show(f, U32_MAX - 1);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), U32_MAX - 1);
+	gpu_of(test)->tuning.wrap_us = UINT_MAX;
+	KUNIT_EXPECT_EQ(test, hits_after(f, U32_MAX - 1), U32_MAX - 1);
 	KUNIT_EXPECT_EQ(test, f->gdev->nr_accesses, 3 + 5 + 2 * 3 + 3 * 16);
-	show(f, BIT_ULL(32) + 5);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 5);
-	show(f, BIT_ULL(32) + 6);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 6);
+	KUNIT_EXPECT_EQ(test, hits_after(f, BIT_ULL(32) + 5), BIT_ULL(32) + 5);
+	KUNIT_EXPECT_EQ(test, hits_after(f, BIT_ULL(32) + 6), BIT_ULL(32) + 6);
 
-	show(f, 1);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 6);
+	KUNIT_EXPECT_EQ(test, hits_after(f, 1), BIT_ULL(32) + 6);
 	KUNIT_EXPECT_EQ(test, HEALTH(f, foreign_writes), 1);
 }
 
@@ -543,10 +526,9 @@ static void an_older_reading_does_not(struct kunit *test)
 {
 	struct fixture *f = start(test);
 
-	tune(test, 1000);
+	gpu_of(test)->tuning.wrap_us = 1000;
 	fsleep(1000);
-	show(f, BIT_ULL(32) + 200);
-	KUNIT_EXPECT_EQ(test, total(f, &f->hits), BIT_ULL(32) + 200);
+	KUNIT_EXPECT_EQ(test, hits_after(f, BIT_ULL(32) + 200), BIT_ULL(32) + 200);
 }
 
 static struct kunit_case counters_cases[] = {
@@ -582,11 +564,4 @@ static struct kunit_case counters_cases[] = {
 	{}
 };
 
-static struct kunit_suite counters_suite = {
-	.name		= "amdgpu_perf_counters",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= counters_cases,
-};
-
-kunit_test_suite(counters_suite);
+FAKE_GPU_SUITE(counters);

@@ -51,15 +51,12 @@ KUNIT_ARRAY_PARAM_DESC(decode, cases, name);
 
 static int decode(struct kunit *test, u64 config, u64 config1, struct gpmu_spec *spec)
 {
-	struct fake_gpu *gpu = test->priv;
-
-	return gpmu_decode(gpu->counters, config, config1, 0, spec);
+	return gpmu_decode(gpu_of(test)->counters, config, config1, 0, spec);
 }
 
 static void config_chooses_live_units(struct kunit *test)
 {
 	const struct decode_case *c = test->param_value;
-	struct fake_gpu *gpu = test->priv;
 	const struct gpmu_units *units;
 	unsigned int i, covered = 0;
 	struct gpmu_spec spec;
@@ -67,7 +64,7 @@ static void config_chooses_live_units(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, decode(test, c->config, c->config1, &spec), c->units ? 0 : -EINVAL);
 	if (!c->units)
 		return;
-	units = &gpu->counters->units[spec.claim.block];
+	units = &gpu_of(test)->counters->units[spec.claim.block];
 	for (i = 0; i < units->count; i++)
 		covered += gpmu_unit_set_has(&spec.units, units->unit[i].numbers);
 	KUNIT_EXPECT_EQ(test, covered, c->units);
@@ -123,11 +120,4 @@ static struct kunit_case decode_cases[] = {
 	{}
 };
 
-static struct kunit_suite decode_suite = {
-	.name		= "amdgpu_perf_decode",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= decode_cases,
-};
-
-kunit_test_suite(decode_suite);
+FAKE_GPU_SUITE(decode);

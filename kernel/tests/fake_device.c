@@ -37,9 +37,9 @@ bool gpmu_device_read(struct gpmu_device *gdev, u32 reg, u32 *value)
 
 	*value = gdev->dead ? U32_MAX : at ? *at : 0;
 	record(gdev, 'R', reg, 0);
-	if (reg == gdev->hijack_at) {
+	if (reg == gdev->move_index_at) {
 		gdev->index = 0x40030000;
-		gdev->hijack_at = 0;
+		gdev->move_index_at = 0;
 	}
 	return true;
 }
@@ -167,7 +167,7 @@ static unsigned int seed = 1;
 module_param(seed, uint, 0400);
 MODULE_PARM_DESC(seed, "for the random tests");
 
-void seed_dice(struct kunit *test, struct rnd_state *state)
+void seed_random(struct kunit *test, struct rnd_state *state)
 {
 	kunit_info(test, "seed=%u\n", seed);
 	prandom_seed_state(state, seed);

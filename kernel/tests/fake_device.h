@@ -42,7 +42,7 @@ struct gpmu_device {
 
 	bool dead;		/* reads give all ones */
 	bool recovering;
-	u32 hijack_at;		/* the next read of this register moves the index */
+	u32 move_index_at;	/* the next read of this register moves the index */
 	u32 drop_at;		/* writes to this register cannot be sent */
 
 	struct fake_access log[128];
@@ -59,9 +59,23 @@ struct fake_gpu {
 	struct gpmu_tuning tuning;	/* at first: no limit, no short cut */
 };
 
-/* A suite's init and exit: test->priv is a struct fake_gpu. */
 int fake_gpu_init(struct kunit *test);
 void fake_gpu_exit(struct kunit *test);
+
+/* The suite amdgpu_perf_@id, of the array @id_cases. Each case gets a fake GPU of its own. */
+#define FAKE_GPU_SUITE(id)				\
+	static struct kunit_suite id##_suite = {	\
+		.name		= "amdgpu_perf_" #id,	\
+		.init		= fake_gpu_init,	\
+		.exit		= fake_gpu_exit,	\
+		.test_cases	= id##_cases,		\
+	};						\
+	kunit_test_suite(id##_suite)
+
+static inline struct fake_gpu *gpu_of(struct kunit *test)
+{
+	return test->priv;
+}
 
 /* Swap the Vega10 for another GPU. */
 struct gpmu_hw *fake_gpu_become(struct kunit *test, const char *name,
@@ -79,6 +93,11 @@ u64 fake_shown(struct gpmu_device *gdev, u32 index, u32 lo_reg);
 void fake_tcc_work(struct gpmu_device *gdev, u32 selector, u32 channel, u64 amount);
 
 /* From the module's parameter, so that a failure can be replayed. */
-void seed_dice(struct kunit *test, struct rnd_state *state);
+void seed_random(struct kunit *test, struct rnd_state *state);
+
+static inline u32 random_below(struct rnd_state *state, u32 limit)
+{
+	return prandom_u32_state(state) % limit;
+}
 
 #endif

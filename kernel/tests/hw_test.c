@@ -106,11 +106,6 @@ static void lo_and_hi_make_the_width_of_the_block(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, read_unit(test, hw, AMDGPU_PERF_BLOCK_PA_SU, 0, 0), 0x56789abcdef0);
 }
 
-static struct gpmu_hw *hw_of(struct kunit *test)
-{
-	return ((struct fake_gpu *)test->priv)->counters->hw;
-}
-
 static void somebody_elses_index_is_left_alone(struct kunit *test)
 {
 	device_of(test)->index = 0x40010000;
@@ -143,7 +138,7 @@ static void a_moved_index_ends_the_sequence(struct kunit *test)
 	struct gpmu_hw *hw = begin(test);
 	u64 value = 0;
 
-	device_of(test)->hijack_at = TCC0_LO;
+	device_of(test)->move_index_at = TCC0_LO;
 	read_unit(test, hw, AMDGPU_PERF_BLOCK_TCC, 0, 3);
 	device_of(test)->nr_accesses = 0;
 	KUNIT_EXPECT_NE(test, gpmu_hw_read(hw, &hw->units[AMDGPU_PERF_BLOCK_TCC].unit[4], 0, false,
@@ -194,11 +189,4 @@ static struct kunit_case hw_cases[] = {
 	{}
 };
 
-static struct kunit_suite hw_suite = {
-	.name		= "amdgpu_perf_hw",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= hw_cases,
-};
-
-kunit_test_suite(hw_suite);
+FAKE_GPU_SUITE(hw);

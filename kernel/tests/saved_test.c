@@ -6,15 +6,9 @@
 #define USER_TCC_DISABLE	0x3c010
 #define FIRST_SQ		0x60000000
 
-static struct gpmu_program *l2_program(struct kunit *test, u16 used)
+static struct gpmu_program *l2_program(struct kunit *test, unsigned int count)
 {
-	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
-
-	KUNIT_ASSERT_NOT_NULL(test, p);
-	p->stages = 0x7f;
-	p->used[AMDGPU_PERF_BLOCK_TCC] = used;
-	p->selectors[AMDGPU_PERF_BLOCK_TCC][0] = 4;
-	return p;
+	return new_program(test, AMDGPU_PERF_BLOCK_TCC, count, 0x7f);
 }
 
 static unsigned int accesses_to(struct kunit *test, char kind, u32 reg)
@@ -28,7 +22,7 @@ static unsigned int accesses_to(struct kunit *test, char kind, u32 reg)
 	return count;
 }
 
-/* Channel 0 is absent, so channel 1 speaks for the L2. */
+/* Channel 0 is absent, so the L2's registers are read from channel 1. */
 static void each_register_is_read_from_a_live_unit_and_put_back(struct kunit *test)
 {
 	struct gpmu_device *gdev = device_of(test);
@@ -55,7 +49,7 @@ static void only_a_new_counter_is_read(struct kunit *test)
 {
 	struct gpmu_hw *hw = program(test, AMDGPU_PERF_BLOCK_TCC, 1, 0x7f);
 
-	gpmu_hw_program(hw, l2_program(test, 3));
+	gpmu_hw_program(hw, l2_program(test, 2));
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'R', 0x36e08), 1);
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'R', 0x36e00), 0);
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'R', PERFMON_CNTL), 0);
@@ -74,7 +68,7 @@ static void a_read_that_went_astray_is_made_again(struct kunit *test)
 	struct gpmu_hw *hw = begin(test);
 
 	gdev->tcc_selects[0] = 7;
-	gdev->hijack_at = TCC0_SELECT;
+	gdev->move_index_at = TCC0_SELECT;
 	gpmu_hw_program(hw, l2_program(test, 1));
 	KUNIT_EXPECT_EQ(test, gpmu_hw_end(hw), GPMU_FAULT_INDEX_MOVED);
 	KUNIT_EXPECT_EQ(test, accesses_to(test, 'W', TCC0_SELECT), 0);
@@ -137,11 +131,4 @@ static struct kunit_case saved_cases[] = {
 	{}
 };
 
-static struct kunit_suite saved_suite = {
-	.name		= "amdgpu_perf_saved",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= saved_cases,
-};
-
-kunit_test_suite(saved_suite);
+FAKE_GPU_SUITE(saved);

@@ -67,15 +67,10 @@ static void gfx12_waits_for_sq_to_take_the_latch(struct kunit *test)
 
 static void each_die_is_programmed_and_has_its_index_back(struct kunit *test)
 {
-	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
 	struct gpmu_hw *hw = fake_gpu_become(test, "mi300x", &fake_two_dies);
 
-	KUNIT_ASSERT_NOT_NULL(test, p);
-	p->stages = 0x7f;
-	p->used[AMDGPU_PERF_BLOCK_GRBM] = 1;
-	p->selectors[AMDGPU_PERF_BLOCK_GRBM][0] = 4;
 	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
-	reprogram(test, hw, p);
+	reprogram(test, hw, new_program(test, AMDGPU_PERF_BLOCK_GRBM, 1, 0x7f));
 	EXPECT_ACCESSES(test, R(DIE(3, GFX_INDEX)), R(DIE(1, GFX_INDEX)), MI300_PROGRAM(1),
 			R(DIE(1, GFX_INDEX)), R(DIE(3, GFX_INDEX)), MI300_PROGRAM(3));
 
@@ -162,11 +157,4 @@ static struct kunit_case schemes_cases[] = {
 	{}
 };
 
-static struct kunit_suite schemes_suite = {
-	.name		= "amdgpu_perf_schemes",
-	.init		= fake_gpu_init,
-	.exit		= fake_gpu_exit,
-	.test_cases	= schemes_cases,
-};
-
-kunit_test_suite(schemes_suite);
+FAKE_GPU_SUITE(schemes);

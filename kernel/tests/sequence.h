@@ -19,7 +19,12 @@
 
 static inline struct gpmu_device *device_of(struct kunit *test)
 {
-	return &((struct fake_gpu *)test->priv)->gdev;
+	return &gpu_of(test)->gdev;
+}
+
+static inline struct gpmu_hw *hw_of(struct kunit *test)
+{
+	return gpu_of(test)->counters->hw;
 }
 
 static inline void expect_accesses(struct kunit *test, const struct fake_access *list,
@@ -39,35 +44,39 @@ static inline void expect_accesses(struct kunit *test, const struct fake_access 
 
 static inline struct gpmu_hw *begin(struct kunit *test)
 {
-	struct gpmu_hw *hw = ((struct fake_gpu *)test->priv)->counters->hw;
-
-	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw), 0);
+	KUNIT_ASSERT_EQ(test, gpmu_hw_begin(hw_of(test)), 0);
 	EXPECT_ACCESSES(test, R(GFX_INDEX));
-	return hw;
+	return hw_of(test);
 }
 
-/* The first time saves the registers, which saved_test.c follows. The log has the second. */
-static inline void reprogram(struct kunit *test, struct gpmu_hw *hw, const struct gpmu_program *p)
-{
-	gpmu_hw_program(hw, p);
-	device_of(test)->nr_accesses = 0;
-	gpmu_hw_program(hw, p);
-}
-
-/* Program the first @count counters of a block with selectors 4, 5 and so on. */
-static inline struct gpmu_hw *program(struct kunit *test, unsigned int id, unsigned int count,
-				      u8 stages)
+/* Selectors 4, 5 and so on, in the first @count counters of a block. */
+static inline struct gpmu_program *new_program(struct kunit *test, unsigned int id,
+					       unsigned int count, u8 stages)
 {
 	struct gpmu_program *p = kunit_kzalloc(test, sizeof(*p), GFP_KERNEL);
-	struct gpmu_hw *hw = begin(test);
 
 	KUNIT_ASSERT_NOT_NULL(test, p);
 	p->stages = stages;
 	p->used[id] = BIT(count) - 1;
 	while (count--)
 		p->selectors[id][count] = 4 + count;
-	reprogram(test, hw, p);
+	return p;
+}
+
+/* The first time saves the registers, which saved_test.c follows. The log has the second. */
+static inline struct gpmu_hw *reprogram(struct kunit *test, struct gpmu_hw *hw,
+					const struct gpmu_program *p)
+{
+	gpmu_hw_program(hw, p);
+	device_of(test)->nr_accesses = 0;
+	gpmu_hw_program(hw, p);
 	return hw;
+}
+
+static inline struct gpmu_hw *program(struct kunit *test, unsigned int id, unsigned int count,
+				      u8 stages)
+{
+	return reprogram(test, begin(test), new_program(test, id, count, stages));
 }
 
 static inline u64 read_unit(struct kunit *test, struct gpmu_hw *hw, unsigned int id,

@@ -28,7 +28,7 @@ static enum gpmu_fit take(struct kunit *test, const struct gpmu_claim *claim)
 	return gpmu_slots_take(test->priv, claim, SHARER);
 }
 
-static void visit(struct kunit *test, const struct gpmu_claim *claim)
+static void take_and_drop(struct kunit *test, const struct gpmu_claim *claim)
 {
 	KUNIT_ASSERT_EQ(test, take(test, claim), GPMU_FITS);
 	gpmu_slots_drop(test->priv, claim);
@@ -59,7 +59,7 @@ static void a_shared_counter_is_held_until_its_last_user_leaves(struct kunit *te
 {
 	KUNIT_ASSERT_EQ(test, take(test, TCC(20)), GPMU_FITS);
 	KUNIT_ASSERT_EQ(test, take(test, TCC(22)), GPMU_FITS);
-	visit(test, TCC(22));
+	take_and_drop(test, TCC(22));
 	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), GPMU_NO_COUNTER);
 	gpmu_slots_drop(test->priv, TCC(22));
 	KUNIT_EXPECT_EQ(test, take(test, TCC(3)), GPMU_FITS);
@@ -67,10 +67,10 @@ static void a_shared_counter_is_held_until_its_last_user_leaves(struct kunit *te
 
 static void an_idle_select_stays_until_its_room_is_needed(struct kunit *test)
 {
-	visit(test, TCC(20));
-	visit(test, TCC(22));
+	take_and_drop(test, TCC(20));
+	take_and_drop(test, TCC(22));
 	EXPECT_LAYOUT(TCC_ID, 0x3, 20, 22);
-	visit(test, TCC(3));
+	take_and_drop(test, TCC(3));
 	EXPECT_LAYOUT(TCC_ID, 0x3, 22, 3);
 }
 
@@ -122,9 +122,9 @@ static void idle_selects_make_way_for_the_limit_on_reads(struct kunit *test)
 	struct gpmu_slots *slots = test->priv;
 
 	slots->max_reads = 130;
-	visit(test, COSTLY(SQ_ID, 1));
-	visit(test, COSTLY(SQ_ID, 2));
-	visit(test, COSTLY(TCC_ID, 3));
+	take_and_drop(test, COSTLY(SQ_ID, 1));
+	take_and_drop(test, COSTLY(SQ_ID, 2));
+	take_and_drop(test, COSTLY(TCC_ID, 3));
 	EXPECT_LAYOUT(SQ_ID, 0x1, 2);
 	EXPECT_LAYOUT(TCC_ID, 0x1, 3);
 }
@@ -208,21 +208,21 @@ static void random_claims_agree_with_the_definition(struct kunit *test)
 	struct rnd_state state;
 	unsigned int step;
 
-	seed_dice(test, &state);
+	seed_random(test, &state);
 	for (step = 0; step < 5000; step++) {
-		u32 dice = prandom_u32_state(&state);
+		u32 bits = prandom_u32_state(&state);
 		bool expected;
 
-		h = &holders[(dice >> 16) % HOLDERS];
+		h = &holders[(bits >> 16) % HOLDERS];
 		if (h->holds) {
 			gpmu_slots_drop(&f->slots, &h->claim);
 			h->holds = false;
 			continue;
 		}
-		h->claim = dice & 3 ? *SQ(dice & 0x1c ? 0x7f : 0x40) : *TCC(0);
-		h->claim.select = select_for(h->claim.block, (dice >> 8 & 0xff) % SELECTORS);
-		h->owner.exclusive = !(dice & 0xe0);
-		h->owner.group = 1 + (dice >> 31) + 2 * h->owner.exclusive;
+		h->claim = bits & 3 ? *SQ(bits & 0x1c ? 0x7f : 0x40) : *TCC(0);
+		h->claim.select = select_for(h->claim.block, (bits >> 8 & 0xff) % SELECTORS);
+		h->owner.exclusive = !(bits & 0xe0);
+		h->owner.group = 1 + (bits >> 31) + 2 * h->owner.exclusive;
 		expected = fits(holders, h);
 		h->holds = gpmu_slots_take(&f->slots, &h->claim, h->owner) == GPMU_FITS;
 		KUNIT_ASSERT_EQ_MSG(test, h->holds, expected, "step %u", step);
