@@ -5,7 +5,13 @@
 #include "export/text.h"
 
 #define PREFIX		"amdgpu_perf_"
-#define BLIND_NS	"blind_ns"
+
+struct sample {
+	FILE *out;
+	const char *family;
+	const struct aperf_device *device;
+	const struct aperf_row *row;	/* NULL for a sample of the whole GPU */
+};
 
 static void print_label(const char *name, const char *value, FILE *out)
 {
@@ -18,20 +24,10 @@ static void print_label(const char *name, const char *value, FILE *out)
 	fputc('"', out);
 }
 
-/* The caller closes the brace. */
-static void begin_sample(const char *family, const struct aperf_device *device, FILE *out)
-{
-	fprintf(out, PREFIX "%s{gpu=\"%u\"", family, device->gpu->number);
-	print_label("pci_address", device->gpu->pci_address, out);
-	print_label("chip", device->gpu->chip->name, out);
-}
-
-static void begin_row(const char *family, const struct aperf_device *device,
-		      const struct aperf_row *row, FILE *out)
+static void print_row_labels(const struct aperf_row *row, FILE *out)
 {
 	int stage = row_number(row, APERF_AXIS_STAGE);
 
-	begin_sample(family, device, out);
 	fprintf(out, row->partition < 0 ? ",partition=\"all\"" : ",partition=\"%d\"", row->partition);
 	/* Prometheus keeps "instance" for the exporter's address. */
 	for (int axis = 0; axis < GPMU_NR_AXES; axis++)
@@ -43,6 +39,20 @@ static void begin_row(const char *family, const struct aperf_device *device,
 	print_label(row->metric ? "metric" : "event", row->name, out);
 }
 
+/* Prints all but the value, with one more @label unless that is NULL. Returns the stream. */
+static FILE *begin(const struct sample *s, const char *label, const char *value)
+{
+	fprintf(s->out, PREFIX "%s{gpu=\"%u\"", s->family, s->device->gpu->number);
+	print_label("pci_address", s->device->gpu->pci_address, s->out);
+	print_label("chip", s->device->gpu->chip->name, s->out);
+	if (s->row)
+		print_row_labels(s->row, s->out);
+	if (label)
+		print_label(label, value, s->out);
+	fputs("} ", s->out);
+	return s->out;
+}
+
 /* Prometheus refuses a series twice, as from a metric that is also in a set. */
 static bool is_repeat(const struct aperf_device *device, const struct aperf_row *row)
 {
@@ -52,92 +62,52 @@ static bool is_repeat(const struct aperf_device *device, const struct aperf_row 
 	return false;
 }
 
-static void print_event(const char *family, const struct aperf_device *device,
-			const struct aperf_row *row, FILE *out)
+static void print_event(const struct sample *s)
 {
 	/* Of a total that stands still, rate() would make a 0. */
-	if (row->metric || device->paused || *device->refusal)
-		return;
-	begin_row(family, device, row, out);
-	fprintf(out, "} %" PRIu64 "\n", row->values[TOTAL].count);
+	if (!s->row->metric && !s->device->paused && !*s->device->refusal)
+		fprintf(begin(s, NULL, NULL), "%" PRIu64 "\n", s->row->values[TOTAL].count);
 }
 
-static void print_metric(const char *family, const struct aperf_device *device,
-			 const struct aperf_row *row, FILE *out)
+static void print_metric(const struct sample *s)
 {
-	if (!row->metric || !isfinite(row->values[INTERVAL].value))
-		return;
-	begin_row(family, device, row, out);
-	print_label("unit", row->unit, out);
-	fprintf(out, "} %.15g\n", row->values[INTERVAL].value);
+	if (s->row->metric && isfinite(s->row->values[INTERVAL].value))
+		fprintf(begin(s, "unit", s->row->unit), "%.15g\n", s->row->values[INTERVAL].value);
 }
 
-static void print_share(const char *family, const struct aperf_device *device,
-			const struct aperf_row *row, FILE *out)
+static void print_share(const struct sample *s)
 {
-	begin_row(family, device, row, out);
-	fprintf(out, "} %g\n", row->values[INTERVAL].share);
+	fprintf(begin(s, NULL, NULL), "%g\n", s->row->values[INTERVAL].share);
 }
 
-static void print_doubt(const char *family, const struct aperf_device *device,
-			const struct aperf_row *row, FILE *out)
-{
-	begin_row(family, device, row, out);
-	fprintf(out, "} %d\n", !!row->values[INTERVAL].doubts);
-}
-
-static void print_flag(const char *family, const struct aperf_device *device, bool flag, FILE *out)
-{
-	begin_sample(family, device, out);
-	fprintf(out, "} %d\n", flag);
-}
-
-static void print_up(const char *family, const struct aperf_device *device, FILE *out)
-{
-	print_flag(family, device, device->present, out);
-}
-
-static void print_paused(const char *family, const struct aperf_device *device, FILE *out)
-{
-	print_flag(family, device, device->paused, out);
-}
-
-static void print_refused(const char *family, const struct aperf_device *device, FILE *out)
-{
-	print_flag(family, device, *device->refusal, out);
-}
-
-static void print_no_hold(const char *family, const struct aperf_device *device, FILE *out)
-{
-	print_flag(family, device, *device->doubts.hold_failure, out);
-}
-
-static void print_health(const char *family, const struct aperf_device *device, FILE *out)
-{
-	for_each(h, device->doubts.health, device->doubts.nr_health) {
-		if (!strcmp(h->name, BLIND_NS))
-			continue;
-		begin_sample(family, device, out);
-		print_label("cause", h->name, out);
-		fprintf(out, "} %" PRIu64 "\n", h->value);
+#define DEFINE_FLAG(name, condition)					\
+	static void print_##name(const struct sample *s)		\
+	{								\
+		fprintf(begin(s, NULL, NULL), "%d\n", !!(condition));	\
 	}
+
+DEFINE_FLAG(up, s->device->present)
+DEFINE_FLAG(paused, s->device->paused)
+DEFINE_FLAG(refused, *s->device->refusal)
+DEFINE_FLAG(no_hold, *s->device->doubts.hold_failure)
+DEFINE_FLAG(doubt, s->row->values[INTERVAL].doubts)
+
+static void print_health(const struct sample *s)
+{
+	for_each(file, s->device->doubts.health, s->device->doubts.nr_health)
+		if (file != s->device->rotation.blind_ns)
+			fprintf(begin(s, "cause", file->name), "%" PRIu64 "\n", file->value);
 }
 
-static void print_blind(const char *family, const struct aperf_device *device, FILE *out)
+static void print_blind(const struct sample *s)
 {
-	for_each(h, device->doubts.health, device->doubts.nr_health) {
-		if (strcmp(h->name, BLIND_NS) != 0)
-			continue;
-		begin_sample(family, device, out);
-		fprintf(out, "} %.9f\n", (double)h->value / NS_PER_S);
-	}
+	fprintf(begin(s, NULL, NULL), "%.9f\n", (double)s->device->rotation.blind_ns->value / NS_PER_S);
 }
 
 static const struct family {
 	const char *name, *type, *help;
-	void (*of_gpu)(const char *family, const struct aperf_device *device, FILE *out);
-	void (*of_row)(const char *family, const struct aperf_device *device,
-		       const struct aperf_row *row, FILE *out);
+	void (*of_gpu)(const struct sample *s);
+	void (*of_row)(const struct sample *s);
 } families[] = {
 	{ "gpu_up", "gauge", "Whether amdgpu is bound to the GPU.", print_up },
 	{ "gpu_paused", "gauge", "Whether counting is paused on the GPU.", print_paused },
@@ -163,10 +133,10 @@ void export_text(const struct aperf_collector *c, FILE *out)
 			f->name, f->type);
 		for_each_device(device, c) {
 			if (f->of_gpu)
-				f->of_gpu(f->name, device, out);
+				f->of_gpu(&(struct sample){ out, f->name, device });
 			for_each_row(row, &device->plan)
 				if (f->of_row && !is_repeat(device, row))
-					f->of_row(f->name, device, row, out);
+					f->of_row(&(struct sample){ out, f->name, device, row });
 		}
 	}
 }

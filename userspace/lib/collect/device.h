@@ -22,11 +22,11 @@ struct aperf_device {
 	struct aperf_plan plan;
 	unsigned int generation;	/* grows when the plan is replaced */
 	struct aperf_doubts doubts;
+	struct rotation rotation;
 
 	/* The rest is the collector's own. */
 	struct aperf_request *request;
 	const struct aperf_clock *clock;
-	struct rotation rotation;
 	uint64_t sampled_ns;
 	uint64_t retry_ns;		/* when to try again after a refusal */
 	uint64_t renewed_ns;		/* the hold */

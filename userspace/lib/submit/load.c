@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A load: its buffers, its division into dispatches, and the check of what they wrote. */
 #include <sys/param.h>
-#include <sys/param.h>
 
 #include "submit/dispatch.h"
 #include "submit/totals.h"
