@@ -375,6 +375,7 @@ void amdgpu_perf_region_close(struct amdgpu_perf_region *region);
  * @exact: 1 if it was counted all of the time, in one group, with no doubts; else 0
  * @unverified: 1 if AMD has no such formula for this chip; else 0
  * @doubts: why it may be wrong: names of files in health/ and "no_hold", between blanks; or ""
+ * @reason: one line on the cause, as for a GPU that failed its self-test or a hold that failed; or ""
  *
  * Only the library makes these, and later versions may add members at the end.
  */
@@ -385,7 +386,7 @@ struct amdgpu_perf_value {
 	uint64_t count, ns;
 	double counted;
 	int exact, unverified;
-	const char *doubts;
+	const char *doubts, *reason;
 };
 
 /**
@@ -447,15 +448,19 @@ int amdgpu_perf_profile_read(struct amdgpu_perf_profile *profile);
 /**
  * amdgpu_perf_profile_value() - get a value of the last read
  * @profile: the profile
- * @index: from 0; the values are by GPU, and then in the order in which they were added
+ * @index: from 0
+ *
+ * Tell the values apart by their gpu and name. A set gives one for each of its metrics, a metric
+ * that was added twice gives one, and a GPU that amdgpu binds later adds its own.
+ *
  * Return: The value, which lasts until the next read or the close; NULL after the last.
  */
 const struct amdgpu_perf_value *amdgpu_perf_profile_value(const struct amdgpu_perf_profile *profile,
 							  unsigned int index);
 /**
- * amdgpu_perf_profile_stop() - leave the counters to others until the next start
+ * amdgpu_perf_profile_stop() - leave the counters and the window to others until the next start
  * @profile: the profile
- * Return: 0 or a negative errno.
+ * Return: 0 or a negative errno, which may be that of a failure since the last read.
  */
 int amdgpu_perf_profile_stop(struct amdgpu_perf_profile *profile);
 /**

@@ -7,6 +7,8 @@
  *	FAKE_END_MS	when SIGINT comes
  *	FAKE_BLIND_US	what an enabling costs all events of GPU 0, as in its health/
  *	FAKE_LATE_US	by how much each wait overruns
+ *	FAKE_RENEWAL_US	how long each renewal of a hold takes; nothing counts meanwhile
+ *	FAKE_NO_MEMORY	which allocation fails, from 1
  *	FAKE_AT_n_MS	when to run FAKE_DO_n, a shell command; n counts from 0. It gets
  *			the bytes that are allocated as $allocated.
  *	FAKE_LOG	a file that gets the configs that are on, after each enabling
@@ -26,6 +28,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -136,6 +139,44 @@ int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_
 	events[fd] = (struct event){ true, false, group_fd < 0 ? fd : group_fd, attr->config };
 	nr_fds = fd < nr_fds ? nr_fds : fd + 1;
 	return fd;
+}
+
+int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
+{
+	advance(setting("FAKE_RENEWAL_US"), true);
+	return 0;
+}
+
+static bool has_memory(void)
+{
+	static uint64_t allocations;
+	bool fails = ++allocations == setting("FAKE_NO_MEMORY");
+
+	errno = fails ? ENOMEM : errno;
+	return !fails;
+}
+
+void *realloc(void *memory, size_t size)
+{
+	static __typeof__(realloc) *real;
+
+	real = real ?: REAL(realloc);
+	return has_memory() ? real(memory, size) : NULL;
+}
+
+void *malloc(size_t size)
+{
+	/* The compiler would turn a call with NULL into one of this function. */
+	void *volatile none = NULL;
+
+	return realloc(none, size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+	void *memory = reallocarray(NULL, count, size);
+
+	return memory ? memset(memory, 0, count * size) : NULL;
 }
 
 long syscall(long number, ...)

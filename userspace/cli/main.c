@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf: picks the subcommand. */
 #include "commands.h"
-#include "common/cli.h"
+#include "common/json.h"
 
 static const struct command {
 	const char *name, *summary;
@@ -43,10 +43,18 @@ static int dispatch(int argc, char **argv)
 	errx(EXIT_USAGE, "no command '%s'; see amdgpu-perf --help", argv[1]);
 }
 
+/* jansson would leave out of the output whatever it has no memory for. */
+static void *json_malloc(size_t size)
+{
+	return allocated(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
+	int status;
 
+	json_set_alloc_funcs(json_malloc, free);
+	status = dispatch(argc, argv);
 	flush_output(stdout, NULL);
 	return status;
 }

@@ -13,7 +13,7 @@
  *					one of library and kernel takes, and totals
  *   profile ACTION [WORDS]		on one profile: events, metrics, file or gpu with its
  *					argument; no_hold, start, stop, or read, which prints
- *					"GPU NAME VALUE UNIT COUNTED EXACT NS DOUBTS" by commas
+ *					"GPU NAME VALUE UNIT COUNTED EXACT NS DOUBTS REASON" by commas
  *   user				gives up root
  *   sh COMMAND				must succeed
  */
@@ -271,8 +271,8 @@ static void read_profile(void)
 	const struct amdgpu_perf_value *v;
 
 	for (int i = 0; (v = amdgpu_perf_profile_value(profile, i)); i++, count--)
-		printf("%u,%s,%.17g,%s,%g,%d,%" PRIu64 ",%s\n", v->gpu, v->name, v->value, v->unit,
-		       v->counted, v->exact, v->ns, v->doubts);
+		printf("%u,%s,%.17g,%s,%g,%d,%" PRIu64 ",%s,%s\n", v->gpu, v->name, v->value,
+		       v->unit, v->counted, v->exact, v->ns, v->doubts, v->reason);
 	if (count > 0)
 		errx(1, "the read announced more values than there are");
 }

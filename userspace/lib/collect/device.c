@@ -38,7 +38,7 @@ static int open_events(struct aperf_device *device, struct aperf_plan *plan)
 		return error == -ENXIO ? GONE : error;
 	snprintf(device->refusal, sizeof(device->refusal), "%s", error ? amdgpu_perf_error() : "");
 	device->retry_ns = monotonic_ns() + RETRY_NS;
-	return error || device->request->no_hold ? 0 : aperf_doubts_hold(&device->doubts);
+	return 0;
 }
 
 /* Returns 0 unless the request is by partition, and also while they are being changed. */
@@ -153,6 +153,8 @@ int device_start(struct aperf_device *device)
 	bool replay = device->request->replay;
 	int error = rotation_enter(&device->rotation, replay ? device->clock->runs - 1 : 0);
 
+	if (!error && !device->request->no_hold && !*device->refusal)
+		error = aperf_doubts_hold(&device->doubts);
 	if (error)
 		return error;
 	device_renew_hold(device);
@@ -180,7 +182,7 @@ int device_sample(struct aperf_device *device)
 
 	if (error)
 		return error;
-	/* That file moves only as a pause begins, but it names the cause. */
+	/* health/pauses grows only when a pause begins, but its later intervals get that doubt too. */
 	if (was_paused)
 		interval.doubts |= aperf_doubt(doubts, aperf_health_file(doubts, "pauses"));
 	interval.lost = interval.doubts & ~aperf_doubt(doubts, rotation->reprograms) &
@@ -194,7 +196,7 @@ int device_sample(struct aperf_device *device)
 		else
 			group_end_interval(group, steady, &interval);
 	}
-	/* The pass that is on begins the next round. Early samples must not hold it there. */
+	/* A new round begins only once every pass has run, or frequent samples would stop them. */
 	if (!replay && rotation->begun >= device->plan.nr_passes)
 		rotation_begin_round(rotation, device->request->interval_ns);
 	return 0;

@@ -75,8 +75,8 @@ int groups_read(const struct amdgpu_perf_gpu *gpu, struct aperf_plan *plan, bool
 	for_each_group(group, plan) {
 		if (group->members[0].fd < 0 || (!all && !group->on))
 			continue;
-		if (read(group->members[0].fd, &reading, sizeof(reading)) <= 0)
-			return aperf_fail(EIO, "cannot read the events of GPU %u: %m", gpu->number);
+		if (read(group->members[0].fd, &reading, sizeof(reading)) < 0)
+			return aperf_fail_errno("cannot read the events of GPU %u", gpu->number);
 		group->latest.enabled_ns = reading.enabled_ns;
 		group->latest.running_ns = reading.running_ns;
 		for_each_member(member, group)

@@ -36,7 +36,7 @@ struct aperf_row {
 	bool unverified;	/* the formula is not AMD's for this chip */
 	bool estimate;		/* its inputs do not fit in one group */
 
-	/* Its share of a breakdown */
+	/* In a breakdown, what the row is about */
 	struct aperf_filter filter;	/* with one bit on each axis that is split */
 	int partition;			/* or -1 */
 	int render_node;		/* the partition's, 128 for renderD128; or -1 */

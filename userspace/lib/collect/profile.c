@@ -16,15 +16,15 @@ struct amdgpu_perf_profile {
 	struct aperf_request request;
 	struct aperf_collector collector;	/* open from the first start */
 
-	bool started;			/* and so the thread runs */
+	bool started;			/* the thread is running */
 	pthread_t thread;
 	int wakeup;			/* an eventfd, which ends it */
-	int error;			/* that has ended it, and its message */
+	int error;			/* that ended the thread, and its message */
 	char message[APERF_ERROR_SIZE];
 
 	struct result {
 		struct amdgpu_perf_value value;
-		char doubts[512];
+		char doubts[512], reason[256];
 	} *results;
 	size_t nr_results;
 };
@@ -155,6 +155,9 @@ static int add_result(struct amdgpu_perf_profile *profile, const struct aperf_de
 	} };
 
 	aperf_doubts_spell(&device->doubts, value->doubts, result.doubts, sizeof(result.doubts));
+	snprintf(result.reason, sizeof(result.reason), "%s", *device->refusal ? device->refusal :
+		 value->doubts & APERF_NO_HOLD ? device->doubts.hold_failure :
+		 aperf_doubts_advice(&device->doubts, value->doubts) ?: "");
 	return APPEND(profile->results, profile->nr_results, result);
 }
 
@@ -169,8 +172,10 @@ int amdgpu_perf_profile_read(struct amdgpu_perf_profile *profile)
 	for_each_device(device, &profile->collector)
 		for_each_row(row, &device->plan)
 			error = error ?: add_result(profile, device, row);
-	for_each(result, profile->results, profile->nr_results)
+	for_each(result, profile->results, profile->nr_results) {
 		result->value.doubts = result->doubts;
+		result->value.reason = result->reason;
+	}
 	error = error ?: start_thread(profile);
 	if (error)
 		profile->nr_results = 0;
@@ -185,8 +190,13 @@ const struct amdgpu_perf_value *amdgpu_perf_profile_value(const struct amdgpu_pe
 
 int amdgpu_perf_profile_stop(struct amdgpu_perf_profile *profile)
 {
-	end_thread(profile);
-	return aperf_collector_stop(&profile->collector);
+	int error = end_thread(profile);
+
+	for_each_device(device, &profile->collector)
+		aperf_doubts_end_hold(&device->doubts);
+	if (error)
+		aperf_say("%s", profile->message);
+	return aperf_collector_stop(&profile->collector) ?: error;
 }
 
 void amdgpu_perf_profile_close(struct amdgpu_perf_profile *profile)

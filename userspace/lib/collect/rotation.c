@@ -12,8 +12,8 @@ static int read_health(const struct rotation *r)
 }
 
 /*
- * A switch reprograms the counters at most once. That casts no doubt, but perf
- * takes the blind time for running time, so it is set against all that is on.
+ * A switch reprograms the counters at most once, which stops them for a moment. That casts
+ * no doubt, but perf counts it as running time, so it is subtracted from every enabled group.
  */
 static int switch_and_account(struct rotation *r, struct group *group, bool on)
 {
@@ -59,14 +59,11 @@ void rotation_begin_round(struct rotation *r, uint64_t limit_ns)
 }
 
 /* Keeps to the schedule, unless that would leave the pass less than half of its time. */
-int rotation_advance(struct rotation *r)
+void rotation_begin_pass(struct rotation *r)
 {
-	int error = rotation_enter(r, (r->pass + 1) % r->plan->nr_passes);
-
 	r->rotated_ns = monotonic_ns();
 	r->next_ns = MAX(r->next_ns + r->pass_ns, r->rotated_ns + r->pass_ns / 2);
 	r->begun++;
-	return error;
 }
 
 uint64_t rotation_complete_ns(const struct rotation *r)

@@ -27,8 +27,8 @@ struct rotation {
 int rotation_enter(struct rotation *rotation, unsigned int pass);
 /* Begins a round of all passes with the one that is on. It takes at most @limit_ns, if not 0. */
 void rotation_begin_round(struct rotation *rotation, uint64_t limit_ns);
-/* Call it at next_ns. */
-int rotation_advance(struct rotation *rotation);
+/* Call it once the next pass has been entered and can count. Its time runs from here. */
+void rotation_begin_pass(struct rotation *rotation);
 /* From when every pass will have been counted in this round. */
 uint64_t rotation_complete_ns(const struct rotation *rotation);
 

@@ -139,7 +139,7 @@ static int add_metric(struct planner *p, const char *name)
 	if (count)
 		return count < 0 ? count : 0;
 	count = break_down(p, name, 0, &filters);
-	/* Any other fault than that it cannot be split is one of the whole GPU's too. */
+	/* If no row results, the attempt on the whole GPU reports any other error. */
 	for (int i = 0; i < count; i++)
 		if (add_metric_row(p, name, &filters[i], &filters[i], i) == -ENOMEM)
 			count = -ENOMEM;
@@ -149,7 +149,7 @@ static int add_metric(struct planner *p, const char *name)
 	return lacking(p, add_metric_row(p, name, &whole_gpu, &whole_gpu, -1));
 }
 
-/* Sets overlap. */
+/* A metric may be in several sets, and is planned once. */
 static bool is_planned(const struct planner *p, const char *name)
 {
 	for_each_row(row, p->plan)
@@ -209,10 +209,13 @@ static int add_event(struct planner *p)
 	for (int i = 0; !error && i < count; i++) {
 		struct aperf_spec spec = whole;
 
+		if (!aperf_filters_overlap(&whole.filter, &filters[i]))
+			continue;
 		aperf_filter_narrow(&spec.filter, &filters[i]);
-		if (aperf_filters_overlap(&whole.filter, &filters[i]) &&
-		    !aperf_check(p->gpu, NULL, &spec))
-			error = add_event_row(p, (struct input){ spec }, &filters[i], i);
+		error = aperf_check(p->gpu, NULL, &spec) ?:
+			add_event_row(p, (struct input){ spec }, &filters[i], i);
+		/* Any other error says that the event counts nothing there. */
+		error = error == -ENOMEM ? error : 0;
 	}
 	free(filters);
 	if (error || p->plan->nr_rows > before)

@@ -41,7 +41,7 @@ void group_end_interval(struct group *group, bool steady, const struct interval 
 	uint64_t enabled_ns = group->latest.enabled_ns - group->start.enabled_ns;
 	/* A reading that was late gives its time to the next interval. */
 	uint64_t running_ns = MIN(group->latest.running_ns - group->start.running_ns, enabled_ns);
-	/* Multiplexing is made up for, but not a loss: a GPU in reset did no work. */
+	/* Scale up for multiplexing, but not for time lost to a fault: a GPU in reset did no work. */
 	bool lost = interval->lost && !group->system;
 	uint64_t scaled_ns = less_blind(group, lost ? enabled_ns : running_ns);
 

@@ -4,7 +4,7 @@
 
 #include "collect/collector.h"
 
-/* A hold knows when it is due, but says so by its descriptor for restarts only. */
+/* A hold's descriptor signals only restarts, so its retries need a timer. */
 #define RENEWAL_NS		NS_PER_S
 /*
  * Every rotation restarts the counters, and to send packets so often would disturb
@@ -25,14 +25,11 @@ static uint64_t renewal_ns(const struct aperf_device *device)
 	return device->renewed_ns + (is_rotating(device) ? ROTATING_RENEWAL_NS : RENEWAL_NS);
 }
 
-static int rotate(struct aperf_device *device)
+static int renew_after_rotation(struct aperf_device *device)
 {
 	struct aperf_health_file *closed_window = device->doubts.closed_window;
-	int error = rotation_advance(&device->rotation);
+	int error = aperf_health_update(&device->doubts, closed_window);
 
-	if (error || !device->doubts.hold)
-		return error;
-	error = aperf_health_update(&device->doubts, closed_window);
 	if (closed_window->value != device->closures)
 		device->closed_ns = monotonic_ns();
 	device->closures = closed_window->value;
@@ -42,6 +39,18 @@ static int rotate(struct aperf_device *device)
 	error = groups_read(device->gpu, &device->plan, false);
 	if (!error)
 		device_renew_hold(device);
+	return error;
+}
+
+/* A renewal waits behind the rings' work, so the pass gets its time after that. */
+static int rotate(struct aperf_device *device)
+{
+	struct rotation *rotation = &device->rotation;
+	int error = rotation_enter(rotation, (rotation->pass + 1) % device->plan.nr_passes);
+
+	if (!error && device->doubts.hold)
+		error = renew_after_rotation(device);
+	rotation_begin_pass(rotation);
 	return error;
 }
 

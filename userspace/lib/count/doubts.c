@@ -88,6 +88,12 @@ int aperf_doubts_hold(struct aperf_doubts *doubts)
 	return 0;
 }
 
+void aperf_doubts_end_hold(struct aperf_doubts *doubts)
+{
+	amdgpu_perf_hold_close(doubts->hold);
+	doubts->hold = NULL;
+}
+
 void aperf_doubts_renew(struct aperf_doubts *doubts)
 {
 	int result = doubts->hold ? amdgpu_perf_hold_renew(doubts->hold) : 0;
@@ -162,7 +168,7 @@ int aperf_doubts_after(struct aperf_doubts *doubts)
 	return read_windows(doubts, false);
 }
 
-/* The module's witnesses answer for a zero, but cannot tell if only some work was counted. */
+/* The module detects a zero that a closed window caused, but not a count that is only too low. */
 uint32_t aperf_window_doubts(const struct aperf_doubts *doubts, unsigned int block, uint64_t count)
 {
 	const struct aperf_window *window = &doubts->windows[block];

@@ -73,6 +73,7 @@ const char *aperf_doubts_advice(const struct aperf_doubts *doubts, uint32_t set)
 bool aperf_doubts_watch(struct aperf_doubts *doubts, const struct aperf_spec *spec);
 /* Opens a hold if an event is windowed and there is none. */
 int aperf_doubts_hold(struct aperf_doubts *doubts);
+void aperf_doubts_end_hold(struct aperf_doubts *doubts);
 /* Renews the hold, if there is one. A failure is a doubt, and no error. */
 void aperf_doubts_renew(struct aperf_doubts *doubts);
 

@@ -122,8 +122,7 @@ static int take_reading(struct amdgpu_perf_region *region, struct reading *readi
 
 void amdgpu_perf_region_no_hold(struct amdgpu_perf_region *region)
 {
-	amdgpu_perf_hold_close(region->doubts.hold);
-	region->doubts.hold = NULL;
+	aperf_doubts_end_hold(&region->doubts);
 }
 
 int amdgpu_perf_region_start(struct amdgpu_perf_region *region)

@@ -39,7 +39,7 @@ struct aperf_comparisons {
 #define for_each_comparison(c, list)	for_each(c, (list)->all, (list)->count)
 
 enum fit aperf_fit(const struct aperf_comparison *comparison);
-/* What it counted for each that it should have; 1 if that is unknown. */
+/* The count divided by the expected total; 1 if that is unknown. */
 double factor_of(const struct aperf_comparison *comparison);
 
 /* The worst of a block in one state, or NULL. APERF_RING_ANY stands for all rings. */

@@ -7,7 +7,7 @@
 #include "doctor/verdicts.h"
 #include "doctor/window.h"
 
-/* The results. It starts as all zero. Of the probes, only those that are "counted" are such. */
+/* The results. It starts as all zero. Probes have counts only if their @counted is true. */
 struct aperf_exercise {
 	struct aperf_probes idle, during_hold;	/* while no load ran */
 	struct aperf_survey closed, held;

@@ -33,11 +33,18 @@ static bool add(struct aperf_probes *probes, const char *event, const struct ape
 	return !probes->error;
 }
 
+static bool is_offered(struct aperf_probes *probes, int error)
+{
+	if (error == -ENOMEM)
+		probes->error = error;
+	return !error;
+}
+
 bool probes_add(struct aperf_probes *probes, const char *name)
 {
 	struct aperf_spec spec;
 
-	return !aperf_parse(probes->gpu, name, &spec) && add(probes, name, &spec);
+	return is_offered(probes, aperf_parse(probes->gpu, name, &spec)) && add(probes, name, &spec);
 }
 
 void probes_add_all(struct aperf_probes *probes, const char *const *names)
@@ -67,8 +74,8 @@ bool probes_add_selector(struct aperf_probes *probes, unsigned int block, unsign
 	struct aperf_spec spec = { block, selector };
 	char name[AMDGPU_PERF_NAME_SIZE];
 
-	return !aperf_check(probes->gpu, aperf_spell(probes->gpu, &spec, name), &spec) &&
-	       add(probes, name, &spec);
+	aperf_spell(probes->gpu, &spec, name);
+	return is_offered(probes, aperf_check(probes->gpu, name, &spec)) && add(probes, name, &spec);
 }
 
 void probes_add_other_blocks(struct aperf_probes *probes)

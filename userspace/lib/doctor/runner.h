@@ -24,7 +24,10 @@ bool runner_check(struct runner *runner, int error, const char *what);
 
 /* Opens a load in place of the last. Returns false, and does not fail, if there is no such ring. */
 bool runner_load(struct runner *runner, enum aperf_load_kind kind, enum aperf_ring_kind ring);
-/* Brings the window into @state, as far as others than the load do that. Start the events first. */
+/*
+ * Opens, renews or ends the hold, as @state requires. For CLOSED and OPENED the load itself
+ * sends the packets. Start the events first.
+ */
 bool runner_prepare(struct runner *runner, enum window_state state);
 bool runner_run(struct runner *runner, enum window_state state);
 /* All of that for the events that the load has totals of. It adds to @list. */

@@ -136,7 +136,7 @@ static bool check_units(const struct aperf_doctor *doctor, const char *event, co
 	return fd >= 0;
 }
 
-/* NEVER if it cannot be read. The pause is so that the module does not leave HI out. */
+/* NEVER if it cannot be read. It sleeps, since the module skips HI soon after another read. */
 static uint64_t quickest_read_ns(const struct amdgpu_perf_gpu *gpu, const char *name)
 {
 	int fd = aperf_open_named(gpu, name, false);

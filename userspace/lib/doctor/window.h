@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which of the ways that a window may behave the comparisons show. NULL means that they do not. */
+/* Tells from the comparisons how each block's counting window behaves; NULL if they do not show. */
 #ifndef APERF_DOCTOR_WINDOW_H
 #define APERF_DOCTOR_WINDOW_H
 

@@ -47,8 +47,10 @@ static int read_text(char *text, const char **result)
 	error = aperf_check_text(text);
 	if (error == -EINVAL)
 		return aperf_fail(EINVAL, "the text holds a control character");
-	if (error)
+	if (error == -EILSEQ)
 		return aperf_fail(EINVAL, "the text is not UTF-8: save the file in that encoding");
+	if (error)
+		return aperf_no_memory();
 	*result = text;
 	return 0;
 }
@@ -290,7 +292,7 @@ int aperf_metrics_load(struct aperf_metrics *metrics, const char *path)
 		return aperf_no_memory();
 	size = aperf_read_bytes(path, bytes, MAX_FILE_SIZE + 1);
 	if (size < 0)
-		error = aperf_fail(EIO, "%s: %m", path);
+		error = aperf_fail((int)-size, "%s: %m", path);
 	else if (size > MAX_FILE_SIZE)
 		error = aperf_fail(EFBIG, "%s: a file of metrics has at most 1 MiB", path);
 	else

@@ -106,10 +106,13 @@ static int add_count(struct builder *b, const struct term *term, struct aperf_fi
 		return metrics_blame(-E2BIG, definition->file, definition->line);
 	}
 	if (i == metric->nr_events) {
-		if (aperf_check(b->gpu, NULL, &spec))
+		int error = aperf_check(b->gpu, NULL, &spec) ?:
+			    APPEND(metric->events, metric->nr_events, spec);
+
+		if (error == -ENOMEM)
+			return error;
+		if (error)
 			return aperf_fail(EDOM, "%s: %s", definition->name, amdgpu_perf_error());
-		if (APPEND(metric->events, metric->nr_events, spec))
-			return -ENOMEM;
 	}
 	return APPEND(metric->formula.steps, metric->formula.nr_steps,
 		      (struct formula_step){ FORMULA_COUNT, .index = i });

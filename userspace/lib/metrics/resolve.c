@@ -80,13 +80,15 @@ static int define_sum(const struct resolver *r, const char *name,
 	struct metric_file *file;
 	struct aperf_spec spec;
 	bool *chips;
+	int error;
 
 	if (length <= strlen(SUM_SUFFIX) || length >= sizeof(event) ||
 	    name[formula_name_length(name)] || !aperf_same_word(name + stem, SUM_SUFFIX))
 		return -ENOENT;
 	aperf_append(event, sizeof(event), "%.*s", (int)stem, name);
-	if (aperf_parse(r->gpu, event, &spec))
-		return -ENODATA;
+	error = aperf_parse(r->gpu, event, &spec);
+	if (error)
+		return error == -ENOMEM ? error : -ENODATA;
 
 	text = aperf_pool_strndup(&r->metrics->pool, event, stem);
 	chips = metrics_chip_set(r->metrics);

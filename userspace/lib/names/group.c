@@ -9,18 +9,25 @@ struct gpmu_claim aperf_claim(const struct amdgpu_perf_gpu *gpu, const struct ap
 	return gpmu_claim_of(gpu->chip, spec->block, spec->selector, spec->filter.stages, nr_units);
 }
 
+/* Its units may be those of a breakdown, which the user did not name. */
+static char *spell_with_stages(const struct amdgpu_perf_gpu *gpu, struct aperf_spec spec, char *name)
+{
+	spec.filter = aperf_filter_on(&spec.filter, BIT(APERF_AXIS_STAGE));
+	return aperf_spell(gpu, &spec, name);
+}
+
 static int stage_conflict(const struct amdgpu_perf_gpu *gpu, const char *const *names,
 			  const struct aperf_spec *specs, size_t refused)
 {
-	char one[AMDGPU_PERF_NAME_SIZE], other[AMDGPU_PERF_NAME_SIZE];
+	char spelled[2][AMDGPU_PERF_NAME_SIZE];
 	size_t first = 0;
 
 	while (!aperf_claim(gpu, &specs[first], 0).stages)
 		first++;
 	return aperf_fail(ENOSPC,
 			  "%s and %s cannot count together: they need different shader stages, and a GPU has one stage filter",
-			  names ? names[first] : aperf_spell(gpu, &specs[first], one),
-			  names ? names[refused] : aperf_spell(gpu, &specs[refused], other));
+			  names ? names[first] : spell_with_stages(gpu, specs[first], spelled[0]),
+			  names ? names[refused] : spell_with_stages(gpu, specs[refused], spelled[1]));
 }
 
 /* Says how many of the block's counters the whole group needs. */

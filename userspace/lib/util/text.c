@@ -50,7 +50,7 @@ int aperf_check_text(const char *text)
 		return 0;
 	decoder = iconv_open("WCHAR_T", "UTF-8");
 	if ((intptr_t)decoder == -1)
-		return -errno;
+		return -ENOMEM;
 	for (size_t left = strlen(text); left && error != -EILSEQ;) {
 		uint32_t c = 0;
 		size_t room = sizeof(c);
