@@ -47,7 +47,7 @@ static struct event {
 
 static int nr_fds;
 static bool paused;
-static uint64_t now_us, reprograms;
+static uint64_t now_us, reprograms, allocations_left;
 
 static uint64_t setting(const char *name)
 {
@@ -147,10 +147,15 @@ int amdgpu_perf_hold_renew(struct amdgpu_perf_hold *hold)
 	return 0;
 }
 
+/* This runs after the constructors of the command's libraries, whose allocations are not ours. */
+static void __attribute__((constructor)) count_allocations(void)
+{
+	allocations_left = setting("FAKE_NO_MEMORY");
+}
+
 static bool has_memory(void)
 {
-	static uint64_t allocations;
-	bool fails = ++allocations == setting("FAKE_NO_MEMORY");
+	bool fails = allocations_left && !--allocations_left;
 
 	errno = fails ? ENOMEM : errno;
 	return !fails;
