@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: MIT
-"""The shared guests, and the closing line."""
+"""The shared guests, the choice and order of tests, and the closing line."""
 
 import pytest
 
-from rig.harness import GPUS, Guest, perfs_of
+from rig.guest import Guest
+from rig.harness import perfs_of, untimed
+from vm import cache
 
 KERNELS = ["6.1", "6.12", "debug"]
+GPUS = ["vega10", "vega10,absent_cus=0x5",
+        "vega10,absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc"]
+
+cache.entry = untimed()(cache.entry)
 
 
 @pytest.fixture(scope="session")
@@ -14,19 +20,46 @@ def kernel(request):
 
 
 @pytest.fixture(scope="session")
-def machine(kernel):
+def guest(kernel):
+    """The guest of all files that define none of their own."""
     # Only the stand-in binds to a virtual function.
-    guest = Guest(kernel, GPUS + ["vega10,vf=1"] * (kernel == "debug"))
-    guest.check_model()     # and forget amdgpu's accesses
-    yield guest
-    guest.close()
+    usual = Guest(kernel, GPUS + ["vega10,vf=1"] * (kernel == "debug"))
+    yield usual
+    usual.close()
 
 
-@pytest.fixture
-def guest(machine):
-    """The running guest. A test that breaks the model's rules fails here."""
-    yield machine
-    machine.check_model()
+@pytest.fixture(scope="module")
+def boot():
+    """Gives a file the same Guest for the same arguments. Two stay up."""
+    guests = {}
+
+    def find(*words, **options):
+        key = repr((words, options))
+        guests[key] = guests.pop(key, None) or Guest(*words, **options)
+        for older in list(guests.values())[:-2]:
+            older.close()
+        return guests[key]
+
+    yield find
+    for each in guests.values():
+        each.close()
+
+
+@pytest.fixture(autouse=True)
+def restore_guests():
+    yield
+    for each in list(Guest.used):
+        each.restore()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """After a failure or a timeout, the next test gets a fresh guest."""
+    report = (yield).get_result()
+    if report.failed:
+        with untimed():
+            report.sections += [("The guest's last command", each.abandon())
+                                for each in list(Guest.used)]
 
 
 def pytest_addoption(parser):
@@ -34,14 +67,6 @@ def pytest_addoption(parser):
                      help="also run the variants that add little")
     parser.addoption("--kernel", choices=KERNELS,
                      help="leave out the other kernels' variants")
-
-
-def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "every_perf: runs with other versions of perf than its "
-                   "kernel's even without --exhaustive")
-    config.addinivalue_line(
-        "markers", "perfs: runs only with these versions of perf")
 
 
 def param_of(item, name):

@@ -2,8 +2,9 @@
 """Register accesses and memory: prints the tables of Documentation/cost.rst.
 """
 
-from rig.cost import CHIPS, boot, floor, measure, mesa_query, mesa_start
-from rig.harness import PMUS, Guest
+from rig.cost import CHIPS, MACHINE, floor, measure, mesa_query, mesa_start
+from rig.guest import Guest
+from rig.sysfs import PMUS
 
 USERS = 1, 8, 80
 IDLE_SECONDS = 11
@@ -55,10 +56,10 @@ def accesses(guest, chip):
     print(rule)
 
     idle = measure(guest, chip, "idle", chip.twelve)
-    turn = guest.run(
+    interval = guest.run(
         f"cat {PMUS}/amdgpu{chip.number}/perf_event_mux_interval_ms").strip()
     print(f"\nTwelve open, nobody reading: {idle.reads / IDLE_SECONDS:.0f} "
-          f"reads a second. A turn: {turn} ms.\n")
+          f"reads a second. A turn: {interval} ms.\n")
 
 
 def kernel_kib(guest):
@@ -80,7 +81,7 @@ def memory(chip, gpus=8):
 
 
 def main():
-    guest = boot()
+    guest = Guest(*MACHINE)
     for chip in CHIPS:
         accesses(guest, chip)
     guest.close()

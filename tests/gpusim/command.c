@@ -215,6 +215,24 @@ static int fault(struct gpu *gpu, char **words, FILE *out)
 	return 0;
 }
 
+/* Ends what earlier commands have started, and prints what cannot be undone so. */
+static int tidy(struct gpu *gpu, char **words, FILE *out)
+{
+	if (words[0])
+		return SHOW_USAGE;
+	gpu->nr_rates = 0;
+	gpu->drip.count = 0;
+	gpu->engines.fault = NO_FAULT;
+	gpu->collisions = (struct collisions){ .intruder = gpu->collisions.intruder };
+	gpu->stats = (struct stats){};
+	for (int xcc = 0; xcc < MAX_XCCS; xcc++)
+		window_close(gpu, xcc);
+	if (gpu->violations || gpu->vanished || gpu->kfd_perfcount)
+		fprintf(out, "GPU %u: violations %" PRIu64 ", vanished %d, kfd_enabled %d\n",
+			gpu->number, gpu->violations, gpu->vanished, gpu->kfd_perfcount);
+	return 0;
+}
+
 #define QUEUE_USAGE	"[--queue gfx|compute|kfd]"
 
 static const struct {
@@ -234,6 +252,7 @@ static const struct {
 	{ "fault", fault, "hang|corrupt|forget|off" },
 	{ "settings", settings_command, "save|compare|scramble" },
 	{ "stats", stats, "[--reset]" },
+	{ "tidy", tidy, "" },
 	{ "power", power_command, "[gfxoff|ungated 0|1]" },
 	{ "after", collisions_command, "N move [INDEX] [--every N]\n"
 				       "  after N restart|reprogram [--sampled] [--every N]\n"

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from rig.harness import PROGRAMS, TCC_HIT
+from rig.harness import PROGRAMS
+from rig.steps import RELOAD
 
 CASES = [(path.stem, case)
          for path in sorted(PROGRAMS.glob("app-*.c"))
@@ -17,8 +18,7 @@ NOT_ON_DEBUG = {
     # The core's half a million re-adds take minutes there. It runs the groups.
     "a_thousand_events_one_by_one",
 }
-SET_UP = {"events_outlive_the_cpumask_cpu":
-          "rmmod amdgpu_perf; modprobe amdgpu_perf cpu=1 >/dev/null;"}
+SET_UP = {"events_outlive_the_cpumask_cpu": f"{RELOAD} cpu=1 >/dev/null;"}
 
 
 @pytest.mark.parametrize("program, case", [
@@ -34,7 +34,6 @@ def test_case_on_debians_kernels(guest, program, case):
     print(guest.run(f"{program} {case}"))
 
 
-@pytest.mark.kernels("6.1", "6.12")
 def test_eight_perf_processes_agree_and_one_may_die(guest):
     """Between them they use all of TCC's counters."""
     output = guest.run("""
@@ -51,43 +50,3 @@ def test_eight_perf_processes_agree_and_one_may_die(guest):
         seq 8 >&4; wait
         grep -h amdgpu 0 1 2 3 4 5 6 | cut -d: -f1,5""")
     assert output.split() == ["176:100.00", "80:100.00"] * 7
-
-
-def test_a_task_outlives_the_module(guest):
-    """It sleeps from before its first event until the module has gone."""
-    assert guest.run(f"""
-        cd $(mktemp -d); mkfifo wake
-        (read line <wake; echo awake) & sleep 0.3
-        events "open amdgpu0 {TCC_HIT} pid=$! cpu=-1"
-        rmmod amdgpu_perf; echo >wake; wait
-        modprobe amdgpu_perf >/dev/null 2>&1""").split() == ["ok", "awake"]
-
-
-@pytest.mark.kernels("debug")
-def test_a_dead_tasks_software_leader_outlives_the_module(guest):
-    """KASAN is the judge."""
-    assert guest.run(f"""
-        sleep 600 &
-        events "open software 1 pid=$! cpu=-1" \\
-            "open amdgpu0 {TCC_HIT} pid=$! cpu=-1 group=0" \\
-            "sh kill $!; while [ -e /proc/$!/exe ]; do :; done; sleep 0.5" \\
-            "close 1" "sh rmmod amdgpu_perf" "close 0"
-        modprobe amdgpu_perf >/dev/null 2>&1""").split()[:2] == ["ok", "ok"]
-
-
-@pytest.mark.kernels("6.12", "debug")
-@pytest.mark.parametrize("target", ["pid=0 cpu=-1", "cpu=1"])
-def test_unloading_waits_for_a_software_leader(guest, target):
-    """The core leaves it in our part of a task's or an offline CPU's context.
-    """
-    online = "/sys/devices/system/cpu/cpu1/online"
-    output = guest.events(
-        f"open software 0 {target}",
-        f"open amdgpu0 {TCC_HIT} {target} group=0",
-        f"sh echo 0 >{online}; echo 1 >{online}", "close 1",
-        "sh dmesg -c >/dev/null; rmmod amdgpu_perf & "
-        "until dmesg | grep -q 'waiting for the other'; do sleep 0.1; done",
-        "read 0", "close 0",
-        "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done; "
-        "modprobe amdgpu_perf >/dev/null 2>&1")
-    assert output[0] > 0

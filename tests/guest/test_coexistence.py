@@ -3,9 +3,9 @@
 
 import pytest
 
-from rig.harness import FIRST
-from rig.steps import (DEVICE, GFXOFF_USAGE, OPEN, PAUSED, PM_USAGE, REGS2,
-                       TASK, THREADS, add, added, callbacks, count_through)
+from rig.steps import (GFXOFF_USAGE, OPEN, PM_USAGE, REGS2, RELOAD, TASK,
+                       THREADS, add, added, callbacks, count_through)
+from rig.sysfs import DEVICE, FIRST, PAUSED
 
 # Vega10's registers
 CP_PERFMON_CNTL = 0x36020
@@ -19,8 +19,8 @@ TCC_PERFCOUNTER0_LO = 0x34e00
 def test_another_profiler_is_reported_and_counting_resumes(guest, action):
     """What it counts, selector 1, is never passed off as ours."""
     before = guest.health()
-    assert count_through(guest, "foreign_writes", f"sim after 0 {action}",
-                         add(1000, 1), "read 0") == [1]
+    count_through(guest, "foreign_writes", f"sim after 0 {action}",
+                  add(1000, 1), ("read 0", 1))
     change = added(guest, before)
     assert change["reprograms"] == 1 and change["blind_ns"] > 0
 
@@ -28,16 +28,14 @@ def test_another_profiler_is_reported_and_counting_resumes(guest, action):
 @pytest.mark.kernels("6.12")
 def test_a_persistent_profiler_is_not_fought_nor_the_log_flooded(guest):
     """The waits double from 10 ms, and the ninth reaches 2 s."""
-    guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf; dmesg -c")
+    guest.run(f"{RELOAD}; dmesg -c")
     before = guest.health()
-    output = guest.events(
-        OPEN, "sim stats --reset", "sim after 1 reprogram --every 5",
-        "timed spin 0 3", "sim after off", "sim stats", "settle 0", add(1),
-        "read 0")
-    milliseconds = [line for line in output if isinstance(line, int)][1]
-    stats = dict(line.split() for line in output if isinstance(line, str))
+    _, milliseconds, *lines = guest.events(
+        OPEN, "sim tidy", "sim after 1 reprogram --every 5",
+        "timed spin 0 3", "sim after off", "sim stats", ("settle 0", 0),
+        add(1), ("read 0", 1))
+    stats = dict(map(str.split, lines))
     change = added(guest, before)
-    assert output[-2:] == [0, 1]
     # Two selects each for the event and the L2's witness, and for the cycles,
     # and one for GRBM's.
     restarts = int(stats["select_writes"]) / 7
@@ -50,13 +48,13 @@ def test_a_persistent_profiler_is_not_fought_nor_the_log_flooded(guest):
 
 
 @pytest.mark.kernels("6.12")
-def test_a_roll_call_that_a_profiler_spoilt_is_called_again(guest):
-    """Another event stays open. GRBM's needs no roll call."""
+def test_a_probe_of_units_that_a_profiler_spoilt_is_repeated(guest):
+    """An event of GRBM, whose units need no probe, stays open meanwhile."""
     for access in range(40, 140, 20):
-        guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
-        assert guest.events(
+        guest.run(RELOAD)
+        guest.expect(
             f"sim after {access} reprogram", "open amdgpu0 0x110002",
-            "sim after off", OPEN, "settle 1", add(1), "read 1") == [0, 1]
+            "sim after off", OPEN, ("settle 1", 0), add(1), ("read 1", 1))
 
 
 @pytest.mark.usually("6.1", "debug")
@@ -68,17 +66,14 @@ def test_a_pause_frees_the_hardware_for_another_profiler(guest):
                                  for register, value in pairs)
 
     held = [THREADS, PM_USAGE, *[GFXOFF_USAGE] * (guest.kernel == "debug")]
-    idle = guest.events(*held)
-    try:
-        assert count_through(
-            guest, "pauses", f"put {PAUSED} 1", *held,
-            write((RLC_PERFMON_CLK_CNTL, 1), (CP_PERFMON_CNTL, 0),
-                  (TCC_PERFCOUNTER0_SELECT, 20), (CP_PERFMON_CNTL, 1)),
-            "mark", add(1000), *callbacks(0), *callbacks(1),
-            f"open amdgpu0 0x0b0016 {TASK}", "close 2", add(1000), "accesses",
-            write((CP_PERFMON_CNTL, 0x401)),
-            f"{REGS2} {TCC_PERFCOUNTER0_LO} 3",
-            write((CP_PERFMON_CNTL, 0), (RLC_PERFMON_CLK_CNTL, 0)),
-            f"put {PAUSED} 0") == [*idle, 1, 1, 0, 2000]
-    finally:
-        guest.events(f"put {PAUSED} 0")
+    idle = list(zip(held, guest.events(*held), strict=True))
+    count_through(
+        guest, "pauses", f"put {PAUSED} 1", *idle,
+        write((RLC_PERFMON_CLK_CNTL, 1), (CP_PERFMON_CNTL, 0),
+              (TCC_PERFCOUNTER0_SELECT, 20), (CP_PERFMON_CNTL, 1)),
+        "mark", add(1000), *callbacks(0, 1), *callbacks(1, 1),
+        f"open amdgpu0 0x0b0016 {TASK}", "close 2", add(1000), ("accesses", 0),
+        write((CP_PERFMON_CNTL, 0x401)),
+        (f"{REGS2} {TCC_PERFCOUNTER0_LO} 3", 2000),
+        write((CP_PERFMON_CNTL, 0), (RLC_PERFMON_CLK_CNTL, 0)),
+        f"put {PAUSED} 0")

@@ -3,20 +3,15 @@
 
 import pytest
 
-from rig.cost import (CHIPS, GRBM, SQ, TA, TCC, TCP, TD, boot, floor, measure,
-                      mesa_query)
-from rig.harness import PMUS
+from rig.cost import (CHIPS, GRBM, MACHINE, SQ, TA, TCC, TCP, TD, floor,
+                      measure, mesa_query)
+from rig.guest import shared
+from rig.sysfs import PMUS
 
 pytestmark = pytest.mark.xdist_group("cost")
 each_chip = pytest.mark.parametrize("chip", CHIPS, ids=lambda chip: chip.name)
+guest = shared(*MACHINE)
 VEGA10, _, MI300X = CHIPS
-
-
-@pytest.fixture(scope="module")
-def machine():
-    guest = boot()
-    yield guest
-    guest.close()
 
 
 def samples(chip):
@@ -85,18 +80,18 @@ def test_starting_and_stopping_grows_with_the_events(guest):
 
 
 @each_chip
-def test_a_rotation_takes_under_a_fiftieth_of_a_turn(guest, chip):
+def test_a_rotation_takes_under_a_fiftieth_of_its_interval(guest, chip):
     """With the largest blocks full, as far as the limit on reads allows."""
     events = [block << 16 | 1 + n for block, counters in
               ((TCP, 4), *[(TA, 2), (TD, 2)] * (chip is not MI300X))
               for n in range(counters)]
-    turn = int(guest.run(
+    interval = int(guest.run(
         f"cat {PMUS}/amdgpu{chip.number}/perf_event_mux_interval_ms"))
     cost = measure(guest, chip, "rotate", events)
-    assert chip.instances(events) < cost.reads < 0.02 * turn * 1000
+    assert chip.instances(events) < cost.reads < 0.02 * interval * 1000
 
 
-def test_groups_beyond_the_limit_on_reads_take_turns(guest):
+def test_groups_beyond_the_limit_on_reads_are_multiplexed(guest):
     """A sweep of TCP takes 960 reads, and one of TCC 384."""
     def running(*groups):
         steps, leaders = [], []
@@ -107,7 +102,7 @@ def test_groups_beyond_the_limit_on_reads_take_turns(guest):
                       for n, event in enumerate(group)]
         lines = guest.events(*steps, *(f"enable {n}" for n in leaders),
                              "sh sleep 1", *(f"read {n}" for n in leaders))
-        return [line.split()[1] == line.split()[2] for line in lines]
+        return [enabled == ran for _, enabled, ran in lines]
 
     tcp, ta, td, tcc = ([block << 16 | 1 + n for n in range(counters)]
                         for block, counters in

@@ -3,7 +3,8 @@
 
 import pytest
 
-from rig.harness import GROUP, PMUS, SQ_WAVES, TCC_HIT, TCC_MISS, TIMES
+from rig.steps import GROUP, SQ_WAVES, TCC_HIT, TCC_MISS, TIMES
+from rig.sysfs import PMUS
 
 pytestmark = pytest.mark.usually("6.12")
 always = pytest.mark.usually("6.1", "6.12", "debug")
@@ -47,10 +48,9 @@ def test_aliases_match_a_workload(guest):
     names = ["tcc_hit", "tcc_miss", "sq_waves", "grbm_count",
              "grbm_gui_active"]
     counts = guest.perf_stat([f"amdgpu0/{name}/" for name in names],
-                             "gpusim run reuse >/tmp/truth; "
-                             "gpusim add GRBM 0 5")
-    truth = dict(map(str.split, guest.run("cat /tmp/truth").splitlines()))
-    assert counts == [int(truth[name]) + 5 * (name == "grbm_count")
+                             "gpusim run reuse + add GRBM 0 5")
+    truth = guest.truth()
+    assert counts == [truth[name] + 5 * (name == "grbm_count")
                       for name in names]
     assert all(counts)
 
@@ -74,9 +74,8 @@ def test_masks_and_raw_events_above_32_bits(guest):
 
 
 def test_a_selector_past_the_last_is_refused(guest):
-    assert guest.events(*(f"open amdgpu0 {block << 16 | selectors}"
-                          for block, _, selectors in BLOCKS.values())
-                        ) == ["EINVAL"] * len(BLOCKS)
+    guest.expect(*((f"open amdgpu0 {block << 16 | selectors}", "EINVAL")
+                   for block, _, selectors in BLOCKS.values()))
 
 
 def test_sysfs_gives_each_blocks_counters(guest):
@@ -122,20 +121,11 @@ def test_c_example(guest):
 
 
 @always
-def test_only_enabled_time_counts(guest):
-    add = "sh gpusim add TCC 20"
-    assert guest.events(
-        f"open amdgpu0 {TCC_HIT}", f"open amdgpu0 {TCC_HIT} disabled=1",
-        f"{add} 1", "enable 1", f"{add} 10", "disable 1", f"{add} 100",
-        "enable 1", f"{add} 1000", "read 0", "read 1") == [17776, 16160]
-
-
-@always
 def test_another_event_loses_nothing_counted(guest):
-    assert guest.events(
+    guest.expect(
         f"open amdgpu0 {TCC_HIT}", "sh gpusim add TCC 20 1",
         f"open amdgpu0 {TCC_MISS}", "sh gpusim add TCC 20 10", "close 1",
-        "sh gpusim add TCC 20 100", "read 0") == [1776]
+        "sh gpusim add TCC 20 100", ("read 0", 1776))
 
 
 @always
@@ -143,10 +133,9 @@ def test_a_sweep_sees_one_instant(guest):
     """Work goes on at every register access, yet all channels agree."""
     channels = [f"open amdgpu0 {TCC_HIT} config1={1 << n} group=0"
                 for n in (0, 7, 15)]
-    line, = guest.events(
+    (_, total, *parts), = guest.events(
         f"open amdgpu0 {TCC_HIT} {GROUP} disabled=1", *channels, "enable 0",
         "sh gpusim drip TCC 20 1", "spin 0 1", "sh gpusim drip TCC 20 0")
-    _, total, *parts = map(int, line.split())
     assert total > 0 and parts == [total / 16] * 3
 
 
@@ -168,30 +157,30 @@ def test_stage_filter(guest):
 
 
 @always
-def test_two_stage_filters_take_turns(guest):
+def test_two_stage_filters_are_multiplexed(guest):
     lines = guest.events(f"open amdgpu0 {SQ_WAVES} {TIMES}",
                          f"open amdgpu0 {SQ_WAVES | 1 << 62} {TIMES}",
                          "sh sleep 1", "disable 0", "disable 1",
                          "read 0", "read 1")
-    for line in lines:
-        _, enabled, running = map(int, line.split())
+    for _, enabled, running in lines:
         assert 0 < running < 0.9 * enabled
 
 
 @always
-def test_an_oversubscribed_block_takes_turns(guest):
+def test_an_oversubscribed_block_is_multiplexed(guest):
     """Nothing leaks to the next event that gets the same counter."""
     lines = guest.events(
         *(f"open amdgpu0 {0x0b0000 | n} {TIMES}" for n in range(5)),
         "sh gpusim drip TCC 4 1; sleep 1; gpusim drip TCC 4 0",
         *(f"read {n}" for n in range(5)))
-    counts, enabled, running = zip(*(map(int, line.split()) for line in lines))
+    counts, enabled, running = zip(*lines)
     assert counts[:4] == (0, 0, 0, 0) and counts[4] > 0
     assert all(0 < part < whole for part, whole in zip(running, enabled))
 
 
 @always
 def test_totals_pass_the_width_of_the_hardware(guest):
-    step = [f"sh gpusim add PA_SU 8 {2**46 + 1}", "read 0"]
-    assert guest.events("open amdgpu0 0x030008", *step * 9) == \
-        [4 * n * (2**46 + 1) for n in range(1, 10)]
+    big = 2**46 + 1
+    guest.expect("open amdgpu0 0x030008", *(
+        step for n in range(1, 10)
+        for step in (f"sh gpusim add PA_SU 8 {big}", ("read 0", 4 * n * big))))

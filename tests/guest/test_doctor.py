@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from rig.harness import PMUS, Guest
+from rig.guest import shared
+from rig.sysfs import PMUS, device
 
 pytestmark = pytest.mark.xdist_group("doctor")
 
@@ -32,6 +33,7 @@ FAULTS = {
         ("lost units", "L2 channels did not answer at their numbers", None),
 }
 GPUS = [*HEALTHY, *FAULTS]
+guest = shared("6.12", GPUS, "--driver=standin")
 
 # test_unknowns.py has these findings too, and navi31 these blocks.
 RARELY = {"navi10", "vega10,window=closed", "vega10,db_window=closed",
@@ -42,13 +44,6 @@ def each(specs):
     return pytest.mark.parametrize("spec", [
         pytest.param(spec, marks=[pytest.mark.exhaustive] * (spec in RARELY))
         for spec in specs])
-
-
-@pytest.fixture(scope="module")
-def machine():
-    guest = Guest("6.12", GPUS, "--driver=standin")
-    yield guest
-    guest.close()
 
 
 def doctor(guest, spec, more=""):
@@ -88,9 +83,8 @@ def test_a_fault_is_named(guest, spec):
 
 
 def test_the_remedy_for_a_gated_clock_works(guest):
-    guest.run(f"cd /sys/bus/pci/devices/$(cat {PMUS}/amdgpu{GPUS.index(GATED)}"
-              "/pci_address); "
-              "echo profile_standard >power_dpm_force_performance_level")
+    guest.run(f"echo profile_standard >{device(GPUS.index(GATED))}/"
+              "power_dpm_force_performance_level")
     assert doctor(guest, GATED)[0] == 0
 
 
@@ -119,6 +113,7 @@ def test_a_broken_law_is_named(guest, more, law):
 def test_json_is_one_document_that_says_what_the_text_does(guest):
     spec = "vega10,ta_window=closed,tcc_window=closed"
     number = GPUS.index(spec)
+    _, text = doctor(guest, spec)       # also confirms the topology
     status, output = guest.attempt(
         f"hostname secret-host; amdgpu-perf doctor --json --gpu {number} -- "
         f"gpusim -g {number} run reuse + run draw 2>/tmp/errors")
@@ -130,7 +125,7 @@ def test_json_is_one_document_that_says_what_the_text_does(guest):
 
     failure, = [check for check in report["checks"]
                 if check["verdict"] == "fail"]
-    assert [failure["text"]] == failures(doctor(guest, spec)[1])
+    assert [failure["text"]] == failures(text)
     assert failure["gpu"] == number and failure["remedy"]
 
     gpu, = report["gpus"]
@@ -161,7 +156,7 @@ def test_the_set_up(guest):
 
 
 def test_what_keeps_the_module_out(guest):
-    """Last. A real lockdown would shut the mailbox, so it is only shown."""
+    """A real lockdown would shut the mailbox, so it is only shown."""
     guest.run("rmmod amdgpu_perf")
     status, output = guest.attempt("amdgpu-perf doctor")
     assert (status, failures(output)) == (
@@ -182,3 +177,4 @@ def test_what_keeps_the_module_out(guest):
     assert report["gpus"] == [] and report["failures"] == 3
     assert (report["versions"]["amdgpu"],
             report["versions"]["amdgpu_dkms"]) == ("6.10.5", True)
+    guest.run("umount /sys/module /sys/kernel/security /sys/kernel/btf")

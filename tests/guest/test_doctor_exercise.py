@@ -10,8 +10,9 @@ import re
 
 import pytest
 
-from rig.harness import PMUS, Guest
+from rig.guest import shared
 from rig.manual_table import check_table
+from rig.sysfs import PMUS
 
 pytestmark = pytest.mark.xdist_group("doctor-exercise")
 
@@ -40,13 +41,7 @@ GPUS = [*(spec for spec, _, _ in WINDOWS.values()), FAULTY, OTHER_PIPE]
 CLOSED = GPUS.index(WINDOWS["closed"][0])
 WAVES = 300
 
-
-@pytest.fixture(scope="module")
-def guest():
-    """amdgpu's own accesses stay in the statistics, and run-vm judges them."""
-    booted = Guest("6.12", GPUS, "--driver=amdgpu")
-    yield booted
-    booted.close()
+guest = shared("6.12", GPUS, "--driver=amdgpu")
 
 
 def enables(guest, number):
@@ -202,10 +197,9 @@ def test_a_load_on_a_pipe_that_spi_does_not_watch_is_no_failure(guest):
 
 def test_other_work_makes_no_block_wrong(guest):
     """It keeps SPI busy, and adds waves at every register access."""
-    work = "gpusim rate GRBM 11 {0} + drip SQ 4 {0}".format
     status, output = guest.attempt(
-        f"{work(1000)}; amdgpu-perf doctor --gpu 0 --exercise; status=$?; "
-        f"{work(0)}; exit $status")
+        "gpusim rate GRBM 11 1000 + drip SQ 4 1000; "
+        "amdgpu-perf doctor --gpu 0 --exercise")
     assert (status, failures(output)) == (0, [])
     assert "counts above their totals are not judged" in output
     assert "tcc: right\n" in output
@@ -216,8 +210,7 @@ def test_a_hold_that_does_not_last_is_no_cure(guest):
     number = GPUS.index(WINDOWS["closed for the L2 alone"][0])
     status, output = guest.attempt(
         f"gpusim -g {number} fault forget; "
-        f"amdgpu-perf doctor --gpu {number} --exercise; status=$?; "
-        f"gpusim -g {number} fault off; exit $status")
+        f"amdgpu-perf doctor --gpu {number} --exercise")
     assert status == 1
     assert [line[:11] for line in failures(output)] == ["tcc: silent"]
     assert re.search("window: out of a hold's reach: on compute .*: tcc\n",

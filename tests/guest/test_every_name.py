@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from rig.harness import PMUS, TYPICAL, Guest, in_machines
+from rig.chips import TYPICAL, in_machines
 from rig.libamdgpu_perf import Gpu, chips
+from rig.sysfs import PMUS
 
 ROUNDS = 200
 HARVESTED = {"vega20": ",absent_ses=0x2,se2_absent_cus=0x8100,absent_rbs=0xc",
@@ -20,13 +21,11 @@ pytestmark = pytest.mark.xdist_group("every-name")
     pytest.param(TYPICAL, id="typical"),
     *(pytest.param(some, id=f"from-{some[0]}", marks=pytest.mark.exhaustive)
       for some in in_machines([c for c in chips() if c not in TYPICAL]))])
-def many(request):
-    some = request.param
-    guest = Guest("6.12", [chip + HARVESTED.get(chip, "") for chip in some],
-                  "--driver=standin")
-    guest.chips = some
-    yield guest
-    guest.close()
+def many(boot, request):
+    gpus = [chip + HARVESTED.get(chip, "") for chip in request.param]
+    guest = boot("6.12", gpus, "--driver=standin")
+    guest.chips = request.param
+    return guest
 
 
 def test_the_module_takes_every_name_and_sysfs_has_every_alias(many):
@@ -39,15 +38,15 @@ def test_the_module_takes_every_name_and_sysfs_has_every_alias(many):
 
 
 def test_the_library_refuses_just_what_the_module_does(many):
-    lines = many.run("library " + " ".join(
-        f"'agree {gpu} {ROUNDS}'" for gpu in range(many.nr_gpus))).splitlines()
-    assert [line for line in lines if not line.isdigit()] == []
+    lines = many.library(*(f"agree {gpu} {ROUNDS}"
+                           for gpu in range(len(many.gpus))))
+    assert [line for line in lines if not isinstance(line, int)] == []
     for taken, members in zip(lines[::2], lines[1::2]):
-        assert ROUNDS / 10 < int(taken) < ROUNDS and int(members) > ROUNDS / 40
+        assert ROUNDS / 10 < taken < ROUNDS and members > ROUNDS / 40
 
 
 def test_libpfm4_gives_each_gpu_its_own_chips_events(many):
-    pmus = [f"amdgpu{n}" for n in range(many.nr_gpus)]
+    pmus = [f"amdgpu{n}" for n in range(len(many.gpus))]
     output = many.run("check_events " +
                       " ".join(f"{pmu}::tcc_hit" for pmu in pmus))
     aliases = many.run(f"cd {PMUS}; cat " +

@@ -7,8 +7,9 @@ ways to leave, and the alternatives in which aqlprofile's habits matter.
 
 import pytest
 
-from rig.harness import PMUS, Guest
+from rig.guest import shared
 from rig.steps import at_every_access
+from rig.sysfs import PMUS
 
 pytestmark = pytest.mark.xdist_group("hardware")
 
@@ -22,14 +23,9 @@ WAVES, REQUESTS, TCC_REQUESTS, WAVEFRONTS = 0x060004, 0x260003, 0x0b0003, \
     0x080020
 CYCLES = 0x110000
 
-
-@pytest.fixture(scope="module")
-def machine():
-    """GFXOFF, soon after the last close, must not erase what is compared."""
-    guest = Guest("6.12", [f"{gpu},gfxoff_state=kept" for gpu in GPUS],
-                  "--driver=standin")
-    yield guest
-    guest.close()
+# GFXOFF, soon after the last close, must not erase what is compared.
+guest = shared("6.12", [f"{gpu},gfxoff_state=kept" for gpu in GPUS],
+               "--driver=standin")
 
 
 def changes(guest, spec, *steps, before=""):
@@ -51,6 +47,7 @@ def test_a_pause_puts_back_what_was_found(guest):
         "gpusim -g {gpu} settings scramble + settings save",
         "echo 0 >{paused}")
     assert counting > 0 and rest == [0, 0]
+    guest.close()       # nothing unscrambles the registers
 
 
 @pytest.mark.parametrize("spec", [NAVI21, KEPT])
@@ -78,6 +75,7 @@ def test_the_stop_state_is_not_put_back(guest):
     assert changes(guest, NAVI21, before="after 0 stop +") == [1]
     assert "0x36020 of XCC 0: 0x400, was 0x402" in \
         guest.run(f"gpusim -g {gpu} settings compare")
+    guest.close()       # the stop state would stay in the model
 
 
 def test_gfx10_counts_where_aqlprofiles_habits_matter(guest):
@@ -90,10 +88,10 @@ def test_a_channel_that_no_fuse_tells_of_is_harmless_or_refused(guest):
     zero, neighbour = (GPUS.index(BLANK + x) for x in ("zero", "neighbour"))
     assert guest.perf_stat([f"amdgpu{zero}/tcc_req/"],
                            f"gpusim -g {zero} add TCC 3 7") == [15 * 7]
-    assert guest.events(f"open amdgpu{neighbour} {TCC_REQUESTS}") == ["ENXIO"]
+    guest.expect((f"open amdgpu{neighbour} {TCC_REQUESTS}", "ENXIO"))
 
 
 def test_cus_are_not_looked_for_under_other_numbers(guest):
     gpu = GPUS.index(SKIPPED)
-    assert guest.events(f"open amdgpu{gpu} {WAVEFRONTS}",
-                        f"open amdgpu{gpu} {WAVES}") == ["ENXIO"]
+    guest.expect((f"open amdgpu{gpu} {WAVEFRONTS}", "ENXIO"),
+                 f"open amdgpu{gpu} {WAVES}")

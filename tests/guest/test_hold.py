@@ -6,7 +6,9 @@ import shlex
 
 import pytest
 
-from rig.harness import PMUS, Guest
+from rig.guest import shared
+from rig.steps import await_rows
+from rig.sysfs import PMUS
 
 pytestmark = pytest.mark.xdist_group("hold")
 
@@ -17,12 +19,7 @@ BONAIRE, VEGA10, MI200, FORGETFUL, OPEN, MI300X = range(len(GPUS))
 NODE = "/dev/dri/renderD{}".format
 WAVES = 16384       # of "reuse": four passes over 1 MiB, 256 bytes a wave
 
-
-@pytest.fixture(scope="module")
-def vm():
-    guest = Guest("6.12", GPUS, "--driver=amdgpu")
-    yield guest
-    guest.close()
+vm = shared("6.12", GPUS, "--driver=amdgpu", setup="ip link set lo up")
 
 
 def reuse(gpu, options=""):
@@ -30,8 +27,7 @@ def reuse(gpu, options=""):
 
 
 def window(vm, gpu):
-    words = vm.run(f"gpusim -g {gpu} window").split()
-    return dict(zip(words[::2], map(int, words[1::2])))
+    return vm.numbers(f"gpusim -g {gpu} window")
 
 
 def until_enabled(gpu):
@@ -42,7 +38,7 @@ def until_enabled(gpu):
 def stat(vm, gpu, words, work):
     """Returns each value with its doubts, and what else was printed."""
     lines = vm.run(f"amdgpu-perf stat --json --gpu {gpu} {words} -- "
-                   f"timeout 100 sh -ec {shlex.quote(work)}").splitlines()
+                   f"sh -ec {shlex.quote(work)}").splitlines()
     return [(row["value"], row["doubts"]) for row in
             (json.loads(line) for line in lines if line[0] == "{")] + \
         [line for line in lines if line[0] != "{"]
@@ -72,9 +68,8 @@ def test_a_hold_reaches_every_ring(vm):
 
 @pytest.mark.parametrize("signal", ["INT", "QUIT", "TERM", "HUP"])
 def test_a_signal_ends_the_hold(vm, signal):
-    vm.run("timeout 100 sh -ec " + shlex.quote(
-        f"amdgpu-perf hold --gpu {VEGA10} & {until_enabled(VEGA10)}; "
-        f"kill -{signal} $!; wait $!"))
+    vm.run(f"amdgpu-perf hold --gpu {VEGA10} & {until_enabled(VEGA10)}; "
+           f"kill -{signal} $!; wait $!")
     assert window(vm, VEGA10)["compute_enabled"] == 0
 
 
@@ -88,9 +83,8 @@ def test_nothing_is_sent_for_events_that_have_no_window(vm):
 @pytest.mark.parametrize("command", [
     "record -o /dev/null -e sq_waves", "top", "export", "hold"])
 def test_the_other_commands_hold_too(vm, command):
-    vm.run(f"ip link set lo up; amdgpu-perf {command} --gpu {VEGA10} "
-           f">/dev/null & timeout 100 sh -c \"{until_enabled(VEGA10)}\" && "
-           "kill $! && wait")
+    vm.run(f"amdgpu-perf {command} --gpu {VEGA10} >/dev/null & "
+           f"{until_enabled(VEGA10)}; kill $! && wait")
     assert window(vm, VEGA10)["compute_enabled"] == 0
 
 
@@ -108,7 +102,7 @@ def test_hold_serves_stock_perf_and_passes_the_status_on(vm):
 def test_hold_resends_when_perf_restarts_the_counters(vm):
     assert vm.run(
         f"amdgpu-perf hold --gpu {FORGETFUL} -- perf stat -a -x, -e "
-        f"amdgpu{FORGETFUL}/sq_waves/ -- timeout 100 sh -c "
+        f"amdgpu{FORGETFUL}/sq_waves/ -- sh -c "
         f"\"{until_enabled(FORGETFUL)}; {reuse(FORGETFUL, '--queue compute')}"
         '"').startswith(f"{WAVES},")
 
@@ -136,7 +130,7 @@ def test_stat_resends_after_a_reset(vm):
 
 
 def test_passes_that_close_the_window_are_held_or_in_doubt(vm):
-    """Once a window has been found closed, each turn has its packets."""
+    """Once a window has been found closed, each pass has its packets."""
     starts = f"$(gpusim -g {FORGETFUL} window | sed -n 's/^starts //p')"
     events = ",".join(f"gl2c_{n:03}" for n in range(3, 8))
     rows = stat(vm, FORGETFUL, f"-e {events}",
@@ -164,21 +158,16 @@ def test_the_interval_in_which_the_window_opens_again_is_in_doubt(vm):
     The hold sends again only a second after it last did.
     """
     work = f"sh {reuse(MI200)}"
-    lines = vm.run(shlex.join([
-        "library", f"open {MI200} sq_waves", "start 0",
+    lines = vm.library(
+        f"open {MI200} sq_waves", "start 0",
         f"sh gpusim -g {MI200} window disable; sleep 2", work, "read 0",
-        work, "read 0", work, "read 0"])).splitlines()
-    assert [line.split()[0] for line in lines] == [
+        work, "read 0", work, "read 0")
+    assert [str(line).split()[0] for line in lines] == [
         "ESTALE", "0", "ESTALE", str(WAVES), str(WAVES)]
 
-    lines = "$(wc -l </tmp/rows)"
-    next_row = (f"n={lines}; while [ {lines} = $n ]; do sleep 0.02; done")
-    vm.run(f"amdgpu-perf stat --json -o /tmp/rows -I 100 --gpu {MI200} -e "
-           "sq_waves -- timeout 100 sh -ec " + shlex.quote(
-               f"gpusim -g {MI200} window disable; {reuse(MI200)}; "
-               f"{until_enabled(MI200)}; " +
-               "; ".join([next_row] * 3 + [reuse(MI200)])))
-    rows = map(json.loads, vm.run("cat /tmp/rows").splitlines())
+    rows = vm.stat(f"-I 100 --gpu {MI200} -e sq_waves", "; ".join([
+        f"gpusim -g {MI200} window disable", reuse(MI200),
+        until_enabled(MI200), await_rows(3), reuse(MI200)]))
     assert [(row["value"], row["doubts"]) for row in rows
             if row["value"] or row["doubts"]][-3:] == [
         (0, ["closed_window"]), (0, ["closed_window"]), (WAVES, [])]
@@ -192,49 +181,43 @@ def test_only_the_last_holder_lets_go(vm):
 def test_a_region_holds_and_resends(vm):
     """Opening the second region restarts the counters."""
     work = f"sh {reuse(FORGETFUL)}"
-    assert vm.run(shlex.join([
-        "library", f"open {FORGETFUL} sq_waves", "start 0", work, "read 0",
-        "stop 0", f"open {FORGETFUL} tcc_hit", "start 0", work, "read 0"
-    ])).split() == [str(WAVES)] * 2
+    assert vm.library(
+        f"open {FORGETFUL} sq_waves", "start 0", work, "read 0", "stop 0",
+        f"open {FORGETFUL} tcc_hit", "start 0", work, "read 0") == [WAVES] * 2
     assert window(vm, FORGETFUL)["compute_enabled"] == 0
 
 
-@pytest.fixture
-def no_nodes(vm):
-    vm.run("mv /dev/dri /dev/hidden")
-    yield
-    vm.run("mv /dev/hidden /dev/dri")
-
-
-def test_without_the_render_node_counting_goes_on_in_doubt(vm, no_nodes):
+def test_without_the_render_node_counting_goes_on_in_doubt(vm):
     def counted(gpu, work):
         *values, warning = stat(vm, gpu, "-e sq_waves,ta_ta_busy", work)
         assert f"cannot open {NODE(128 + gpu)}" in warning
         assert not values[1][1]
         return values[0]
 
+    vm.run("mv /dev/dri /dev/hidden")
     assert counted(OPEN, reuse(OPEN)) == (WAVES, ["no_hold"])
     assert counted(OPEN, "true") == (0, [])
     assert counted(MI200, reuse(MI200)) == (0, ["closed_window"])
     assert stat(vm, OPEN, "-e sq_waves --no-hold", reuse(OPEN)) == \
         [(WAVES, [])]
 
-    error, count = vm.run(shlex.join([
-        "library", f"open {OPEN} sq_waves", "start 0", f"sh {reuse(OPEN)}",
-        "read 0"])).splitlines()
+    error, count = vm.library(f"open {OPEN} sq_waves", "start 0",
+                              f"sh {reuse(OPEN)}", "read 0")
     assert error.startswith("ESTALE") and "no_hold: cannot open" in error
-    assert count == str(WAVES)
+    assert count == WAVES
+    vm.run("mv /dev/hidden /dev/dri")
 
 
-def test_hold_fails_without_the_render_node(vm, no_nodes):
+def test_hold_fails_without_the_render_node(vm):
+    vm.run("mv /dev/dri /dev/hidden")
     status, output = vm.attempt("amdgpu-perf hold --gpu 0 -- echo ran")
+    vm.run("mv /dev/hidden /dev/dri")
     assert status == 1 and f"cannot open {NODE(128)}" in output
     assert "ran" not in output.split()
 
 
 def test_a_user_who_may_not_open_the_node_is_told_how(vm):
     """The events are opened as root."""
-    error, _ = vm.run(shlex.join([
-        "library", f"open {OPEN} sq_waves", "user", "start 0",
-        f"sh {reuse(OPEN)}", "read 0"])).splitlines()
+    error, _ = vm.library(f"open {OPEN} sq_waves", "user", "start 0",
+                          f"sh {reuse(OPEN)}", "read 0")
     assert "no_hold" in error and "Permission denied; join its group" in error

@@ -5,19 +5,15 @@ import re
 
 import pytest
 
-from rig.harness import GROUP, PMUS, SAMPLE_READ, SQ_WAVES, TCC_HIT, TOP
-
-PARANOID = "/proc/sys/kernel/perf_event_paranoid"
+from rig import fake_sysfs
+from rig.harness import TOP
+from rig.steps import SQ_WAVES, TASK, TCC_HIT, sampler
+from rig.sysfs import PARANOID, PMUS
 
 
 def test_formats(guest):
-    stages = ["ps", "vs", "gs", "es", "hs", "ls", "cs"]
-    assert guest.files(f"{PMUS}/amdgpu0/format") == {
-        "selector": "config:0-15", "block": "config:16-23",
-        "se_mask": "config:24-39", "sh_mask": "config:40-43",
-        "xcc_mask": "config:44-55", "instance_mask": "config1:0-63",
-        "on_cpu": "config2:0", "ignore_window": "config2:1",
-        **{f"stage_{s}": f"config:{56 + n}" for n, s in enumerate(stages)}}
+    assert guest.files(f"{PMUS}/amdgpu0/format") == fake_sysfs.FORMATS | {
+        "on_cpu": "config2:0", "ignore_window": "config2:1"}
 
 
 @pytest.mark.usually("6.1", "6.12")
@@ -74,38 +70,33 @@ def test_the_manuals_examples_count(guest):
 
 
 def test_groups(guest):
-    assert guest.events(
+    """Refused: a second filter, a block that the first windows, another GPU.
+    """
+    guest.expect(
         f"open amdgpu0 {SQ_WAVES | 1 << 62}",
-        f"open amdgpu0 {SQ_WAVES | 1 << 56} group=0",   # a second filter
-        "open amdgpu0 0x080001 group=0",                # windowed by the first
-        f"open amdgpu1 {TCC_HIT} group=0",              # another GPU
-        f"open amdgpu0 {TCC_HIT} group=0", "open software 0 group=0"
-    ) == ["EINVAL"] * 3
+        (f"open amdgpu0 {SQ_WAVES | 1 << 56} group=0", "EINVAL"),
+        ("open amdgpu0 0x080001 group=0", "EINVAL"),
+        (f"open amdgpu1 {TCC_HIT} group=0", "EINVAL"),
+        f"open amdgpu0 {TCC_HIT} group=0", "open software 0 group=0")
 
 
-@pytest.mark.parametrize("level, errors", [(0, 2), (1, 3), (2, 3)])
-def test_ordinary_user(guest, level, errors):
-    before = guest.run(f"cat {PARANOID}; echo {level} >{PARANOID}").strip()
-    try:
-        assert guest.events("user", f"open amdgpu0 {TCC_HIT} pid=0",
-                            f"open amdgpu0 {TCC_HIT} exclude_kernel=1",
-                            f"open amdgpu0 {TCC_HIT}") == ["EACCES"] * errors
-        assert any(guest.stats().values()) == (errors < 3)
-    finally:
-        guest.run(f"echo {before} >{PARANOID}")
+@pytest.mark.parametrize("level", [0, 1, 2])
+def test_ordinary_user(guest, level):
+    hit = f"open amdgpu0 {TCC_HIT}"
+    guest.expect(f"put {PARANOID} {level}", "user", (f"{hit} pid=0", "EACCES"),
+                 (f"{hit} exclude_kernel=1", "EACCES"),
+                 (hit, "EACCES") if level else hit)
+    assert any(guest.stats().values()) == (not level)
 
 
 @pytest.mark.kernels("debug")
 def test_a_read_from_inside_a_task_counts_lock_does_not_deadlock(guest):
     """A context switch takes that lock without the GPU's."""
-    point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
-                          "lock/lock_release/id"))
-    task = "pid=0 cpu=-1"
     before = guest.health()["missed_callbacks"]
     guest.events(
-        f"open tracepoint {point} period=1 disabled=1 {SAMPLE_READ} {GROUP} "
-        f"{task}", f"open amdgpu0 {TCC_HIT} group=0 config2=1 {task}",
-        'sample 0 name == "&tc->lock"', "enable 0", "sh sleep 0.1",
+        f"{sampler(guest, 'lock/lock_release')} {TASK}",
+        f"open amdgpu0 {TCC_HIT} group=0 config2=1 {TASK}",
+        'sample 0 name == "&tvc->lock"', "enable 0", "sh sleep 0.1",
         "disable 0")
     assert guest.health()["missed_callbacks"] > before
 
@@ -114,11 +105,9 @@ def test_a_read_from_inside_a_task_counts_lock_does_not_deadlock(guest):
 def test_a_read_from_inside_our_lock_does_not_deadlock(guest):
     """This tracepoint fires with our lock held. Its sample reads the GPU."""
     before = guest.health()["missed_callbacks"]
-    point = int(guest.run("cat /sys/kernel/debug/tracing/events/"
-                          "lock/lock_release/id"))
-    assert guest.events(
-        f"open tracepoint {point} period=1 disabled=1 {SAMPLE_READ} {GROUP}",
+    guest.expect(
+        sampler(guest, "lock/lock_release"),
         f"open amdgpu0 {TCC_HIT} group=0", f"open amdgpu0 {TCC_HIT}",
         "sh gpusim add TCC 20 1", 'sample 0 name == "&c->lock"',
-        "enable 0", "read 2", "disable 0") == [16]
+        "enable 0", ("read 2", 16), "disable 0")
     assert guest.health()["missed_callbacks"] > before

@@ -9,14 +9,15 @@ import subprocess
 
 import pytest
 
-from rig.harness import (BUILD, GROUP, PMUS, RUN_VM, SAMPLE_READ, TCC_HIT,
-                         TIMES, TOP, Guest)
-from rig.steps import (BIND, BROADCAST, DRI, END, GFXOFF_USAGE, HEALTH, INDEX,
-                       OPEN, PAUSED, PM_USAGE, REGS2, SEQUENCE, TASK, THREADS,
-                       UNBIND, add, added, at_every_access, callbacks, causes,
-                       stall, suspend)
+from rig.harness import BUILD, TOP
+from rig.steps import (BIND, BROADCAST, END, GFXOFF_USAGE, INDEX, MISSED, OPEN,
+                       PM_USAGE, REGS2, RELOAD, SEQUENCE, TASK, TCC_HIT,
+                       THREADS, TIMES, UNBIND, add, added, at_every_access,
+                       await_gfxoff, callbacks, causes, sampler, stall,
+                       suspend)
+from rig.sysfs import CPU1_ONLINE, DRI, HEALTH, PAUSED, PMUS
+from vm import kernels
 
-MISSED = f"cat {HEALTH}/missed_callbacks"
 LOCKS = ["grbm", "srbm", "reset"]
 
 # The thread believes that it has amdgpu's locks, and has none.
@@ -43,21 +44,19 @@ def build_without_lease(kernel, directory):
         "obj-m := amdgpu_perf.o\namdgpu_perf-y := lease.o\n"
         f"ccflags-y := -I{TOP}/kernel -I{TOP}/include\n"
         f"ldflags-y := {' '.join(str(built / name) for name in others)}\n")
-    kdir = subprocess.check_output(
-        [RUN_VM, "--kernel", kernel, "--print", "kdir"], text=True).strip()
+    kdir = kernels.get(kernel).kdir
     subprocess.run(["env", "-u", "MAKEFLAGS", "make", "-C", kdir, "modules",
                     f"M={directory}", "CONFIG_DEBUG_INFO_BTF_MODULES="],
                    check=True)
     return directory / "amdgpu_perf.ko"
 
 
-@pytest.fixture(scope="session")
-def standin(kernel, machine, tmp_path_factory):
-    """A chip with GFXOFF. The shared machine has had the module built."""
+@pytest.fixture(scope="module")
+def standin(boot, kernel, guest, tmp_path_factory):
+    """A chip with GFXOFF. The usual guest's boot builds the module first."""
+    guest.run("true")
     mutant = build_without_lease(kernel, tmp_path_factory.mktemp("mutant"))
-    guest = Guest(kernel, ["vega12"], "--driver=standin", f"--copy={mutant}")
-    yield guest
-    guest.close()
+    return boot(kernel, ["vega12"], "--driver=standin", f"--copy={mutant}")
 
 
 @pytest.mark.usually("6.1", "6.12")
@@ -65,20 +64,20 @@ def standin(kernel, machine, tmp_path_factory):
 def test_1_beside_an_idle_amdgpu_every_callback_reaches_the_hardware(guest,
                                                                      target):
     before = guest.health()
-    output = guest.events(
+    accesses = guest.events(
         f"{OPEN} {target}", add(1), "mark", "disable 0", "accesses", add(10),
-        "enable 0", "accesses", add(100), "read 0", "accesses")
-    assert output.pop(2) == 101 and len(output) == 3 and all(output)
+        "enable 0", "accesses", add(100), ("read 0", 101), "accesses")
+    assert len(accesses) == 3 and all(accesses)
     assert added(guest, before) == {}
 
 
 @pytest.mark.kernels("6.12")
 def test_2_nothing_is_touched_without_the_lease_or_while_down(standin):
-    quiet = ["mark", *callbacks(0), *callbacks(1), "accesses"]
-    events = [OPEN, f"{OPEN} {TASK}", "settle 0"]
+    quiet = ["mark", *callbacks(0, 0), *callbacks(1, 0), ("accesses", 0)]
+    events = [OPEN, f"{OPEN} {TASK}", ("settle 0", 0)]
     for down, up in [*(([stall(lock)], END) for lock in LOCKS),
                      ([UNBIND], BIND)]:
-        assert standin.events(*events, *down, *quiet, up) == [0] * 4, down
+        standin.expect(*events, *down, *quiet, up)
 
     # Three events share two counters, so their timer makes callbacks go on.
     before, after = standin.events(
@@ -86,22 +85,20 @@ def test_2_nothing_is_touched_without_the_lease_or_while_down(standin):
         *suspend(1), MISSED)
     assert after > before
 
-    # The stand-in would enter GFXOFF after 100 ms.
-    off = "sh until gpusim power | grep -q 'gfxoff 1'; do :; done"
-    assert standin.events(off, OPEN, "sh sleep 0.3", add(1), "read 0",
-                          "close 0", off) == [1]
-    standin.check_model()
+    off = f"sh {await_gfxoff()}"
+    standin.expect(off, OPEN, "sh sleep 0.3", add(1), ("read 0", 1),
+                   "close 0", off)
 
 
 def index_that_amdgpu_sees(guest):
-    """It selects instance 1, and then looks at each access of our sweeps.
+    """amdgpu selects instance 1, and then looks at each access of our sweeps.
 
-    It takes so long that its index could pass for abandoned.
+    It holds the index for so long that the module might think it abandoned.
     """
     return int(guest.events(
-        f"open amdgpu0 {TCC_HIT}", "settle 0", stall("grbm", "gpmu_device_read"),
-        "read 0", "sh sleep 0.1", *callbacks(0), END,
-        f"cat {DRI}/index_seen")[-1], 16)
+        f"open amdgpu0 {TCC_HIT}", "settle 0",
+        stall("grbm", "gpmu_device_read"), "read 0", "sh sleep 0.1",
+        *callbacks(0), END, f"cat {DRI}/index_seen")[-1], 16)
 
 
 def check_invariant_3(guest):
@@ -117,30 +114,23 @@ def test_3_amdgpu_sees_the_index_that_it_selected(standin):
 def test_3_fails_when_the_lease_is_taken_out(standin):
     standin.run("rmmod amdgpu_perf; "
                 "amdgpu-perf load --module /usr/local/bin/amdgpu_perf.ko")
-    try:
-        with pytest.raises(AssertionError, match="amdgpu went astray"):
-            check_invariant_3(standin)
-    finally:
-        standin.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
+    with pytest.raises(AssertionError, match="amdgpu went astray"):
+        check_invariant_3(standin)
+    standin.run(RELOAD)
 
 
 @pytest.mark.kernels("6.1", "6.12")
 def test_3_holds_for_the_real_amdgpu(guest):
     """Its tracepoint calls us right after it has written the index."""
-    point = int(guest.run("cat /sys/kernel/tracing/events/amdgpu/"
-                          "amdgpu_device_wreg/id"))
-    channels = range(16)
-    output = guest.events(
-        "pin 0",
-        f"open tracepoint {point} period=1 disabled=1 {SAMPLE_READ} {GROUP}",
+    missed = guest.events(
+        "pin 0", sampler(guest, "amdgpu/amdgpu_device_wreg"),
         f"open amdgpu0 {TCC_HIT} group=0", f"open amdgpu0 {TCC_HIT}",
         f"sample 0 reg == {INDEX // 4}", "enable 0", "sim ramp TCC 20 1000",
-        *(step for n in channels for step in (
-            "settle 2", MISSED, f"{REGS2} 0x34e00 {n}", MISSED,
-            f"{REGS2} {INDEX}")))
-    assert [(total, value, after - before, index)
-            for total, before, value, after, index in zip(*[iter(output)] * 5)
-            ] == [(136000, 1000 * (n + 1), 2, BROADCAST) for n in channels]
+        *(step for n in range(16) for step in (
+            ("settle 2", 136000), MISSED,
+            (f"{REGS2} 0x34e00 {n}", 1000 * (n + 1)), MISSED,
+            (f"{REGS2} {INDEX}", BROADCAST))))
+    assert [b - a for a, b in zip(missed[::2], missed[1::2])] == [2] * 16
 
 
 @pytest.mark.kernels("6.12")
@@ -155,9 +145,9 @@ def test_4_a_foreign_write_to_the_index_never_spoils_a_count(guest, theirs):
              "sim ramp TCC 20 1", foreign], "read 0",
             [foreign, "sim after 0 move", "settle 0", "read 0", "close 0",
              f"{REGS2} {INDEX}"]):
-        value, enabled, running = map(int, first.split())
+        value, enabled, running = first
         outcomes.add((value, running < enabled, after > before))
-        _, enabled, running = last.split()
+        _, enabled, running = last
         endings.append((count, running == enabled))
         assert index == BROADCAST
     assert outcomes == {(0, True, True), (truth, False, False)}
@@ -178,30 +168,23 @@ def test_4_a_foreign_index_is_never_put_back(guest):
 @pytest.mark.kernels("6.12")
 def test_4_an_abandoned_index_holds_up_neither_counts_nor_the_close(guest):
     abandon, state = "sim after 0 move 0xa0000009", f"{REGS2} 0x36020"
-    assert guest.events(
-        OPEN, "settle 0", add(1), abandon, "reach 0 1",
-        abandon, "close 0", f"{REGS2} {INDEX}", state) == \
-        [0, BROADCAST, 0]
+    guest.expect(
+        OPEN, ("settle 0", 0), add(1), abandon, "reach 0 1",
+        abandon, "close 0", (f"{REGS2} {INDEX}", BROADCAST), (state, 0))
 
 
 @pytest.mark.kernels("6.12")
 @pytest.mark.parametrize("cpus, loaded", [(2, False), (2, True), (1, True)])
 def test_5_waiters_get_each_lock_within_a_bound(standin, cpus, loaded):
     """The lease yields within a tick; the bounds allow for a busy host."""
-    online = "/sys/devices/system/cpu/cpu1/online"
     spin = f"events '{OPEN}' 'spin 0 600' >/dev/null 2>&1 & echo $!;"
-    load = standin.run(f"echo {cpus - 1} >{online}; {spin * 2 * loaded}")
-    try:
-        # The 41st field is the policy.
-        policy, *output = standin.events(
-            OPEN, "sh grep -h ' (amdgpu_perf/' /proc/[0-9]*/stat | "
-            "cut -d' ' -f41", *(step for lock in LOCKS * 3 for step in (
-                "settle 0", f"timed {stall(lock)}", END)))
-    finally:
-        standin.run(f"for pid in {' '.join(load.split())}; do kill $pid; "
-                    "while [ -e /proc/$pid/fd/3 ]; do sleep 0.1; done; done; "
-                    f"echo 1 >{online}")
-    waits_ms = output[1::2]
+    load = standin.run(f"echo {cpus - 1} >{CPU1_ONLINE}; {spin * 2 * loaded}")
+    # The 41st field is the policy.
+    policy, *waits_ms = standin.events(
+        OPEN, "sh grep -h ' (amdgpu_perf/' /proc/[0-9]*/stat | "
+        "cut -d' ' -f41", *(step for lock in LOCKS * 3 for step in (
+            ("settle 0", 0), f"timed {stall(lock)}", END)))
+    standin.run(f"for pid in {' '.join(load.split())}; do kill $pid; done")
     print(waits_ms)
     assert policy == 1, "load could hold up a thread that is not SCHED_FIFO"
     assert len(waits_ms) == 9 and max(waits_ms) < 10000
@@ -210,9 +193,9 @@ def test_5_waiters_get_each_lock_within_a_bound(standin, cpus, loaded):
 
 @pytest.mark.kernels("6.12")
 def test_5_nobody_waits_for_the_thread_to_exit(standin):
-    """To exit it needs its context, which an open has while it waits for us.
+    """The thread needs its perf context to exit, and an open may hold that.
 
-    The stall draws the pause out to a second, for the open to fall into.
+    The stall makes the pause last a second, and the open comes meanwhile.
     """
     on_thread = "pid=$pid cpu=-1"
     collide = f"""sh \\
@@ -220,9 +203,8 @@ def test_5_nobody_waits_for_the_thread_to_exit(standin):
         timeout -s KILL 60 events "open software 1 {on_thread}" \\
             "sh echo 1 >{PAUSED} &" "until {PAUSED} 1" \\
             "{OPEN} {on_thread} group=0" >/dev/null"""
-    assert standin.events(
-        OPEN, "settle 0", stall("grbm"), collide, END,
-        f"put {PAUSED} 0", "settle 0", add(1), "read 0") == [0, 0, 1]
+    standin.expect(OPEN, ("settle 0", 0), stall("grbm"), collide, END,
+                   f"put {PAUSED} 0", ("settle 0", 0), add(1), ("read 0", 1))
 
 
 @pytest.mark.kernels("debug")
@@ -230,16 +212,15 @@ def test_6_counts_never_fall_or_jump_and_each_miss_is_reported(guest):
     """Work that is not read before a yield, reset or suspend is still kept."""
     before = guest.health()
     big = 2**47 + 1
-    output = guest.events(
-        OPEN, "settle 0", add(1), MISSED, stall("grbm"), add(10),
-        *["read 0"] * 3, MISSED, END, "settle 0",
-        add(100), stall("reset"), MISSED, *callbacks(0), MISSED, END,
-        "settle 0", add(1000), *suspend(), "settle 0",
-        *[add(big), "read 0"] * 3)
-    misses = [output.pop(n) for n in (9, 7, 5, 1)]
-    assert output == [0, 1, 1, 1, 11, 111, 111, 1111,
-                      *(1111 + n * big for n in (1, 2, 3))]
-    assert (misses[2] - misses[3], misses[0] - misses[1]) == (3, 3)
+    missed = guest.events(
+        OPEN, ("settle 0", 0), add(1),
+        MISSED, stall("grbm"), add(10), *[("read 0", 1)] * 3, MISSED, END,
+        ("settle 0", 11), add(100),
+        stall("reset"), MISSED, *callbacks(0, 111), MISSED, END,
+        ("settle 0", 111), add(1000), *suspend(), ("settle 0", 1111),
+        *(step for n in (1, 2, 3)
+          for step in (add(big), ("read 0", 1111 + n * big))))
+    assert [b - a for a, b in zip(missed[::2], missed[1::2])] == [3, 3]
     assert causes(guest, before) == {"resets", "interruptions"}
 
 
@@ -251,29 +232,30 @@ def test_7_references_and_locks_balance(guest):
     locks = [f"{SEQUENCE} {lock}" for lock in LOCKS]
     idle = guest.events(*state)
     usage, _, _, pins = idle
-    assert guest.events(OPEN, f"{OPEN} {TASK}", *state[:2]) == [usage + 1, 1]
+    guest.expect(OPEN, f"{OPEN} {TASK}", (PM_USAGE, usage + 1),
+                 (GFXOFF_USAGE, 1))
 
-    for steps, errors in [
-            ([OPEN, f"{OPEN} {TASK}", "close 0", "close 1"], []),
-            ([f"{OPEN} period=1"], ["EOPNOTSUPP"]),
-            (["sim after 0 vanish", OPEN, "sim after 0 return"], ["ENXIO"]),
-            ([OPEN, UNBIND, OPEN, "close 0", BIND], ["ENODEV"]),
-            ([OPEN, UNBIND, BIND, "close 0"], [])]:
-        assert guest.events(*steps, *locks, *state) == errors + idle, steps
-    assert guest.events("sh rmmod amdgpu_perf", *locks, *state[:2], state[3],
-                        "sh modprobe amdgpu_perf >/dev/null 2>&1") == \
-        [usage, 0, pins - 1]
+    for steps in [
+            [OPEN, f"{OPEN} {TASK}", "close 0", "close 1"],
+            [(f"{OPEN} period=1", "EOPNOTSUPP")],
+            ["sim after 0 vanish", (OPEN, "ENXIO"), "sim after 0 return"],
+            [OPEN, UNBIND, (OPEN, "ENODEV"), "close 0", BIND],
+            [OPEN, UNBIND, BIND, "close 0"]]:
+        guest.expect(*steps, *locks, *zip(state, idle))
+    guest.expect("sh rmmod amdgpu_perf", *locks, (PM_USAGE, usage),
+                 (GFXOFF_USAGE, 0), (state[3], pins - 1))
 
 
 @pytest.mark.usually("6.1", "6.12")
 def test_8_without_events_there_is_no_thread_lock_or_access(guest):
     """With the thread gone, a lock still held would block regs2 for good."""
-    usage, *rest = guest.events(
-        PM_USAGE, OPEN, OPEN, "close 0", THREADS, "close 1", THREADS, PM_USAGE,
-        f"{REGS2} 0x36020", f"{REGS2} 0x372fc", f"{REGS2} {INDEX} 0", "mark",
+    usage, = guest.events(PM_USAGE)
+    guest.expect(
+        OPEN, OPEN, "close 0", (THREADS, 1), "close 1", (THREADS, 0),
+        (PM_USAGE, usage), (f"{REGS2} 0x36020", 0), (f"{REGS2} 0x372fc", 0),
+        (f"{REGS2} {INDEX} 0", 0xa0000000), "mark",
         f"sh cat {PMUS}/amdgpu0/* {PMUS}/amdgpu0/*/* >/dev/null 2>&1; "
-        "sleep 0.2", "accesses")
-    assert rest == [1, 0, usage, 0, 0, 0xa0000000, 0]
+        "sleep 0.2", ("accesses", 0))
 
 
 REFUSALS = {
@@ -293,20 +275,19 @@ REFUSALS = {
 @pytest.mark.usually("6.1", "debug")
 def test_9_each_refusal_comes_before_any_access(guest):
     """test_loading.py shows the same of the GPUs and layouts refused."""
-    assert guest.events(
-        *(f"open amdgpu0 {words} {target}" for target in ("", TASK)
-          for words, _ in REFUSALS.values()),
-        f"open gputask0 {TCC_HIT} pid=0", f"open gputask0 {TCC_HIT}",
-        "user", f"{OPEN} {TASK}"
-    ) == [error for _, error in REFUSALS.values()] * 2 + \
-        ["EINVAL", "EINVAL", "EACCES"]
+    guest.expect(
+        *((f"open amdgpu0 {words} {target}", error) for target in ("", TASK)
+          for words, error in REFUSALS.values()),
+        (f"open gputask0 {TCC_HIT} pid=0", "EINVAL"),
+        (f"open gputask0 {TCC_HIT}", "EINVAL"),
+        "user", (f"{OPEN} {TASK}", "EACCES"))
     assert not any(guest.stats().values())
 
 
 @pytest.mark.kernels("6.12")
 def test_9_config3_is_refused_where_there_is_one(guest):
-    assert guest.events(f"{OPEN} config3=1", f"{OPEN} {TASK} config3=1") == \
-        ["EINVAL"] * 2
+    guest.expect((f"{OPEN} config3=1", "EINVAL"),
+                 (f"{OPEN} {TASK} config3=1", "EINVAL"))
 
 
 @pytest.mark.kernels("debug")
@@ -315,7 +296,7 @@ def test_10_lockdep_has_seen_every_path_and_is_silent(guest):
 
     In a group, our open runs under the mutex of the leader's context.
     """
-    online = "put /sys/devices/system/cpu/cpu1/online"
+    online = f"put {CPU1_ONLINE}"
     guest.events(
         "open software 0", f"{OPEN} group=0", f"{OPEN} {TASK}",
         *(step for name in [*LOCKS, "pci_error", "queue_reset"]
@@ -325,9 +306,9 @@ def test_10_lockdep_has_seen_every_path_and_is_silent(guest):
     assert guest.run("grep debug_locks /proc/lockdep_stats").split() == \
         ["debug_locks:", "1"]
     assert guest.run(
-        "grep -o ': \\(links_lock\\|&link->lock\\|&c->lock\\)' "
+        "grep -o ': \\(devices_lock\\|&gdev->lock\\|&c->lock\\)' "
         "/proc/lockdep | sort -u").split()[1::2] == \
-        ["&c->lock", "&link->lock", "links_lock"]
+        ["&c->lock", "&gdev->lock", "devices_lock"]
     # Only a kernel with atomic-sleep checks has this function.
     guest.run("grep -qw __might_sleep /proc/kallsyms")
     assert guest.attempt("dmesg | grep -E 'WARNING:|BUG:'") == (1, "")

@@ -7,9 +7,9 @@ import shlex
 
 import pytest
 
-from rig.harness import PMUS, TOP
+from rig.harness import TOP
+from rig.sysfs import PARANOID, PMUS
 
-PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Vega10 has 16 L2 channels, and 4 engines of 16 CUs.
 HIT = "sh gpusim add TCC 20 1"
 
@@ -18,18 +18,11 @@ both_kernels = pytest.mark.kernels("6.1", "6.12")
 one_kernel = pytest.mark.kernels("6.12")
 
 
-def library(guest, *steps):
-    """Run programs/library.c, and return its lines."""
-    lines = guest.run(shlex.join(["library", *steps])).splitlines()
-    return [int(line) if line.isdigit() else line for line in lines]
-
-
 @pytest.mark.usually("6.1", "6.12")
 @both_kernels
 def test_a_region_counts_what_is_inside_it_and_no_more(guest):
     work = "sh gpusim add TCC 20 5 + add TCC 22 3 + add SQ 4 7 + add TA 15 2"
-    assert library(
-        guest,
+    assert guest.library(
         "open 0 tcc_hit TCC_PERF_SEL_MISS:instance=3 sq_waves TA1_5_015",
         work, "start 0", work, "read 0", "read 0", work, work, "read 0",
         "stop 0", work, "start 0", work, "start 0", work, "read 0"
@@ -38,8 +31,8 @@ def test_a_region_counts_what_is_inside_it_and_no_more(guest):
 
 @one_kernel
 def test_regions_nest_and_are_timed(guest):
-    inner, outer, inner_ns, outer_ns = library(
-        guest, "open 0 tcc_hit", "open 0 sq_waves", "start 0", HIT, "start 1",
+    inner, outer, inner_ns, outer_ns = guest.library(
+        "open 0 tcc_hit", "open 0 sq_waves", "start 0", HIT, "start 1",
         "sh gpusim add SQ 4 1; sleep 0.2", "read 1", "stop 1", HIT, "read 0",
         "time 1", "time 0")
     assert (inner, outer) == (4, 32)
@@ -48,8 +41,8 @@ def test_regions_nest_and_are_timed(guest):
 
 @both_kernels
 def test_a_region_that_was_disturbed_says_so(guest):
-    error, *counts = library(
-        guest, "open 0 tcc_hit", "start 0", HIT, "open 0 sq_waves", HIT,
+    error, *counts = guest.library(
+        "open 0 tcc_hit", "start 0", HIT, "open 0 sq_waves", HIT,
         "read 0", HIT, "read 0")
     assert re.fullmatch(r"ESTALE the counts of GPU 0 may be inexact, since "
                         r"its health/ moved: blind_ns \+\d+ reprograms \+1",
@@ -62,26 +55,26 @@ def test_a_region_gets_its_counters_or_fails(guest):
     """perf serves pinned events in the order of their opening."""
     busy = ("EBUSY other pinned events on GPU 0 have the counters of grbm, or "
             "need another stage filter")
-    assert library(
-        guest, "open 0 grbm_000 grbm_001", "open 0 grbm_002", "start 0",
+    assert guest.library(
+        "open 0 grbm_000 grbm_001", "open 0 grbm_002", "start 0",
         "start 1", "read 1", "stop 0", "start 1", "start 0", "read 1",
         "stop 0", "start 1", "sh gpusim add GRBM 2 9", "read 1"
     ) == [busy, "EINVAL the region is not started", busy, 9]
 
 
 @one_kernel
-def test_a_region_is_exact_beside_events_that_take_turns(guest):
+def test_a_region_is_exact_beside_multiplexed_events(guest):
     """Those cannot displace it; here they cannot even get a counter."""
     others = "sh perf stat -e amdgpu0/block=0x11,selector=3/ -o /dev/null " \
         "gpusim add GRBM 0 4 + add GRBM 2 3"
-    assert library(guest, "open 0 grbm_count grbm_gui_active", "start 0",
-                   others, "read 0") == [4, 3]
+    assert guest.library("open 0 grbm_count grbm_gui_active", "start 0",
+                         others, "read 0") == [4, 3]
 
 
 @one_kernel
 def test_a_regions_errors_name_their_cause(guest):
-    errors = library(
-        guest, "open 0 tcc_001 tcc_002 tcc_003 tcc_004 tcc_005",
+    errors = guest.library(
+        "open 0 tcc_001 tcc_002 tcc_003 tcc_004 tcc_005",
         "open 0 sq_waves:stage=cs ta_ta_busy", "open 0 tcc_hti", "open 0",
         "open 0 tcc_hit:gpu=1", "open 7 tcc_hit", "open 2 sq_waves:se=1",
         "open 1 ta_ta_busy:instance=2", "open 2 ta_ta_busy:se=2:instance=8")
@@ -103,19 +96,15 @@ def test_a_regions_errors_name_their_cause(guest):
 @both_kernels
 def test_a_missing_privilege_comes_with_its_remedy(guest):
     def as_user(level):
-        return library(guest, f"sh echo {level} >{PARANOID}", "user",
-                       "open 0 tcc_hit")
+        return guest.library(f"sh echo {level} >{PARANOID}", "user",
+                             "open 0 tcc_hit")
 
-    before = guest.run(f"cat {PARANOID}").strip()
-    try:
-        for level, needed in (3, "CAP_SYS_ADMIN"), (2, "CAP_PERFMON"):
-            assert as_user(level) == [
-                "EACCES no permission to count: with kernel."
-                f"perf_event_paranoid at {level} that needs {needed}; run as "
-                "root, or set it to 0 with sysctl"]
-        assert as_user(0) == []
-    finally:
-        guest.run(f"echo {before} >{PARANOID}")
+    for level, needed in (3, "CAP_SYS_ADMIN"), (2, "CAP_PERFMON"):
+        assert as_user(level) == [
+            "EACCES no permission to count: with kernel.perf_event_paranoid "
+            f"at {level} that needs {needed}; run as root, or set it to 0 "
+            "with sysctl"]
+    assert as_user(0) == []
 
 
 @both_kernels
@@ -158,12 +147,9 @@ def test_papi_counts(guest):
                                            re.M)]
 
     guest.run("gpusim rate TCC 20 1000000")
-    try:
-        total, channel, misses = count(
-            "amdgpu0::tcc_hit:cpu=0", "amdgpu0::tcc_hit:instance=3:cpu=0",
-            "amdgpu0::tcc_miss:cpu=0")
-    finally:
-        guest.run("gpusim rate off")
+    total, channel, misses = count(
+        "amdgpu0::tcc_hit:cpu=0", "amdgpu0::tcc_hit:instance=3:cpu=0",
+        "amdgpu0::tcc_miss:cpu=0")
     assert 0 < channel < total and misses == 0
 
 

@@ -6,34 +6,29 @@ debug kernel.
 """
 
 import shlex
+from unittest.mock import ANY
 
 import pytest
 
-from rig.cost import WRAP_US
-from rig.harness import FIRST, PMUS, TCC_HIT, Guest, run_vm
-from rig.steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN,
-                       PAUSED, SEQUENCE, TASK, THREADS, UNBIND, add,
+from rig.harness import run_vm
+from rig.steps import (ALLOW_SLEEP, ASLEEP, BIND, END, GFXOFF_USAGE, OPEN,
+                       RELOAD, SEQUENCE, TASK, TCC_HIT, THREADS, UNBIND, add,
                        at_every_access, callbacks, causes, count_through,
                        stall, suspend)
+from rig.sysfs import DEVICE, DRI, FIRST, HEALTH, PARAMETERS, PAUSED, PMUS
 
 real = pytest.mark.kernels("6.1", "6.12")
 standin = pytest.mark.kernels("debug")
 
 BONAIRE_HIT = 10
-STATUS = f"{DEVICE}/power/runtime_status"
-ASLEEP = f"until {STATUS} suspended"
 REMOVE = f"put {DEVICE}/remove 1"
 RESCAN = "put /sys/bus/pci/rescan 1"
 
 
-@pytest.fixture(scope="session")
-def bonaire(kernel):
+@pytest.fixture
+def bonaire(boot, kernel):
     """Its reset needs no firmware, and so really clears the model."""
-    guest = Guest(kernel, ["bonaire", "polaris10", "vega20"])
-    # The stand-in is out of tree, which taints the kernel.
-    assert guest.run("cat /sys/module/amdgpu/taint") == "\n"
-    yield guest
-    guest.close()
+    return boot(kernel, ["bonaire", "polaris10", "vega20"], "--driver=amdgpu")
 
 
 def await_ring_tests(guest):
@@ -43,7 +38,7 @@ def await_ring_tests(guest):
 @real
 def test_amdgpus_reset(bonaire):
     bonaire.run("dmesg -c")
-    count_through(bonaire, "resets", f"cat {DRI}/amdgpu_gpu_recover",
+    count_through(bonaire, "resets", (f"cat {DRI}/amdgpu_gpu_recover", ANY),
                   selector=BONAIRE_HIT)
     assert "PCI CONFIG reset" in bonaire.run("dmesg")
 
@@ -55,12 +50,8 @@ def test_amdgpus_suspend(bonaire):
     So warnings are kept from run-vm for the while, and judged here.
     """
     bonaire.run("dmesg -c; sysctl kernel.panic_on_warn=0 kernel.printk=1")
-    try:
-        count_through(bonaire, "interruptions", *suspend(),
-                      selector=BONAIRE_HIT)
-    finally:
-        log = bonaire.run("sysctl kernel.panic_on_warn=1 kernel.printk=5; "
-                          "dmesg")
+    count_through(bonaire, "interruptions", *suspend(), selector=BONAIRE_HIT)
+    log = bonaire.run("dmesg")
     assert "PM: suspend exit" in log
     assert [line for line in log.splitlines()
             if ("WARNING:" in line or "BUG:" in line) and not (
@@ -70,19 +61,18 @@ def test_amdgpus_suspend(bonaire):
 
 @real
 def test_amdgpus_rebind(bonaire):
-    assert count_through(bonaire, "interruptions", UNBIND, "read 0", OPEN,
-                         THREADS, BIND, selector=BONAIRE_HIT) == \
-        [1, "ENODEV", 0]
+    count_through(bonaire, "interruptions", UNBIND, ("read 0", 1),
+                  (OPEN, "ENODEV"), (THREADS, 0), BIND, selector=BONAIRE_HIT)
     await_ring_tests(bonaire)
 
 
 @pytest.mark.kernels("6.12")
 def test_a_rebind_while_the_system_prepares_to_hibernate(bonaire):
     """It does so for as long as /dev/snapshot is open."""
-    assert count_through(
-        bonaire, "interruptions", "keep /dev/snapshot", THREADS, UNBIND, BIND,
-        f"open amdgpu0 {0x0b0000 | BONAIRE_HIT}", THREADS, "close 2", THREADS,
-        selector=BONAIRE_HIT) == [0, 0, 1]
+    count_through(
+        bonaire, "interruptions", "keep /dev/snapshot", (THREADS, 0), UNBIND,
+        BIND, f"open amdgpu0 {0x0b0000 | BONAIRE_HIT}", (THREADS, 0),
+        "close 2", (THREADS, 1), selector=BONAIRE_HIT)
     await_ring_tests(bonaire)
 
 
@@ -107,25 +97,24 @@ def test_reset(guest, sequence):
 @standin
 def test_a_reset_that_amdgpu_does_not_know_of(guest):
     """As through the device's reset file, for which amdgpu has no hook."""
-    count_through(guest, "foreign_writes", "sim after 0 return", "read 0")
+    count_through(guest, "foreign_writes", "sim after 0 return", ("read 0", 1))
 
 
 @standin
 def test_a_pci_error_is_waited_out_without_an_access(guest):
     """Not even a last sweep: each read could wait for a timeout."""
-    assert count_through(
-        guest, "resets", "disable 1", "mark", stall("pci_error"),
-        *callbacks(0), "accesses", END, "enable 1", also=["dead_reads"],
-        losers=[0]) == [1, 0]
+    count_through(guest, "resets", "disable 1", "mark", stall("pci_error"),
+                  *callbacks(0, 1), ("accesses", 0), END, "enable 1",
+                  also=["dead_reads"], losers=[0])
 
 
 @standin
 def test_a_reset_that_never_ends_holds_nobody_up(guest):
     """amdgpu keeps the semaphore for good if a PCI error's recovery fails."""
     before = guest.health()
-    assert guest.events(
-        stall("pci_error"), OPEN, "read 0", "close 0", OPEN, UNBIND, BIND,
-        "settle 1", add(1), "read 1", "close 1", GFXOFF_USAGE) == [0, 0, 1, 0]
+    guest.expect(
+        stall("pci_error"), OPEN, ("read 0", 0), "close 0", OPEN, UNBIND, BIND,
+        ("settle 1", 0), add(1), ("read 1", 1), "close 1", (GFXOFF_USAGE, 0))
     assert guest.health()["missed_callbacks"] > before["missed_callbacks"]
 
 
@@ -144,17 +133,15 @@ def test_suspend_by_a_task_that_is_killed_meanwhile(guest):
 
 @standin
 def test_rebind(guest):
-    assert count_through(guest, "interruptions", UNBIND, *callbacks(0),
-                         *callbacks(1), OPEN, BIND) == [1, 1, "ENODEV"]
+    count_through(guest, "interruptions", UNBIND, *callbacks(0, 1),
+                  *callbacks(1, 1), (OPEN, "ENODEV"), BIND)
 
 
 @pytest.fixture
 def sleepy(guest):
     """GPU 0 sleeps whenever it can."""
-    guest.events(f"put {DEVICE}/power/autosuspend_delay_ms 0",
-                 f"put {DEVICE}/power/control auto", ASLEEP)
-    yield guest
-    guest.events(f"put {DEVICE}/power/control on")
+    guest.expect(*ALLOW_SLEEP)
+    return guest
 
 
 @standin
@@ -162,11 +149,11 @@ def sleepy(guest):
 def test_a_sleeping_gpu_is_awake_for_as_long_as_an_event_is_open(sleepy,
                                                                  target):
     slept = f"cat {DEVICE}/power/runtime_suspended_time"
-    status, before, _, count, after = sleepy.events(
-        f"{OPEN} {target}", f"cat {STATUS}", slept, "settle 0", add(1),
-        "disable 0", "sh sleep 0.2", "enable 0", add(10), "read 0", slept,
-        "close 0", ASLEEP)
-    assert (status, count, after) == ("active", 11, before)
+    before, after = sleepy.events(
+        f"{OPEN} {target}", (f"cat {DEVICE}/power/runtime_status", "active"),
+        slept, ("settle 0", 0), add(1), "disable 0", "sh sleep 0.2",
+        "enable 0", add(10), ("read 0", 11), slept, "close 0", ASLEEP)
+    assert after == before
 
 
 @standin
@@ -185,9 +172,8 @@ def test_a_refused_event_wakes_nothing(sleepy):
 @standin
 def test_a_gpu_that_will_not_wake_is_only_not_supported(sleepy):
     """perf would give up on all GPUs if it were told the driver's EIO."""
-    assert sleepy.events(f"put {DRI}/resume_errno 5", OPEN, THREADS, REMOVE,
-                         RESCAN, OPEN, "settle 1", add(1), "read 1") == \
-        ["ENXIO", 0, 0, 1]
+    sleepy.expect(f"put {DRI}/resume_errno 5", (OPEN, "ENXIO"), (THREADS, 0),
+                  REMOVE, RESCAN, OPEN, ("settle 1", 0), add(1), ("read 1", 1))
     assert f"{FIRST}: the GPU did not wake" in sleepy.run("dmesg")
 
 
@@ -195,11 +181,11 @@ def test_a_gpu_that_will_not_wake_is_only_not_supported(sleepy):
 def test_a_resume_that_fails_leaves_the_pause_switch_as_it_was(sleepy):
     """Runtime PM remembers the error until the device is removed."""
     refused = f"sh ! echo 0 2>/dev/null >{PAUSED}"
-    assert sleepy.events(
+    sleepy.expect(
         OPEN, f"put {PAUSED} 1", ASLEEP, f"put {DRI}/resume_errno 5", refused,
-        f"cat {PAUSED}", UNBIND, f"put {PAUSED} 0", BIND, refused,
-        f"cat {PAUSED}", REMOVE, RESCAN, "settle 0", add(1), "read 0"
-    ) == [1, 0, 0, 1]
+        (f"cat {PAUSED}", 1), UNBIND, f"put {PAUSED} 0", BIND, refused,
+        (f"cat {PAUSED}", 0), REMOVE, RESCAN, ("settle 0", 0), add(1),
+        ("read 0", 1))
 
 
 @standin
@@ -221,26 +207,26 @@ def test_all_ones_is_never_counted_wherever_a_sweep_is_cut_short(guest):
 @pytest.mark.parametrize("access", [3, 10, 40, 70])
 @pytest.mark.parametrize("before, step", [
     ([], f"open amdgpu0 {TCC_HIT}"),
-    ([f"put {WRAP_US} 1000000000", "open amdgpu0 0x0a0001", "settle 0"],
-     "read 0")], ids=["self-test", "lo-alone"])
+    ([f"put {PARAMETERS}/wrap_us 1000000000", "open amdgpu0 0x0a0001",
+      "settle 0"], "read 0")], ids=["self-test", "lo-alone"])
 def test_a_sequence_ends_within_a_few_accesses_of_a_death(guest, before, step,
                                                           access):
     """Each later try to start again is one read, after ever longer waits."""
-    guest.run("rmmod amdgpu_perf; modprobe amdgpu_perf")
-    output = guest.events(
-        *before, f"sim after {access} vanish", "mark", step, "accesses",
-        "sim after 0 return", f"put {WRAP_US} 1100")
+    guest.run(RELOAD)
+    output = guest.events(*before, f"sim after {access} vanish", "mark", step,
+                          "accesses", "sim after 0 return")
     assert access < output[-1] <= access + 3 + 10
 
 
 @standin
 def test_surprise_removal(guest):
     before = guest.health()
-    assert guest.events(
-        OPEN, f"{OPEN} {TASK}", "settle 0", add(1), "read 0", "read 1",
-        "sim after 4 vanish", "read 0", "read 1", REMOVE, "read 0", "read 1",
-        THREADS, "sim after 0 return", RESCAN, "settle 0", add(10),
-        "settle 0", "settle 1") == [0, *[1] * 6, 0, 1, 11, 11]
+    both = [("read 0", 1), ("read 1", 1)]
+    guest.expect(
+        OPEN, f"{OPEN} {TASK}", ("settle 0", 0), add(1), *both,
+        "sim after 4 vanish", *both, REMOVE, *both, (THREADS, 0),
+        "sim after 0 return", RESCAN, ("settle 0", 1), add(10),
+        ("settle 0", 11), ("settle 1", 11))
     assert causes(guest, before) == {"dead_reads", "interruptions"}
 
 
@@ -253,49 +239,22 @@ def test_a_missing_gpu_never_stops_perf_stat_on_the_others(guest):
             f"{work} gpusim -g 1 add TCC 20 10 + -g 2 add TCC 20 100",
             "--no-merge"), key=str)
 
-    try:
-        assert counts(f"gpusim after 0 vanish; echo 1 >{DEVICE}/remove;") == \
-            [160, 1600, "<not counted>"]
-        guest.events("sim -g 1 after 0 vanish")
-        assert counts("") == [1600, "<not supported>"]
-    finally:
-        guest.events("sim after 0 return + -g 1 after 0 return", RESCAN)
+    assert counts(f"gpusim after 0 vanish; echo 1 >{DEVICE}/remove;") == \
+        [160, 1600, "<not counted>"]
+    guest.expect("sim -g 1 after 0 vanish")
+    assert counts("") == [1600, "<not supported>"]
+    guest.expect("sim after 0 return + -g 1 after 0 return", RESCAN)
 
 
 @standin
 def test_a_late_gpu_takes_the_next_number_and_disturbs_nobody(guest):
     guest.events("sh rmmod amdgpu_perf", REMOVE, "sh modprobe amdgpu_perf")
-    try:
-        before = guest.health()
-        assert guest.events(
-            OPEN, "sim -g 1 add TCC 20 1", RESCAN,
-            f"cat {PMUS}/amdgpu2/pci_address",
-            f"open amdgpu2 {TCC_HIT} config1=1", add(10), "read 0", "read 1"
-        ) == [FIRST, 1, 10]
-        assert guest.health() == before
-    finally:
-        guest.events("sh rmmod amdgpu_perf", RESCAN, "sh modprobe amdgpu_perf")
-
-
-@pytest.mark.kernels("6.1", "debug")
-def test_rmmod_is_refused_until_the_last_event_closes(guest):
-    refused = "sh rmmod {} 2>&1 | grep -c 'in use'".format
-    assert guest.events(
-        OPEN, f"{OPEN} {TASK}", add(1), "close 0", refused("amdgpu_perf"),
-        refused("amdgpu"), OPEN, "read 1", "close 1", refused("amdgpu_perf"),
-        "close 2", "sh rmmod amdgpu_perf; modprobe amdgpu_perf >/dev/null 2>&1"
-    ) == [1, 1, 1, 1]
-
-
-@standin
-def test_an_rmmod_that_waits_has_let_go_of_every_gpu_and_allows_suspend(guest):
-    assert guest.events(
-        "open software 0", f"{OPEN} group=0", "close 1",
-        "sh dmesg -c >/dev/null; rmmod amdgpu_perf & "
-        "until dmesg | grep -q 'waiting for the other'; do sleep 0.1; done",
-        f"sh cd {PMUS}/amdgpu1 && ls events | wc -l", *suspend(),
-        "close 0", "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; "
-        "done; modprobe amdgpu_perf >/dev/null 2>&1") == [0]
+    before = guest.health()
+    guest.expect(OPEN, "sim -g 1 add TCC 20 1", RESCAN,
+                 (f"cat {PMUS}/amdgpu2/pci_address", FIRST),
+                 f"open amdgpu2 {TCC_HIT} config1=1", add(10),
+                 ("read 0", 1), ("read 1", 10))
+    assert guest.health() == before
 
 
 @pytest.mark.kernels("6.12")

@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: MIT
-"""amdgpu-perf load, and the GPUs and layouts that the module refuses."""
+"""amdgpu-perf load, the GPUs and layouts that are refused, and rmmod."""
 
 import re
-import subprocess
 
 import pytest
 
-from rig.harness import BUILD, FIRST, PMUS, TCC_HIT, Guest
+from rig.steps import OPEN, TASK, TCC_HIT, add, suspend
+from rig.sysfs import CPU1_ONLINE, FIRST, PARAMETERS, PMUS
 
-PARAMETERS = "/sys/module/amdgpu_perf/parameters"
+START_RMMOD = ("sh dmesg -c >/dev/null; rmmod amdgpu_perf & until dmesg | "
+               "grep -q 'waiting for the other'; do sleep 0.1; done")
+AWAIT_RMMOD = "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done"
 
 
 @pytest.fixture
@@ -16,20 +18,17 @@ def unloaded(guest):
     """The offsets that the module had."""
     offsets = guest.files(PARAMETERS)
     guest.run("rmmod amdgpu_perf")
-    yield offsets
-    guest.run("modprobe amdgpu_perf")
+    return offsets
 
 
 @pytest.fixture(scope="module", params=[
     pytest.param("amdgpu", marks=pytest.mark.exhaustive), "standin"])
-def mixed(kernel, request):
+def mixed(boot, kernel, request):
     """Two generations. Only the stand-in binds to the GPUs to be refused."""
     gpus = ["vega20", "polaris10"]
     if request.param == "standin":
         gpus += ["tahiti", "navi21,gc_version=10.9.0"]
-    guest = Guest(kernel, gpus, f"--driver={request.param}")
-    yield guest
-    guest.close()
+    return boot(kernel, gpus, f"--driver={request.param}")
 
 
 def load(guest, words=""):
@@ -44,7 +43,7 @@ def insmod(offsets):
 
 
 def assert_untouched(guest):
-    for gpu in range(guest.nr_gpus):
+    for gpu in range(len(guest.gpus)):
         assert not any(guest.stats(gpu).values())
 
 
@@ -83,7 +82,8 @@ def test_each_generation_gets_its_own_selector(mixed):
 @pytest.mark.kernels("6.1", "6.12")
 def test_unsupported_chips_leave_the_others_working(mixed):
     mixed.run("rmmod amdgpu_perf")
-    mixed.check_model()
+    for gpu in range(len(mixed.gpus)):
+        mixed.run(f"gpusim -g {gpu} stats --reset")
     status, output = load(mixed)
     expected = [
         "0000:00:04.0: vega20 is amdgpu0",
@@ -91,7 +91,7 @@ def test_unsupported_chips_leave_the_others_working(mixed):
         "amdgpu-perf: 0000:00:06.0: skipped: unsupported chip: tahiti is "
         "gfx6, and support begins with gfx7",
         "amdgpu-perf: 0000:00:07.0: skipped: unsupported chip (device 73bf, "
-        "graphics IP 10.9.0)"][:mixed.nr_gpus]
+        "graphics IP 10.9.0)"][:len(mixed.gpus)]
     assert (status, sorted(output.splitlines())) == (0, expected)
     assert_untouched(mixed)
     assert mixed.perf_stat(["amdgpu1/tcc_hit/"],
@@ -192,15 +192,65 @@ def test_amdgpu_must_be_loaded(guest, unloaded):
     assert status == 1 and "amdgpu is not loaded" in output
 
 
+@pytest.mark.kernels("6.1", "debug")
+def test_rmmod_is_refused_until_the_last_event_closes(guest):
+    def refused(module):
+        return f"sh rmmod {module} 2>&1 | grep -c 'in use'", 1
+
+    guest.expect(
+        OPEN, f"{OPEN} {TASK}", add(1), "close 0", refused("amdgpu_perf"),
+        refused("amdgpu"), OPEN, ("read 1", 1), "close 1",
+        refused("amdgpu_perf"), "close 2", "sh rmmod amdgpu_perf")
+
+
+def test_a_task_outlives_the_module(guest):
+    """It sleeps from before its first event until the module has gone."""
+    assert guest.run(f"""
+        cd /tmp; mkfifo wake
+        (read line <wake; echo awake) & sleep 0.3
+        events "open amdgpu0 {TCC_HIT} pid=$! cpu=-1"
+        rmmod amdgpu_perf && echo >wake && wait""").split() == ["ok", "awake"]
+
+
+@pytest.mark.kernels("debug")
+def test_a_dead_tasks_software_leader_outlives_the_module(guest):
+    """KASAN would report a use of the module's memory."""
+    assert guest.run(f"""
+        sleep 600 &
+        events "open software 1 pid=$! cpu=-1" \\
+            "open amdgpu0 {TCC_HIT} pid=$! cpu=-1 group=0" \\
+            "sh kill $!; while [ -e /proc/$!/exe ]; do :; done; sleep 0.5" \\
+            "close 1" "sh rmmod amdgpu_perf" "close 0"
+        """).split()[:2] == ["ok", "ok"]
+
+
+@pytest.mark.kernels("6.12", "debug")
+@pytest.mark.parametrize("target", [TASK, "cpu=1"])
+def test_unloading_waits_for_a_software_leader(guest, target):
+    """The core leaves it in our part of a task's or an offline CPU's context.
+    """
+    nanoseconds, = guest.events(
+        f"open software 0 {target}",
+        f"open amdgpu0 {TCC_HIT} {target} group=0",
+        f"sh echo 0 >{CPU1_ONLINE}; echo 1 >{CPU1_ONLINE}", "close 1",
+        START_RMMOD, "read 0", "close 0", AWAIT_RMMOD)
+    assert nanoseconds > 0
+
+
+@pytest.mark.kernels("debug")
+def test_an_rmmod_that_waits_has_let_go_of_every_gpu_and_allows_suspend(guest):
+    guest.expect("open software 0", f"{OPEN} group=0", "close 1", START_RMMOD,
+                 (f"sh cd {PMUS}/amdgpu1 && ls events | wc -l", 0), *suspend(),
+                 "close 0", AWAIT_RMMOD)
+
+
 def test_unloading_waits_for_the_rest_of_a_group(guest):
     """A software member stays in our context, but does not pin the module."""
-    state = "sh sleep 1; grep -c '^amdgpu_perf .*Unloading' /proc/modules"
-    assert guest.events(
+    guest.expect(
         f"open amdgpu0 {TCC_HIT}", "open software 0 group=0", "close 0",
-        "sh rmmod amdgpu_perf >/dev/null 2>&1 &", "sh sleep 2", state,
-        "disable 1", "enable 1", "close 1",
-        "sh while [ -e /sys/module/amdgpu_perf ]; do sleep 0.1; done",
-        "sh modprobe amdgpu_perf >/dev/null 2>&1") == [1]
+        "sh rmmod amdgpu_perf >/dev/null 2>&1 &", "sh sleep 3",
+        ("sh grep -c '^amdgpu_perf .*Unloading' /proc/modules", 1),
+        "disable 1", "enable 1", "close 1", AWAIT_RMMOD)
 
 
 def test_unloading_cancels_rotation(guest):
@@ -210,7 +260,6 @@ def test_unloading_cancels_rotation(guest):
     before = guest.run("cat /proc/timer_list")
     guest.run("rmmod amdgpu_perf")
     after = guest.run("cat /proc/timer_list")
-    guest.run("modprobe amdgpu_perf")
     assert "perf_mux" in before and "perf_mux" not in after
 
 
@@ -219,21 +268,7 @@ def test_twenty_loads(guest, unloaded):
     held = guest.run("cat /sys/module/amdgpu/refcnt")
     for _ in range(20):
         guest.run(insmod(unloaded))
-        assert guest.events(f"open amdgpu0 {TCC_HIT}",
-                            "sh gpusim add TCC 20 1", "read 0") == [16]
+        guest.expect(f"open amdgpu0 {TCC_HIT}", add(1), ("read 0", 16))
         guest.run("rmmod amdgpu_perf")
     assert guest.run("cat /sys/module/amdgpu/refcnt") == held
     assert "amdgpu" not in guest.run(f"ls {PMUS}")
-
-
-@pytest.mark.parametrize("words, status, message", [
-    ([], 2, "usage"), (["lod"], 2, "no command 'lod'"),
-    (["load", "--bft"], 2, "unrecognized option"),
-    (["load", "file"], 2, "PARAMETER=VALUE"),
-    (["load", "--btf", "/no/such"], 1, "/no/such: No such file"),
-])
-def test_usage(words, status, message):
-    """Each of these fails before anything is loaded."""
-    done = subprocess.run([BUILD / "amdgpu-perf", *words], text=True,
-                          capture_output=True)
-    assert done.returncode == status and message in done.stderr

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""top in a terminal on the host, and top and export on the model."""
+"""top and export on the model."""
 
 import json
 import re
 import socket
 import subprocess
 import threading
-import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlencode
@@ -14,104 +13,26 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from host.test_stat import gpu_files
-from rig import fake_sysfs
-from rig.harness import BUILD, FIRST, TOP, Guest
+from rig.exporter import value
+from rig.guest import shared
+from rig.harness import TOP, eventually
+from rig.sysfs import DRIVER, FIRST, device
 from vm import cache
 
 pytestmark = pytest.mark.xdist_group("monitoring")
 
-DRIVER = "/sys/bus/pci/drivers/amdgpu"
 SCRAPE = "wget -qO- http://127.0.0.1:9410/metrics"
 
-
-def eventually(attempt):
-    deadline = time.monotonic() + 120
-    while not (result := attempt()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.2)
-    return result
-
-
-class Terminal:
-    """top under tmux, with fake_perf.c for the kernel."""
-
-    def __init__(self, root, gpus, variables):
-        self.root = root
-        for number in range(gpus):
-            fake_sysfs.add_gpu(root, number, "vega10", gpu_files())
-        self.tmux(
-            "new-session", "-d", "-x80", "-y24",
-            f"{variables} SYSFS_PATH={root} FAKE_END_MS={10**12} "
-            f"LD_PRELOAD={BUILD}/tests/fake_perf.so {BUILD}/amdgpu-perf top "
-            f"-I 100; echo status $?; sleep 600")
-
-    def tmux(self, *words):
-        return subprocess.run(
-            ["tmux", "-u", "-f/dev/null", f"-S{self.root}/socket", *words],
-            check=True, capture_output=True, encoding="utf-8").stdout
-
-    def showing(self, pattern, *options):
-        def look():
-            screen = self.tmux("capture-pane", "-p", *options)
-            return re.search(pattern, screen, re.M | re.S) and screen
-        return eventually(look)
-
-
-@pytest.fixture
-def terminal(tmp_path):
-    started = []
-
-    def start(gpus=1, variables="LC_ALL=C.UTF-8"):
-        started.append(Terminal(tmp_path, gpus, variables))
-        return started[0]
-
-    yield start
-    started[0].tmux("kill-server")
-
-
-def test_top_fits_eight_gpus_in_80_by_24_and_takes_keys(terminal):
-    top = terminal(8)
-    screen = top.showing(r"^> GPU 0 .*^CU ")
-    assert "GPU 7" in screen and "write_bandwidth" in screen
-    top.tmux("send-keys", "j", "Down", "k")
-    top.showing(r"^> GPU 1 ")
-    top.tmux("send-keys", "q")
-    top.showing("status 0")
-
-
-def test_top_follows_a_resize(terminal):
-    top = terminal()
-    top.showing(r"^ +l2_hit_rate[^\n]{65}$")
-    top.tmux("resize-window", "-x120", "-y40")
-    top.showing(r"^ +l2_hit_rate[^\n]{105}$")
-    top.tmux("resize-window", "-x5", "-y2")
-    top.showing(r"^amdgp$")
-
-
-@pytest.mark.parametrize("variables, coloured, unicode", [
-    ("LC_ALL=C.UTF-8", True, True), ("LC_ALL=C NO_COLOR=1", False, False)])
-def test_top_heeds_the_locale_and_no_color(terminal, variables, coloured,
-                                           unicode):
-    screen = terminal(1, variables).showing("CU ", "-e")
-    assert bool(re.search(r"\x1b\[3[123]m", screen)) == coloured
-    assert screen.isascii() != unicode
-
-
-@pytest.fixture(scope="module")
-def machine():
-    guest = Guest("6.12", ["vega10", "mi300x"], "--driver=standin")
-    guest.run("ip link set lo up; echo DPX >/sys/bus/pci/devices/"
-              "0000:00:05.0/current_compute_partition")
-    yield guest
-    guest.close()
+guest = shared("6.12", ["vega10", "mi300x"], "--driver=standin",
+               setup="ip link set lo up; "
+                     f"echo DPX >{device(1)}/current_compute_partition")
 
 
 def test_top_shows_a_bad_stride_and_an_idle_engine(guest):
     busy = " + ".join(f"rate TA 15 1000000 --se {se}" for se in (0, 1, 3))
     frame = guest.run(
         f"gpusim rate TCC 3 1000000 --instance 5 + rate GRBM 0 1000000 + "
-        f"{busy}; amdgpu-perf top --gpu 0 -n 1; gpusim rate off")
+        f"{busy}; amdgpu-perf top --gpu 0 -n 1")
     assert re.search(r"^L2  \.{20}@{4}\.{40}$", frame, re.M), frame
     assert re.search(r"^CU  [#@]{16} [#@]{16} \.{16} [#@]{16}$", frame, re.M)
 
@@ -136,15 +57,8 @@ def exporter(guest):
                   "kill -0 $! || exit; sleep 0.2; done")
 
     yield start
-    guest.run("pid=$(cat /tmp/export.pid); kill $pid; "
-              "while [ -e /proc/$pid/exe ]; do sleep 0.1; done")
-
-
-def value(text, family, **labels):
-    found, = (line.rpartition(" ")[2] for line in text.splitlines()
-              if line.startswith(f"amdgpu_perf_{family}{{") and
-              all(f'{name}="{v}"' in line for name, v in labels.items()))
-    return float(found)
+    if guest.process:
+        guest.run("kill $(cat /tmp/export.pid)")
 
 
 @pytest.fixture(scope="module")
@@ -310,4 +224,3 @@ def test_prometheus_answers_the_recipe_and_the_dashboard(guest, exporter,
         server.wait()
         relay.shutdown()
         thread.join()
-        guest.run("gpusim rate off")

@@ -6,11 +6,10 @@ The model judges too: an access during GFXOFF is a violation.
 
 import pytest
 
-from host.test_model import START, replay
-from rig.harness import PMUS, Guest
-from rig.steps import (BIND, DEVICE, DRI, END, GFXOFF_USAGE, HEALTH, OPEN,
-                       PAUSED, PM_USAGE, TASK, THREADS, UNBIND, add, callbacks,
-                       stall, suspend)
+from rig.steps import (ALLOW_SLEEP, BIND, END, GFXOFF_USAGE, MISSED, OPEN,
+                       PM_USAGE, TASK, THREADS, UNBIND, add, await_gfxoff,
+                       callbacks, clock_bit, stall, suspend)
+from rig.sysfs import DEVICE, DRI, PAUSED, PMUS, dri
 
 pytestmark = [pytest.mark.kernels("6.12", "debug"),
               pytest.mark.usually("6.12")]
@@ -20,7 +19,7 @@ GPUS = ["vega12,gfxoff_state=kept", "navi31,gfxoff_state=kept"]
 
 # The second has a perfmon clock too.
 OPEN_RDNA = f"open amdgpu1 {0x260000 | 42} config1=1"
-RDNA_SEQUENCE = "put /sys/kernel/debug/dri/1/sequence"
+RDNA_SEQUENCE = f"put {dri(1)}/sequence"
 
 SAVE = "sh gpusim settings save"
 CHANGED = "sh gpusim settings compare | tail -1 | cut -d' ' -f2"
@@ -31,21 +30,9 @@ NO_THREAD = ("sh while cat /proc/[0-9]*/comm 2>/dev/null | "
              "grep -q ^amdgpu_perf/; do sleep 0.05; done")
 
 
-@pytest.fixture(scope="session")
-def machine(kernel):
-    guest = Guest(kernel, GPUS, "--driver=standin")
-    yield guest
-    guest.close()
-
-
 @pytest.fixture
-def guest(machine):
-    """A test that fails must not leave the next one a stalled GPU."""
-    yield machine
-    machine.run("for dri in /sys/kernel/debug/dri/*; do "
-                "echo end >$dri/sequence; done; "
-                f"for pmu in {PMUS}/amdgpu?; do echo 0 >$pmu/paused; done")
-    machine.check_model()
+def guest(boot, kernel):
+    return boot(kernel, GPUS, "--driver=standin")
 
 
 def accesses_of(gpu):
@@ -89,78 +76,73 @@ def test_the_last_close_keeps_out_of_a_hung_job_and_restores_after_it(guest):
 
 @pytest.mark.parametrize("trouble", ["soft_recovery", "queue_reset", "srbm"])
 def test_the_clock_is_put_back_once_amdgpu_is_done(guest, trouble):
-    bit = "sh gpusim -g 1 power | sed -n 's/^clock_bit //p'"
-    _, before, after, *bits = guest.events(
+    _, before, after = guest.events(
         OPEN_RDNA, "settle 0 amdgpu1", f"{RDNA_SEQUENCE} {trouble} 600000",
-        "miss 0 amdgpu1", accesses_of(1), "close 0", accesses_of(1), bit,
-        f"{RDNA_SEQUENCE} end", NO_THREAD, bit)
-    assert after == before and bits == [1, 0]
+        "miss 0 amdgpu1", accesses_of(1), "close 0", accesses_of(1),
+        (clock_bit(1), 1), f"{RDNA_SEQUENCE} end", NO_THREAD,
+        (clock_bit(1), 0))
+    assert after == before
 
 
 @pytest.mark.parametrize("meanwhile", [[], [OPEN, "close 1"]],
                          ids=["alone", "reopened"])
-def test_what_is_owed_outlasts_a_short_lived_event(guest, meanwhile):
+def test_a_deferred_clean_up_outlasts_a_short_lived_event(guest, meanwhile):
     idle = guest.events(*HELD)
-    assert guest.events(
-        SAVE, OPEN, "settle 0", stall("srbm"), "close 0", *meanwhile, END,
-        *await_idle(idle), CHANGED) == [0, 0]
+    guest.expect(SAVE, OPEN, ("settle 0", 0), stall("srbm"), "close 0",
+                 *meanwhile, END, *await_idle(idle), (CHANGED, 0))
 
 
 def test_an_event_that_opens_meanwhile_counts(guest):
-    assert guest.events(
-        SAVE, OPEN, "settle 0", add(1), stall("soft_recovery"), "close 0",
-        OPEN, END, "settle 1", add(10), "read 1", "close 1", NO_THREAD,
-        CHANGED) == [0, 0, 10, 0]
+    guest.expect(SAVE, OPEN, ("settle 0", 0), add(1), stall("soft_recovery"),
+                 "close 0", OPEN, END, ("settle 1", 0), add(10),
+                 ("read 1", 10), "close 1", NO_THREAD, (CHANGED, 0))
 
 
 @pytest.mark.parametrize("away", [[UNBIND, THREADS, BIND], suspend()],
                          ids=["unbind", "suspend"])
-def test_what_is_owed_does_not_keep_the_gpu_up(guest, away):
+def test_a_deferred_clean_up_does_not_keep_the_gpu_up(guest, away):
     """The stand-in warns of a reference that outlasts the GPU."""
     idle = guest.events(*HELD)
-    assert guest.events(
+    guest.events(
         OPEN, "settle 0", stall("soft_recovery"), "close 0", *away,
-        *await_idle(idle), OPEN, "settle 1", add(1), "read 1")[-2:] == [0, 1]
+        *await_idle(idle), OPEN, ("settle 1", 0), add(1), ("read 1", 1))
 
 
 def test_a_pause_waits_for_a_hung_job(guest):
     """The shell's wait gives the status of the write."""
-    assert guest.events(
-        SAVE, OPEN, "settle 0", stall("soft_recovery"),
+    guest.expect(
+        SAVE, OPEN, ("settle 0", 0), stall("soft_recovery"),
         f"""sh echo 1 >{PAUSED} &
             events 'until {PAUSED} 1' '{END}'; wait $!""",
-        CHANGED, f"cat {PAUSED}") == [0, 0, 1]
+        (CHANGED, 0), (f"cat {PAUSED}", 1))
 
 
 @pytest.mark.parametrize("last", [[], ["close 0"]], ids=["open", "closed"])
 def test_a_pause_that_cannot_stop_the_counters_fails(guest, last):
     """It changes nothing, and succeeds once amdgpu has let go."""
     idle = guest.events(*HELD)
-    _, error, *rest = guest.events(
+    _, error = guest.events(
         SAVE, OPEN, "settle 0", stall("srbm"), *last,
-        f"sh ! echo 1 2>&1 >{PAUSED}", f"cat {PAUSED}", END,
-        OPEN, "settle 1", add(1), "read 1", f"put {PAUSED} 1", CHANGED,
-        *HELD[1:])
+        f"sh ! echo 1 2>&1 >{PAUSED}", (f"cat {PAUSED}", 0), END,
+        OPEN, ("settle 1", 0), add(1), ("read 1", 1), f"put {PAUSED} 1",
+        (CHANGED, 0), *zip(HELD[1:], idle[1:]))
     assert "Device or resource busy" in error
-    assert rest == [0, 0, 1, 0, *idle[1:]]
 
 
 @pytest.fixture
 def stuck(guest):
     """The firmware refuses to leave GFXOFF."""
-    guest.events("sh until gpusim power | grep -q 'gfxoff 1'; do :; done",
-                 f"put {DRI}/gfx_off_refusals 0", f"put {DRI}/gfx_off_stuck 1")
-    yield guest
-    guest.events(f"put {DRI}/gfx_off_stuck 0")
+    guest.expect(f"sh {await_gfxoff()}", f"put {DRI}/gfx_off_refusals 0",
+                 f"put {DRI}/gfx_off_stuck 1")
+    return guest
 
 
 def test_a_refusal_to_leave_gfxoff_is_flagged_and_retried(stuck):
-    missed = f"cat {HEALTH}/missed_callbacks"
-    before, count, after, *rest = stuck.events(
-        missed, "mark", OPEN, *callbacks(0), missed, "accesses",
-        f"put {DRI}/gfx_off_stuck 0", "settle 0", add(1), "read 0",
-        GFXOFF_USAGE, "close 0", GFXOFF_USAGE)
-    assert after > before and [count, *rest] == [0, 0, 0, 1, 1, 0]
+    before, after = stuck.events(
+        MISSED, "mark", OPEN, *callbacks(0, 0), MISSED, ("accesses", 0),
+        f"put {DRI}/gfx_off_stuck 0", ("settle 0", 0), add(1), ("read 0", 1),
+        (GFXOFF_USAGE, 1), "close 0", (GFXOFF_USAGE, 0))
+    assert after > before
     assert "did not leave GFXOFF" in stuck.run("dmesg")
 
 
@@ -186,67 +168,35 @@ def without_kthreadd(*steps):
 
 
 def test_an_open_does_not_need_kthreadd(guest):
-    assert guest.events(
-        *without_kthreadd(OPEN, THREADS, "read 1"),
-        "settle 1", add(1), "read 1") == [0, 0, 0, 1]
+    guest.expect(*without_kthreadd(OPEN, (THREADS, 0), ("read 1", 0)),
+                 ("settle 1", 0), add(1), ("read 1", 1))
 
 
-def test_nor_does_it_wait_behind_somebody_who_does(guest):
-    """Here, whoever ends a pause. All then close before the thread exists."""
+def test_an_open_does_not_wait_behind_a_task_that_needs_kthreadd(guest):
+    """That task ends a pause. All events close before the thread exists."""
     idle = guest.events(*HELD)
-    assert guest.events(
+    guest.expect(
         f"put {PAUSED} 1", *without_kthreadd(
             OPEN, f"sh echo 0 >{PAUSED} &", f"until {PAUSED} 0", OPEN,
-            "close 1", "close 2", THREADS),
-        *await_idle(idle), OPEN, "settle 3", add(1), "read 3") == [0, 0, 1]
+            "close 1", "close 2", (THREADS, 0)),
+        *await_idle(idle), OPEN, ("settle 3", 0), add(1), ("read 3", 1))
 
 
-def test_nor_for_a_wake_up_that_does(guest):
+def test_an_open_does_not_wait_for_a_resume_that_needs_kthreadd(guest):
     """GPU 1 has the stall, which would keep GPU 0 awake."""
-    guest.events(f"put {DEVICE}/power/autosuspend_delay_ms 0",
-                 f"put {DEVICE}/power/control auto",
-                 f"until {DEVICE}/power/runtime_status suspended",
-                 f"put {DRI}/resume_forks 1")
-    try:
-        assert guest.events(
-            "alarm 200", "open software 1 pid=2 cpu=-1",
-            f"{RDNA_SEQUENCE} kthreadd 600000", OPEN,
-            f"cat {DEVICE}/power/runtime_status", f"{RDNA_SEQUENCE} end",
-            "settle 1", add(1), "read 1") == ["resuming", 0, 1]
-    finally:
-        guest.events(f"{RDNA_SEQUENCE} end", f"put {DRI}/resume_forks 0",
-                     f"put {DEVICE}/power/control on")
+    guest.expect(
+        *ALLOW_SLEEP, f"put {DRI}/resume_forks 1", "alarm 200",
+        "open software 1 pid=2 cpu=-1", f"{RDNA_SEQUENCE} kthreadd 600000",
+        OPEN, (f"cat {DEVICE}/power/runtime_status", "resuming"),
+        f"{RDNA_SEQUENCE} end", ("settle 1", 0), add(1), ("read 1", 1))
 
 
 @pytest.mark.kernels("6.12")
-def test_the_real_amdgpu_resets_a_gpu_that_is_counting(kernel):
+def test_the_real_amdgpu_resets_a_gpu_that_is_counting(boot, kernel):
     """It ends clock gating first, in a register that the model guards."""
-    gpus = ["vega10", "navi10", "navi31"]
-    real = Guest(kernel, gpus, "--driver=amdgpu")
-    try:
-        for gpu in range(len(gpus)):
-            health = f"{PMUS}/amdgpu{gpu}/health"
-            real.events(
-                f"open amdgpu{gpu} 0x110000", f"settle 0 amdgpu{gpu}",
-                f"cat /sys/kernel/debug/dri/{gpu}/amdgpu_gpu_recover",
-                f"until {health}/resets 1", f"settle 0 amdgpu{gpu}")
-    finally:
-        real.close()
-
-
-GFX9_SAFE, GFX11_SAFE = ["W 3b014 3"], ["W 2a600 3", *["R 2a600"] * 3]
-
-
-@pytest.mark.parametrize("gpu, script, allowed", [
-    ("vega10", [*GFX9_SAFE, "W 3b120 67"], True),
-    ("vega10", [*GFX9_SAFE, "W 3b014 1", "W 3b120 67"], False),
-    ("mi300x", ["W 7b014 3", "W 7b120 66"], True),
-    ("mi300x", [*GFX9_SAFE, "W 7b120 66"], False),
-    ("navi31", [*GFX11_SAFE, "W 3b120 a6"], True),
-    ("navi31", [*GFX11_SAFE, "W 3b120 4a6"], False),
-    ("navi31", ["W 3b120 a6"], False),
-    ("navi31,bare=1", [*GFX11_SAFE, "W 3b120 a6"], False),
-])
-def test_the_model_lets_only_amdgpu_change_its_gating(gpu, script, allowed):
-    errors = replay([START, *script], gpu).stderr
-    assert not errors if allowed else "unrelated bits" in errors
+    real = boot(kernel, ["vega10", "navi10", "navi31"], "--driver=amdgpu")
+    for gpu in range(len(real.gpus)):
+        settle = f"settle 0 amdgpu{gpu}"
+        real.events(f"open amdgpu{gpu} 0x110000", settle,
+                    f"cat {dri(gpu)}/amdgpu_gpu_recover",
+                    f"until {PMUS}/amdgpu{gpu}/health/resets 1", settle)

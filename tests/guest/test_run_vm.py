@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rig.harness import RUN_VM, TOP, run_vm
+from rig.harness import TOP, run_vm, started_vm
 
 STAT = "perf stat -e amdgpu/tcc_hit/ -- gpusim add TCC 20 1000"
 BAR = "$(head -n 6 /sys/bus/pci/devices/0000:00:04.0/resource | " \
@@ -17,6 +17,7 @@ BAR = "$(head -n 6 /sys/bus/pci/devices/0000:00:04.0/resource | " \
 
 
 def test_demo():
+    run_vm("--", "true")    # fills the cache, outside the timeout
     done = subprocess.run(["make", "-s", "-C", TOP, "demo"], input="",
                           text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
@@ -79,14 +80,12 @@ def test_the_newest_perf():
 
 def test_a_slow_reader_loses_nothing():
     """The guest is done before anything of its output has been read."""
-    process = subprocess.Popen(
-        [RUN_VM, "--driver", "standin", "--", "seq 70000; echo done >&2"],
-        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE, text=True)
-    assert "done\n" in iter(process.stderr.readline, "")
-    time.sleep(3)
-    assert process.communicate()[0].split() == \
-        [str(n) for n in range(1, 70001)]
+    with started_vm("--driver", "standin", "--",
+                    "seq 70000; echo done >&2") as (process, _):
+        assert "done\n" in iter(process.stderr.readline, "")
+        time.sleep(3)
+        assert process.communicate()[0].split() == \
+            [str(n) for n in range(1, 70001)]
     assert process.returncode == 0
 
 

@@ -3,7 +3,8 @@
 
 import pytest
 
-from rig.harness import Guest
+from rig.guest import shared
+from rig.sysfs import device, dri
 
 pytestmark = pytest.mark.xdist_group("standin")
 
@@ -14,24 +15,8 @@ GPUS = ["navi21,absent_ses=0x2,absent_tccs=0xf000",
         "mi100,se6_absent_cus=0x3",
         "mi300x,absent_xccs=0x42,xcc2_se3_absent_cus=0x200"]
 NAVI21, NAVI31, NAVI48, MI100, MI300 = range(len(GPUS))
-DRI = "/sys/kernel/debug/dri"
 
-
-@pytest.fixture(scope="module")
-def standin():
-    guest = Guest("6.12", GPUS, "--driver=standin")
-    guest.run("rmmod amdgpu_perf")
-    yield guest
-    guest.close()
-
-
-def device(gpu):
-    return f"/sys/bus/pci/devices/0000:00:{4 + gpu:02x}.0"
-
-
-def numbers(text):
-    return {name: int(value, 0)
-            for name, value in map(str.split, text.splitlines())}
+standin = shared("6.12", GPUS, "--driver=standin", setup="rmmod amdgpu_perf")
 
 
 @pytest.mark.parametrize("gpu, expected", [
@@ -45,13 +30,13 @@ def numbers(text):
     (MI300, {"number": 239, "bitmap[1][3][0]": 0x1ff, "bitmap[6][0][0]": 0}),
 ], ids=[gpu.split(",")[0] for gpu in GPUS])
 def test_harvesting_is_recorded(standin, gpu, expected):
-    found = numbers(standin.run(f"cat {DRI}/{gpu}/topology"))
+    found = standin.numbers(f"cat {dri(gpu)}/topology")
     assert {name: found.get(name, 0) for name in expected} == expected
 
 
 def power_after(guest, gpu, command):
     """The clock's bit, safe mode and GFXOFF, once GFXOFF's delay is over."""
-    state = numbers(guest.run(f"{command}; sleep 0.3; gpusim -g {gpu} power"))
+    state = guest.numbers(f"{command}; sleep 0.3; gpusim -g {gpu} power")
     return state["clock_bit"], state["safe_mode"], state["gfxoff"]
 
 
@@ -68,7 +53,7 @@ def test_power_level(standin, gpu, bit):
     assert "Invalid argument" in standin.attempt(leave)[1]
 
     # A reset gates the clock, though the level stays.
-    reset = f"{profile}; cat {DRI}/{gpu}/amdgpu_gpu_recover >/dev/null"
+    reset = f"{profile}; cat {dri(gpu)}/amdgpu_gpu_recover >/dev/null"
     assert power_after(standin, gpu, reset) == (0, 0, 0)
     assert standin.run(f"cat {level}; {leave}") == "profile_peak\n"
 

@@ -9,64 +9,36 @@ import textwrap
 
 import pytest
 
-from rig.harness import PMUS, TOP, Guest
+from rig.guest import shared
+from rig.harness import TOP
+from rig.steps import await_rows
+from rig.sysfs import DRIVER, PAUSED, PMUS, address, device
 
 pytestmark = pytest.mark.xdist_group("stat")
 
 GPUS = ["vega10,absent_ses=0x2", "vega20", "mi300x", "polaris10", "navi21"]
-DRIVER = "/sys/bus/pci/drivers/amdgpu"
 ADD_IOMMU = "/sys/module/iommu/parameters/add"
 MIB = 1 << 20
 
-
-@pytest.fixture(scope="module")
-def booted():
-    guest = Guest("6.12", GPUS, "--driver=standin")
-    yield guest
-    guest.close()
-
-
-@pytest.fixture
-def vm(booted):
-    yield booted
-    booted.run("gpusim rate off + -g 2 rate off")
-
-
-def json_lines(text):
-    return [json.loads(line) for line in text.splitlines()]
-
-
-def stat(vm, words, work):
-    return json_lines(vm.run(
-        f"cd /tmp; amdgpu-perf stat --json -o out {words} -- "
-        f"sh -ec {shlex.quote(work)} >/dev/null && cat out"))
+vm = shared("6.12", GPUS, "--driver=standin")
 
 
 def values(rows, key="name"):
     return {row.get(key): row["value"] for row in rows}
 
 
-def address(vm, gpu):
-    return vm.run(f"cat {PMUS}/amdgpu{gpu}/pci_address").strip()
-
-
-def after(lines):
-    """Shell that waits until stat has printed so many more lines."""
-    return (f"n=$(($(wc -l <out) + {lines})); "
-            "until [ $(wc -l <out) -ge $n ]; do sleep 0.02; done")
-
-
-def after_turns(gpu, turns):
+def await_passes(gpu, passes):
     """Shell that waits until the passes have changed so many more times."""
     count = f"$(cat {PMUS}/amdgpu{gpu}/health/reprograms)"
-    return (f"n=$(({count} + {turns})); "
+    return (f"n=$(({count} + {passes})); "
             f"until [ {count} -ge $n ]; do sleep 0.1; done")
 
 
 def test_intervals_add_up_to_the_truth(vm):
-    *intervals, total = stat(
-        vm, "--gpu 0 -e tcc_hit -I 10 --summary",
-        "; ".join(f"gpusim add TCC 20 {n}; {after(2)}" for n in (1, 20, 300)))
+    *intervals, total = vm.stat(
+        "--gpu 0 -e tcc_hit -I 10 --summary",
+        "; ".join(f"gpusim add TCC 20 {n}; {await_rows(2)}"
+                  for n in (1, 20, 300)))
     assert [row["value"] for row in intervals if row["value"]] == \
         [16, 320, 4800]
     assert total["value"] == 5136
@@ -75,14 +47,14 @@ def test_intervals_add_up_to_the_truth(vm):
         pytest.approx(total["duration"])
 
 
-def test_rotation_finds_a_steady_rate_and_disturbs_nobodys_turn(vm):
+def test_rotation_finds_a_steady_rate_and_disturbs_nobody(vm):
     """Another user has one of SQ's counters, and is never put aside."""
     vm.run("gpusim " + " + ".join(f"rate TCC {n} {n}000000"
                                   for n in range(1, 11)))
     events = ",".join(f"tcc_{n:03}" for n in range(1, 11))
     *lines, other = vm.run(
         "perf stat -a -x, -e amdgpu0/sq_waves/ -- amdgpu-perf stat --json "
-        f"--gpu 0 -e {events} -- sh -c '{after_turns(0, 200)}'").splitlines()
+        f"--gpu 0 -e {events} -- sh -c '{await_passes(0, 200)}'").splitlines()
     assert ",100.00," in other
     for n, row in enumerate(map(json.loads, lines), 1):
         # Wide, as the host may stop the guest at any moment.
@@ -94,11 +66,10 @@ def test_rotation_finds_a_steady_rate_and_disturbs_nobodys_turn(vm):
 
 def test_exact_reruns_and_repeats(vm):
     """Run N adds N to each event. The repeats are runs 1-2 and 3-4."""
-    vm.run("rm -f /tmp/runs")
-    rows = stat(vm, "--gpu 0 --exact -r 2 -e " +
-                ",".join(f"tcc_{n:03}" for n in range(1, 6)),
-                "echo >>runs; n=$(wc -l <runs); "
-                "gpusim add TCC 1 $n + add TCC 5 $n")
+    rows = vm.stat("--gpu 0 --exact -r 2 -e " +
+                   ",".join(f"tcc_{n:03}" for n in range(1, 6)),
+                   "echo >>runs; n=$(wc -l <runs); "
+                   "gpusim add TCC 1 $n + add TCC 5 $n")
     assert [(row["value"], row["min"], row["max"], row["runs"], row["exact"])
             for row in rows[::4]] == [(32, 16, 48, 2, True),
                                       (48, 32, 64, 2, True)]
@@ -106,7 +77,7 @@ def test_exact_reruns_and_repeats(vm):
 
 
 def test_the_overview_of_every_gpu(vm):
-    rows = stat(vm, "--exact", "gpusim " + " + ".join(
+    rows = vm.stat("--exact", "gpusim " + " + ".join(
         f"-g {gpu} run reuse" for gpu in range(len(GPUS))))
     for gpu in range(len(GPUS)):
         found = values(row for row in rows if row["gpu"] == gpu)
@@ -115,24 +86,22 @@ def test_the_overview_of_every_gpu(vm):
 
 
 def test_dies_and_partitions(vm):
-    mode = f"{DRIVER}/{address(vm, 2)}/current_compute_partition"
+    mode = f"{device(2)}/current_compute_partition"
     work = "gpusim -g 2 add SQ 4 1 --xcc 5 --se 0"
-    assert values(stat(vm, "--gpu 2 --per xcc -e sq_waves", work), "xcc") == \
+    assert values(vm.stat("--gpu 2 --per xcc -e sq_waves", work), "xcc") == \
         {xcc: int(xcc == 5) for xcc in range(8)}
-    try:
-        rows = stat(vm, "--gpu 2 --per partition -M waves -I 20 --summary",
-                    f"{after(2)}; echo QPX >{mode}; {after(12)}; {work}")
-    finally:
-        vm.run(f"echo SPX >{mode}")
+    rows = vm.stat("--gpu 2 --per partition -M waves -I 20 --summary",
+                   f"{await_rows(2)}; echo QPX >{mode}; {await_rows(12)}; "
+                   f"{work}")
     assert [row["partition"] for row in rows[:2]] == [0, 0]
     assert values(rows[-4:], "partition") == {0: 0, 1: 0, 2: 1, 3: 0}
     assert len({row["render_node"] for row in rows[-4:]}) == 4
 
 
 def test_a_reset_is_flagged_and_counting_goes_on(vm):
-    *intervals, total = stat(
-        vm, "--gpu 0 -e tcc_hit -I 20 --summary",
-        f"gpusim add TCC 20 1; {after(2)}; "
+    *intervals, total = vm.stat(
+        "--gpu 0 -e tcc_hit -I 20 --summary",
+        f"gpusim add TCC 20 1; {await_rows(2)}; "
         "cat /sys/kernel/debug/dri/0/amdgpu_gpu_recover; "
         "until tail -1 out | grep -q 'exact.: true' && grep -q resets out; "
         "do sleep 0.02; done; gpusim add TCC 20 10")
@@ -141,25 +110,24 @@ def test_a_reset_is_flagged_and_counting_goes_on(vm):
 
 
 def test_paused_time_is_not_counted_nor_made_up_for(vm):
-    paused = f"{PMUS}/amdgpu0/paused"
-    row, = stat(vm, "--gpu 0 -e tcc_hit",
-                f"gpusim add TCC 20 1; echo 1 >{paused}; sleep 0.3; "
-                f"echo 0 >{paused}; gpusim add TCC 20 10")
+    row, = vm.stat("--gpu 0 -e tcc_hit",
+                   f"gpusim add TCC 20 1; echo 1 >{PAUSED}; sleep 0.3; "
+                   f"echo 0 >{PAUSED}; gpusim add TCC 20 10")
     assert (row["value"], row["exact"]) == (176, False)
     assert 0 < row["running_percent"] <= 100 * (1 - 0.3 / row["duration"])
 
 
 def test_a_gpu_that_goes_and_comes(vm):
     """GPU 3 is unbound from the start, and GPU 0 for a while."""
-    first, late = address(vm, 0), address(vm, 3)
+    first, late = address(0), address(3)
     vm.run(f"echo {late} >{DRIVER}/unbind")
     assert vm.attempt("amdgpu-perf stat --gpu 3 true") == (
         1, f"amdgpu-perf: amdgpu is not bound to GPU 3 ({late})\n")
-    rows = stat(
-        vm, "-e tcc_hit -I 50 --summary",
-        f"gpusim add TCC 20 1; {after(8)}; echo {first} >{DRIVER}/unbind; "
-        f"{after(16)}; echo {first} >{DRIVER}/bind; "
-        f"echo {late} >{DRIVER}/bind; "
+    rows = vm.stat(
+        "-e tcc_hit -I 50 --summary",
+        f"gpusim add TCC 20 1; {await_rows(8)}; "
+        f"echo {first} >{DRIVER}/unbind; {await_rows(16)}; "
+        f"echo {first} >{DRIVER}/bind; echo {late} >{DRIVER}/bind; "
         "until [ $(tail -5 out | grep -c 'exact.: true') = 5 ] && "
         "tail -5 out | grep -q polaris10; do sleep 0.02; done; "
         "gpusim add TCC 20 10 + -g 3 add TCC 18 1")
@@ -178,9 +146,9 @@ def test_the_kernels_own_events(vm):
     assert {chip for chip, name in listed if name in fabric} == {"vega20"}
     assert sum(name.startswith("amd_iommu/") for _, name in listed) == 24 * 5
 
-    devid = int(address(vm, 1)[8:10], 16) << 3
-    rows = stat(
-        vm, "--gpu 1 -e amd_iommu/mem_trans_total/,AMD_IOMMU_0/mem_dte_hit/,"
+    devid = int(address(1)[8:10], 16) << 3
+    rows = vm.stat(
+        "--gpu 1 -e amd_iommu/mem_trans_total/,AMD_IOMMU_0/mem_dte_hit/,"
         f"amd_iommu/mem_trans_total,devid=0,devid_mask=0/,{','.join(fabric)}",
         "; ".join(f"echo {words} >{ADD_IOMMU}" for words in
                   [f"{devid} 5 7", f"{devid + 1} 5 100", f"{devid} 10 3"]))
@@ -188,6 +156,7 @@ def test_the_kernels_own_events(vm):
         [(value, True) for value in (7, 3, 107, 0, 0)]
     status, text = vm.attempt(f"amdgpu-perf stat -e {fabric[0]} true")
     assert status == 1 and "no PMU amdgpu_df_N for GPU 0" in text
+    vm.close()      # that module cannot be unloaded
 
 
 def test_no_privilege(vm):
@@ -205,6 +174,7 @@ def test_a_recording_that_fills_the_disk(vm):
     assert (status, text) == (1, "amdgpu-perf: cannot write /tmp/small/trace: "
                               "No space left on device\n")
     assert len(json.loads(vm.run("cat /tmp/small/trace"))) > 50
+    vm.run("umount /tmp/small")
 
 
 # The recipes
@@ -217,16 +187,12 @@ def blocks(title):
             for block in re.findall(r"::\n\n((?:  .*\n)+)", section)]
 
 
-def cook(vm, commands, **programs):
+def follow(vm, commands, **programs):
+    """Run a recipe, with gpusim's work for each program that it names."""
     for name, work in programs.items():
-        script = shlex.quote(f"#!/bin/sh\nexec >{name}.truth\n{work}")
+        script = shlex.quote(f"#!/bin/sh\nexec >/tmp/truth\n{work}")
         vm.run(f"cd /tmp; echo {script} >{name}; chmod +x {name}")
     return vm.run(f"cd /tmp; set -e\n{commands}")
-
-
-def truth(vm, program):
-    words = vm.run(f"cat /tmp/{program}.truth").split()
-    return dict(zip(words[::2], map(int, words[1::2])))
 
 
 def table(text, name, start=""):
@@ -238,19 +204,19 @@ def table(text, name, start=""):
 
 def test_tune_a_kernel(vm):
     compare, reconcile = blocks("Tune a kernel")
-    text = cook(vm, compare, old=f"gpusim run stream --bytes {MIB}",
-                new="gpusim run reuse")
+    text = follow(vm, compare, old=f"gpusim run stream --bytes {MIB}",
+                  new="gpusim run reuse")
     assert table(text, "l2_hit_rate") == [("", 0), ("", 75)]
     assert table(text, "read_bytes") == [("", MIB)] * 2
     assert text.count("+-  0.00%") == 8
     assert "task-clock" in vm.run("cat /tmp/new.cpu")
-    assert table(cook(vm, reconcile), "FETCH_SIZE") == [("", 1024)]
+    assert table(follow(vm, reconcile), "FETCH_SIZE") == [("", 1024)]
 
 
 def test_diagnose_a_live_inference_server(vm):
     record, = blocks("Diagnose a live inference server")
     vm.run("gpusim -g 2 rate TCC 38 1000000")       # reads of memory
-    cook(vm, record)
+    follow(vm, record)
     tracks = {}
     for event in json.loads(vm.run("cat /tmp/server.json")):
         if event["ph"] == "C":
@@ -259,8 +225,9 @@ def test_diagnose_a_live_inference_server(vm):
 
 
 def test_profile_a_game_on_mesa(vm):
-    text = cook(vm, *blocks("Profile a game on Mesa"), game="gpusim run draw")
-    true, waves = truth(vm, "game"), dict(table(text, "waves", "total"))
+    text = follow(vm, *blocks("Profile a game on Mesa"),
+                  game="gpusim run draw")
+    true, waves = vm.truth(), dict(table(text, "waves", "total"))
     assert waves[":stage=ps"] == true["spi_ps_wave"]
     assert waves[":stage=vs"] == true["spi_vs_wave"]
     assert sum(waves.values()) == true["sq_waves"]
@@ -268,8 +235,8 @@ def test_profile_a_game_on_mesa(vm):
 
 
 def test_find_imbalance(vm):
-    text = cook(vm, *blocks("Find imbalance"), program="gpusim run stride")
-    true, waves = truth(vm, "program"), dict(table(text, "waves"))
+    text = follow(vm, *blocks("Find imbalance"), program="gpusim run stride")
+    true, waves = vm.truth(), dict(table(text, "waves"))
     assert [value for _, value in table(text, "l2_requests")] == \
         [true["tcc_req"]] + [0] * 15
     assert list(waves) == [":se=0", ":se=2", ":se=3"]
@@ -277,8 +244,8 @@ def test_find_imbalance(vm):
 
 
 def test_instrument_a_region(vm):
-    text = cook(vm, *blocks("Instrument a region"), step="gpusim run reuse")
-    true = truth(vm, "step")
+    text = follow(vm, *blocks("Instrument a region"), step="gpusim run reuse")
+    true = vm.truth()
     assert list(map(int, re.findall(r"^ *(\d+) +[a-z]\S+$", text, re.M))) == \
         [true["sq_insts_valu"], true["sq_insts_valu"], true["tcc_miss"]]
 
@@ -288,8 +255,8 @@ def test_gate_compiler_changes(vm, tmp_path):
     count, compare = blocks("Gate compiler changes")
 
     def counts(last_passes):
-        cook(vm, count, shaders="gpusim run reuse + -g 3 run reuse + "
-             f"-g 4 run reuse --passes {last_passes}")
+        follow(vm, count, shaders="gpusim run reuse + -g 3 run reuse + "
+               f"-g 4 run reuse --passes {last_passes}")
         return vm.run("cat /tmp/counts.json")
 
     (tmp_path / "baseline.json").write_text(counts(4))
@@ -301,8 +268,8 @@ def test_gate_compiler_changes(vm, tmp_path):
 
 def test_survey_an_unknown_workload(vm):
     vm.run("gpusim rate TCC 20 1000000")
-    text = cook(vm, *blocks("Survey an unknown workload"),
-                workload=after_turns(0, 40))
+    text = follow(vm, *blocks("Survey an unknown workload"),
+                  workload=await_passes(0, 40))
     shares = re.findall(r"^  0  tcc_\w+ +[\d,]+ +([\d.]+)%", text, re.M)
     assert len(shares) == 40 and all(0 < float(s) < 100 for s in shares)
     assert table(text, "tcc_hit")[0][1] > 0

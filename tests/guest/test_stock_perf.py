@@ -5,14 +5,16 @@ A number is the model's total, exactly and at 100%, or perf itself flags it.
 The work is done at known points of a run, so the host's load does not matter.
 """
 
+import functools
 import re
 import shlex
 from collections import namedtuple
 
 import pytest
 
-from rig.harness import FIRST, PMUS, TIMES, Guest, perfs_of
-from rig.steps import DRI, DRIVER, OPEN, PAUSED
+from rig.harness import perfs_of
+from rig.steps import OPEN, TIMES
+from rig.sysfs import DRI, DRIVER, FIRST, PAUSED, PMUS
 
 pytestmark = pytest.mark.kernels("6.1", "6.12")
 every_perf = pytest.mark.every_perf
@@ -102,7 +104,7 @@ class Stat:
         self.output = guest.run(SCRIPT.format(
             totals=" + ".join(f"-g {gpu} total {IN_MODEL[event]}"
                               for event in named
-                              for gpu in range(guest.nr_gpus)),
+                              for gpu in range(len(guest.gpus))),
             before=f"{start}\n{before}", launcher=launcher, perf=perf,
             options=f"{where} {options}", events=shlex.quote(events),
             command=shlex.quote(f"{own}; echo $$ >&3; read line <&4"),
@@ -132,23 +134,18 @@ def is_flagged(row):
         row.count != NOT_SUPPORTED and row.percent < 100
 
 
-def boot(request, kernel, gpus, *options):
-    return Guest(kernel, gpus, "--driver=standin", *options,
-                 *(f"--perf={name}" for name in perfs_of(request.config)))
-
-
-@pytest.fixture(scope="module")
-def vega10(request, kernel):
-    """Only SQ needs its window opened."""
-    guest = boot(request, kernel, ["vega10,sq_window=closed"])
-    yield guest
-    guest.close()
+@pytest.fixture
+def with_perfs(boot, kernel, pytestconfig):
+    perfs = [f"--perf={name}" for name in perfs_of(pytestconfig)]
+    return lambda gpus, *options: boot(kernel, gpus, "--driver=standin",
+                                       *options, *perfs)
 
 
 @pytest.fixture
-def stat(vega10, perf):
-    yield lambda *words, **options: Stat(vega10, perf, *words, **options)
-    vega10.check_model()
+def stat(with_perfs, perf):
+    """Only SQ needs its window opened."""
+    return functools.partial(Stat, with_perfs(["vega10,sq_window=closed"]),
+                             perf)
 
 
 def targets(*names):
@@ -389,22 +386,17 @@ def test_a_loss_that_lasts_to_the_end(stat, loss, target):
 @pytest.mark.usually("6.12")
 @targets("-a", "-C", "command", "asleep")
 def test_a_gpu_that_is_paused_throughout(stat, target):
-    begin, end = LOSSES["pause"]
-    run = stat(bound(HIT, target), target=target, before=begin, after=end)
+    run = stat(bound(HIT, target), target=target, before=LOSSES["pause"][0])
     assert [row.count for row in run.rows] == [NOT_COUNTED]
 
 
 STREAM = "gpusim run stream --bytes 1048576 --queue compute >/dev/null"
 
 
-def window(state):
-    return f"gpusim window {state} --queue compute >/dev/null"
-
-
 @targets("-a", "command")
 def test_an_open_window(stat, target):
-    stat(bound(WAVES, target), f"{window('enable')}; {STREAM}", target,
-         after=window("disable")).check()
+    stat(bound(WAVES, target),
+         f"gpusim window enable --queue compute; {STREAM}", target).check()
 
 
 @targets("-a", "command")
@@ -427,11 +419,9 @@ def test_a_closed_window_flags_a_groups_member(stat, target):
 BOTH = f"{WORK} + -g 1 {add(7)}"
 
 
-@pytest.fixture(scope="module")
-def pair(request, kernel):
-    guest = boot(request, kernel, ["vega10", "vega10"])
-    yield guest
-    guest.close()
+@pytest.fixture
+def pair(with_perfs):
+    return with_perfs(["vega10", "vega10"])
 
 
 @every_perf
@@ -462,16 +452,14 @@ def test_perf_record_takes_the_second_gpu(pair, perf):
 
 # The time that registers take, at a microsecond for each read
 
-@pytest.fixture(scope="module")
-def largest(request, kernel):
+@pytest.fixture
+def largest(with_perfs, kernel):
     """The largest GPU that the kernel knows.
 
     By the host's clock a read is so slow that no rate could break the bound.
     """
-    guest = boot(request, kernel, ["mi300x"], "--icount") if kernel != "6.1" \
-        else boot(request, kernel, ["mi200"], "--icount", "--cpus=1")
-    yield guest
-    guest.close()
+    return with_perfs(["mi300x"], "--icount") if kernel != "6.1" \
+        else with_perfs(["mi200"], "--icount", "--cpus=1")
 
 
 CDNA_HIT = "TCC 17"
@@ -546,10 +534,8 @@ def test_a_switch_that_reads_nothing_waits_for_no_sweep(largest, perf, event):
     """The two timers take the GPU's lock too, each once a millisecond."""
     probes = "/sys/kernel/tracing/kprobe_events"
     largest.run(f"echo p:lock gpmu_counters_lock >{probes}")
-    try:
-        run = switching(largest, perf, f"{event},kprobes:lock")
-    finally:
-        largest.run(f": >{probes}")
+    run = switching(largest, perf, f"{event},kprobes:lock")
+    largest.run(f": >{probes}")
     locks = int(re.search(r"(\d+);;kprobes:lock", run.output)[1])
     print(f"{locks} locks, {run.switches} switches")
     assert 0 < locks < run.switches / 4

@@ -10,7 +10,7 @@ from rig.drm_client import (CODE, COMPUTE, GFX, IB, PERFCOUNT_ENABLE, PGM_LO,
                             START_X, USER_DATA, Job, add, add_carry, address,
                             assemble, descriptor, major, packet, put, rings,
                             set_sh, wait_loads, wave_sizes)
-from rig.harness import BUILD, Guest, run_vm
+from rig.harness import BUILD, run_vm
 from vm import amdgpu
 
 pytestmark = [pytest.mark.kernels("6.1", "6.12"), pytest.mark.usually("6.12")]
@@ -53,26 +53,15 @@ class Gpu:
             job.command(self.number))
 
 
-@pytest.fixture(scope="module")
-def guests(kernel):
-    booted = {}
-    yield booted
-    for guest in booted.values():
-        guest.close()
-
-
 @pytest.fixture
-def gpu(guests, kernel, chip):
+def gpu(boot, kernel, chip):
     if chip not in amdgpu.CHIPS[kernel]:
         pytest.skip("this amdgpu does not know the chip")
     machine = next(tuple(gpu for gpu in gpus
                          if chip_of(gpu) in amdgpu.CHIPS[kernel])
                    for gpus in MACHINES if chip in map(chip_of, gpus))
-    if machine not in guests:
-        guests[machine] = Guest(kernel, machine, "--driver=amdgpu")
-    gpu = Gpu(guests[machine], list(map(chip_of, machine)).index(chip))
-    yield gpu
-    assert "violations 0\n" in gpu.guest.run(gpu.gpusim("stats --reset"))
+    return Gpu(boot(kernel, machine, "--driver=amdgpu"),
+               list(map(chip_of, machine)).index(chip))
 
 
 def open_window(ring):
@@ -317,12 +306,11 @@ def test_a_copy_counts_as_on_silicon(gpu, chip):
 def test_packets_set_the_window(gpu, chip):
     def window_after(ring, words):
         gpu.run(Job(chip, ring).submit(words))
-        state = gpu.guest.run(gpu.gpusim("window")).split()
-        return [int(state[state.index(name) + 1]) for name in
+        state = gpu.guest.numbers(gpu.gpusim("window"))
+        return [state[name] for name in
                 ("gfx_started", "gfx_enabled", "compute_enabled")]
 
     close = set_sh(PERFCOUNT_ENABLE, 0)
-    window_after(COMPUTE, close)
     assert window_after(GFX, open_window(GFX)) == [1, 1, 0]
     assert window_after(GFX, packet(EVENT_WRITE, 0x18) + close) == [0, 0, 0]
     assert window_after(COMPUTE, open_window(COMPUTE)) == [0, 0, 1]
@@ -341,7 +329,7 @@ def test_faults(gpu, chip):
 
     command = Job(chip).dispatch(END).command(gpu.number)
     assert gpu.guest.attempt(
-        command.replace("drm-client", "refuse-cs 125 drm-client")) == \
+        command.replace("drm-client", "refusing 125 drm-client")) == \
         (1, "drm-client: amdgpu_cs_submit: Operation canceled\n")
 
 

@@ -6,18 +6,18 @@ what really happened in the model, and what health/ and doctor said. Together
 they make the first table of Documentation/unknowns.rst.
 """
 
+import functools
 import re
 import shlex
 from collections import namedtuple
 
 import pytest
 
-from rig.harness import Guest
+from rig.chips import in_machines
 from rig.manual_table import check_table
 
 pytestmark = pytest.mark.xdist_group("unknowns")
 
-GPUS_PER_BOOT = 16
 WRONG = "SILENTLY WRONG"
 
 # A block's number in config, and a selector that every chip has. On gfx9 those
@@ -56,7 +56,7 @@ WIDE, NARROW = Scenario("outgrow", 48, "TCC"), Scenario("outgrow", 32, "SQ")
 STRAY = collide("move")
 RESET = Scenario("around", "cat /sys/kernel/debug/dri/{number}/"
                  "amdgpu_gpu_recover >/dev/null", "TCC")
-NAP = Scenario("nap", 1, "TCC SQ")
+GFXOFF = Scenario("gfxoff", 1, "TCC SQ")
 
 # Harvested parts. amdgpu knows of their CUs, but not of gfx9's L2 channels.
 CHANNELS = "vega10,absent_tccs=0x8020"
@@ -155,10 +155,10 @@ UNKNOWNS = {
         ("state lost", "vega10", RESET),
         ("lost, and amdgpu does not know", "raven", collide("return"))],
     "GFXOFF": [
-        ("reads all ones; state lost", "raven", NAP),
-        ("reads 0", "raven,gfxoff_read=zero", NAP),
-        ("hangs", "raven,gfxoff_read=hangs", NAP),
-        ("state kept", "raven,gfxoff_state=kept", NAP)],
+        ("reads all ones; state lost", "raven", GFXOFF),
+        ("reads 0", "raven,gfxoff_read=zero", GFXOFF),
+        ("hangs", "raven,gfxoff_read=hangs", GFXOFF),
+        ("state kept", "raven,gfxoff_state=kept", GFXOFF)],
     "gfx10's clock bit": [
         ("1 is on", "navi21", RDNA_L2),
         ("0 is on", "navi21,clock_inverted=1", RDNA_L2)],
@@ -224,43 +224,48 @@ def classify(log, doctor):
     return WRONG
 
 
-@pytest.fixture(scope="module")
-def results():
-    """The outcome of each GPU and scenario, and the log that led to it."""
-    specs = list(dict.fromkeys(row.gpu for row in ROWS + LIMITS))
-    results = {}
-    for first in range(0, len(specs), GPUS_PER_BOOT):
-        some = specs[first:first + GPUS_PER_BOOT]
-        # On a slow host, a poll would fall into doctor's short load.
-        guest = Guest("6.12", some, "--driver=standin", "--icount")
-        try:
-            for _, _, gpu, scenario in ROWS + LIMITS:
-                if gpu in some and (gpu, scenario) not in results:
-                    number = some.index(gpu)
-                    log = play(guest, number, scenario)
-                    results[gpu, scenario] = log, classify(
-                        log, lambda: ask_doctor(guest, number))
-        finally:
-            guest.close()
-    return results
+MACHINES = in_machines(list(dict.fromkeys(row.gpu for row in ROWS + LIMITS)))
+
+
+def machine_of(row):
+    return next(gpus for gpus in MACHINES if row.gpu in gpus)
+
+
+# Rows that share a machine run together.
+ROWS.sort(key=lambda row: MACHINES.index(machine_of(row)))
+
+
+@functools.cache
+def judge(guest, gpu, scenario):
+    number = guest.gpus.index(gpu)
+    log = play(guest, number, scenario)
+    print(log)
+    return classify(log, lambda: ask_doctor(guest, number))
+
+
+def outcome_of(boot, row):
+    # On a slow host, a poll would fall into doctor's short load.
+    guest = boot("6.12", machine_of(row), "--driver=standin", "--icount")
+    return judge(guest, row.gpu, row.scenario)
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: ": ".join(row[:2]))
-def test_no_count_is_silently_wrong(results, row):
-    log, outcome = results[row.gpu, row.scenario]
-    assert outcome != WRONG, log
+def test_no_count_is_silently_wrong(boot, row):
+    assert outcome_of(boot, row) != WRONG
 
 
 @pytest.mark.parametrize("row", LIMITS, ids=lambda row: row.alternative)
-def test_a_limit_in_the_manual_is_still_one(results, row):
-    assert results[row.gpu, row.scenario][1] == WRONG
+def test_a_limit_in_the_manual_is_still_one(boot, row):
+    assert outcome_of(boot, row) == WRONG
 
 
-def test_the_manual_has_the_table(results):
+@pytest.mark.timeout(3000)      # by itself, it plays every row
+def test_the_manual_has_the_table(boot):
+    outcomes = {row[2:]: outcome_of(boot, row) for row in ROWS}
     cells = [("Unknown", "Alternative", "Outcome")]
     for unknown, rows in UNKNOWNS.items():
         cells += [(unknown if row is rows[0] else "..", row[0],
-                   results[row[1:]][1]) for row in rows]
+                   outcomes[row[1:]]) for row in rows]
     check_table("test_unknowns.py", cells)
 
 

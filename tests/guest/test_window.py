@@ -10,7 +10,9 @@ import shlex
 
 import pytest
 
-from rig.harness import PMUS, SQ_WAVES, TCC_HIT, Guest
+from rig.guest import shared
+from rig.steps import SQ_WAVES, TCC_HIT, await_rows
+from rig.sysfs import PMUS, address, device
 
 pytestmark = pytest.mark.xdist_group("window")
 
@@ -23,41 +25,22 @@ OPEN, CLOSED, MI300X, ONLY_L2 = (GPUS.index(gpu) for gpu in (
 SMALL = "--bytes 1048576"
 DOUBT = ["closed_window"]
 
-
-@pytest.fixture(scope="module")
-def vm():
-    guest = Guest("6.12", GPUS, "--driver=standin")
-    yield guest
-    guest.close()
+vm = shared("6.12", GPUS, "--driver=standin", setup="ip link set lo up")
 
 
 def stat(vm, gpu, words, work):
-    """The work's gpusim is this GPU's, and its output is kept in truth."""
-    work = work.replace("gpusim", f"gpusim -g {gpu}")
-    output = vm.run(
-        f"cd /tmp; amdgpu-perf stat --json -o out --gpu {gpu} {words} -- "
-        f"sh -ec {shlex.quote(work)} >truth && cat out")
-    return [json.loads(line) for line in output.splitlines()]
+    """Each gpusim in the work is this GPU's."""
+    return vm.stat(f"--gpu {gpu} {words}",
+                   work.replace("gpusim", f"gpusim -g {gpu}"))
+
+
+def closures(vm, gpu):
+    return vm.health(gpu, "closed_windows")
 
 
 def verdicts(rows):
     assert all(row["exact"] == (not row["doubts"]) for row in rows)
     return {row["name"]: (row["value"], row["doubts"]) for row in rows}
-
-
-def truth(vm):
-    words = vm.run("cat /tmp/truth").split()
-    return dict(zip(words[::2], map(int, words[1::2])))
-
-
-def closures(vm, gpu):
-    return {name: int(count) for name, count in
-            vm.files(f"{PMUS}/amdgpu{gpu}/closed_windows").items()}
-
-
-def after_lines(count):
-    return (f"n=$(($(wc -l <out) + {count})); "
-            "until [ $(wc -l <out) -ge $n ]; do sleep 0.02; done")
 
 
 @each_chip
@@ -68,7 +51,7 @@ def test_a_silent_block_that_was_busy_is_in_doubt(vm, chip):
         f"-e {','.join(windowed)},grbm_gui_active,ta_ta_busy",
         f"gpusim run stream {SMALL} --queue compute"))
     assert found == {**dict.fromkeys(windowed, (0, DOUBT)),
-                     **{name: (truth(vm)[name], [])
+                     **{name: (vm.truth()[name], [])
                         for name in ("grbm_gui_active", "ta_ta_busy")}}
 
 
@@ -109,7 +92,7 @@ def test_a_full_block_is_its_own_witness(vm):
     found = verdicts(stat(
         vm, CLOSED, "-e tcc_hit,tcc_write,tcc_busy,tcc_miss", work))
     assert found["tcc_hit"] == (0, DOUBT)
-    assert found["tcc_busy"] == (truth(vm)["tcc_busy"], [])
+    assert found["tcc_busy"] == (vm.truth()["tcc_busy"], [])
 
 
 def test_a_unit_that_the_work_missed_is_exact(vm):
@@ -136,7 +119,7 @@ def test_only_the_closed_block_and_its_metrics_are_in_doubt(vm):
     before = closures(vm, ONLY_L2)
     found = verdicts(stat(vm, ONLY_L2, "-e sq_waves -M l2_requests,waves",
                           "gpusim run reuse"))
-    waves = truth(vm)["sq_waves"]
+    waves = vm.truth()["sq_waves"]
     assert found == {"sq_waves": (waves, []), "waves": (waves, []),
                      "l2_requests": (0, DOUBT)}
     assert closures(vm, ONLY_L2) == before | {"gl2c": before["gl2c"] + 1}
@@ -145,12 +128,12 @@ def test_only_the_closed_block_and_its_metrics_are_in_doubt(vm):
 def test_a_witness_that_sticks_leaves_it_to_the_events(vm):
     """On gfx11, selector 24 is sq_wave_cycles, and GRBM's 11 is SPI busy."""
     work = "gpusim run reuse"
-    rows = stat(vm, ONLY_L2, "-e sq_waves -I 50", f"; {after_lines(3)}; ".join(
+    rows = stat(vm, ONLY_L2, "-e sq_waves -I 50", f"; {await_rows(3)}; ".join(
         [f"gpusim add SQ 24 {1 << 33} + add GRBM 11 5000", work,
          "gpusim add GRBM 11 5000"]))
     assert [(row["value"], row["doubts"]) for row in rows
             if row["value"] or not row["exact"]] == \
-        [(truth(vm)["sq_waves"], []), (0, DOUBT)]
+        [(vm.truth()["sq_waves"], []), (0, DOUBT)]
 
 
 def test_events_that_have_been_closed_give_way_to_witnesses(vm):
@@ -197,9 +180,8 @@ def test_a_little_work_neither_excuses_later_work_nor_adds_up(vm):
     def doubts(*works):
         steps = [step for work in works
                  for step in (f"sh gpusim -g {OPEN} {work}", "read 0")]
-        lines = vm.run(shlex.join(
-            ["library", f"open {OPEN} tcc_hit", "start 0", *steps]))
-        return lines.count("ESTALE")
+        lines = vm.library(f"open {OPEN} tcc_hit", "start 0", *steps)
+        return str(lines).count("ESTALE")
 
     assert doubts("add TCC 3 9 + add TCC 20 9", "add GRBM 13 5000") == 1
     assert doubts(*["add GRBM 13 100"] * 5) == 0
@@ -215,23 +197,22 @@ def test_work_from_before_a_count_is_not_held_against_it(vm):
 
 def test_an_interval_just_after_counted_ones_is_judged_by_itself(vm):
     work = f"sh gpusim -g {CLOSED} run reuse --queue {{}} >/tmp/truth".format
-    window = f"sh gpusim -g {CLOSED} window {{}} --queue compute".format
-    lines = vm.run(shlex.join([
-        "library", f"open {CLOSED} tcc_hit", "start 0", window("enable"),
+    first, second, error, third = vm.library(
+        f"open {CLOSED} tcc_hit", "start 0",
+        f"sh gpusim -g {CLOSED} window enable --queue compute",
         work("compute"), "read 0", work("compute"), "read 0", work("gfx"),
-        "read 0", window("disable")])).splitlines()
-    hits = str(truth(vm)["tcc_hit"])
-    assert [line.split()[0] for line in lines] == [hits, hits, "ESTALE", "0"]
+        "read 0")
+    assert first == second == vm.truth()["tcc_hit"]
+    assert error.startswith("ESTALE") and third == 0
 
 
 def test_doubt_falls_on_the_intervals_of_hidden_work_alone(vm):
     """The compute ring's window is open, and the graphics ring's is not."""
     vm.run(f"gpusim -g {CLOSED} window enable --queue compute")
     rows = stat(vm, CLOSED, "-e sq_waves -I 50", "; ".join(
-        f"gpusim run reuse --queue {queue}; {after_lines(3)}"
+        f"gpusim run reuse --queue {queue}; {await_rows(3)}"
         for queue in ("compute", "gfx", "compute")))
-    vm.run(f"gpusim -g {CLOSED} window disable --queue compute")
-    waves = truth(vm)["sq_waves"]
+    waves = vm.truth()["sq_waves"]
     assert [(row["value"], row["doubts"]) for row in rows
             if row["value"] or not row["exact"]] == \
         [(waves, []), (0, DOUBT), (waves, [])]
@@ -245,8 +226,7 @@ def test_hidden_work_shows_in_a_long_count_beside_work_that_was_not(vm):
         f"n=$(cat {file}); gpusim run reuse --queue gfx; for i in $(seq 300); "
         f"do [ $(cat {file}) != $n ] || sleep 0.1; done; "
         "gpusim run reuse --queue compute"))
-    vm.run(f"gpusim -g {CLOSED} window disable --queue compute")
-    assert found == {"sq_waves": (truth(vm)["sq_waves"], DOUBT)}
+    assert found == {"sq_waves": (vm.truth()["sq_waves"], DOUBT)}
 
 
 def test_each_die_is_judged_by_itself(vm):
@@ -256,23 +236,20 @@ def test_each_die_is_judged_by_itself(vm):
     counted = (f"{busy(2)} + add SQ 4 1 --xcc 2 + add SQ 79 900 --xcc 2")
     found = [verdicts(stat(vm, MI300X, "-e sq_waves", work))["sq_waves"]
              for work in (counted, f"{counted}; {busy(6)}")]
-    vm.run(f"gpusim -g {MI300X} window disable --queue compute")
     assert found == [(4, []), (4, DOUBT)]
 
 
 def test_stock_perfs_users_are_told(vm):
     gpu = GPUS.index("navi21,window=closed")
-    pmu = f"{PMUS}/amdgpu{gpu}"
-    before = int(vm.run(f"cat {pmu}/health/closed_window"))
+    before = vm.health(gpu)["closed_window"]
     for options, others in ("-a", []), ("", ["task-clock"]):
         counts = vm.perf_stat([f"amdgpu{gpu}/sq_waves/", *others],
                               f"gpusim -g {gpu} run reuse", options)
-        now = int(vm.run(f"cat {pmu}/health/closed_window"))
+        now = vm.health(gpu)["closed_window"]
         # test_stock_perf.py sees to the percentage beside a 0.
         assert counts[0] in (0, "<not counted>") and now > before
         before = now
-    address = vm.run(f"cat {pmu}/pci_address").strip()
-    assert re.search(f"{address}: closed window: .*amdgpu-perf hold",
+    assert re.search(f"{address(gpu)}: closed window: .*amdgpu-perf hold",
                      vm.run("dmesg"))
 
 
@@ -296,7 +273,7 @@ def test_every_output_shows_the_doubt(vm):
     assert "in doubt" in frames and re.search(r"\? waves +0", frames)
 
     text = vm.run(
-        f"ip link set lo up; amdgpu-perf export {choice},grbm_count & "
+        f"amdgpu-perf export {choice},grbm_count & "
         "scrape='wget -qO- 127.0.0.1:9410/metrics'; "
         f"until $scrape >/dev/null 2>&1; do sleep 0.1; done; {work}; $scrape; "
         "kill $!; wait")
@@ -306,30 +283,32 @@ def test_every_output_shows_the_doubt(vm):
 
 def test_a_region_is_in_doubt_for_its_own_blocks_only(vm):
     work = f"sh gpusim -g {ONLY_L2} run reuse >/tmp/truth"
-    lines = vm.run(shlex.join([
-        "library", f"open {ONLY_L2} tcc_hit", f"open {ONLY_L2} sq_waves",
-        "start 0", "start 1", work, "read 0", "read 1", "read 0"]))
-    assert lines.splitlines() == [
-        f"ESTALE the counts of GPU {ONLY_L2} may be inexact, since its "
-        "health/ moved: closed_window of gl2c +1",
-        "0", str(truth(vm)["sq_waves"]), "0"]
+    assert vm.library(
+        f"open {ONLY_L2} tcc_hit", f"open {ONLY_L2} sq_waves", "start 0",
+        "start 1", work, "read 0", "read 1", "read 0"
+    ) == [f"ESTALE the counts of GPU {ONLY_L2} may be inexact, since its "
+          "health/ moved: closed_window of gl2c +1",
+          0, vm.truth()["sq_waves"], 0]
 
 
 class TestRocmsQueues:
-    """In this order. The stand-in warns where KFD would deadlock."""
+    """The stand-in warns where KFD would deadlock."""
 
     WORK = "gpusim run reuse --queue kfd"
 
-    def become(self, vm, minor, version=None):
-        parameters = "/sys/module/amdgpu/parameters"
-        vm.run(f"echo {minor} >{parameters}/kfd_minor" + (
-            f"; echo {version} >{parameters}/rocm_version" if version else ""))
+    @pytest.fixture(autouse=True)
+    def rocms_amdgpu(self, vm):
+        self.become(vm, 23, "7.1.0")
+
+    def become(self, vm, minor, version):
+        vm.run(f"cd /sys/module/amdgpu/parameters; echo {minor} >kfd_minor && "
+               f"echo {version or ''} >rocm_version")
 
     def waves(self, vm, gpu=CLOSED, words="", work=WORK):
         value, doubts = verdicts(
             stat(vm, gpu, f"-e sq_waves {words}", work))["sq_waves"]
         assert "kfd_enabled 0" in vm.run(f"gpusim -g {gpu} window")
-        return doubts or value == truth(vm)["sq_waves"]
+        return doubts or value == vm.truth()["sq_waves"]
 
     @pytest.mark.parametrize("minor, version", [
         (17, None), (23, None), (24, None), (16, "6.10.5")])
@@ -366,9 +345,7 @@ class TestRocmsQueues:
         )) is True
 
     def test_every_partition_is_covered(self, vm):
-        address = vm.run(f"cat {PMUS}/amdgpu{MI300X}/pci_address").strip()
-        vm.run(f"echo QPX >/sys/bus/pci/devices/{address}/"
-               "current_compute_partition")
+        vm.run(f"echo QPX >{device(MI300X)}/current_compute_partition")
         assert self.waves(vm, MI300X) is True
 
     def test_the_lock_is_given_up_for_a_pause(self, vm):
@@ -378,5 +355,4 @@ class TestRocmsQueues:
         work = "; ".join([wait(CLOSED, 1), f"echo 1 >{paused}",
                           wait(CLOSED, 0), f"echo 0 >{paused}",
                           wait(CLOSED, 1)])
-        vm.run(f"amdgpu-perf hold --gpu {CLOSED} -- "
-               f"timeout 100 sh -c {shlex.quote(work)}")
+        vm.run(f"amdgpu-perf hold --gpu {CLOSED} -- sh -c {shlex.quote(work)}")

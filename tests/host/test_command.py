@@ -1,25 +1,23 @@
 # SPDX-License-Identifier: MIT
-"""amdgpu-perf list and encode: with no GPU, and with a sysfs of our making."""
+"""list, encode and the usage of load, with a sysfs of our making."""
 
 import json
 import os
 import re
-import subprocess
 import textwrap
 
 import pytest
 
 from rig import fake_sysfs
+from rig.checkout import attempt
 from rig.harness import BUILD, TOP
 
 
 @pytest.fixture
 def sh(tmp_path):
     def run(command):
-        done = subprocess.run(
-            command, shell=True, text=True, capture_output=True,
-            env={**os.environ, "SYSFS_PATH": str(tmp_path), "PATH":
-                 f"{BUILD}:{BUILD}/libpfm4/bin:{os.environ['PATH']}"})
+        path = f"{BUILD}:{BUILD}/libpfm4/bin:{os.environ['PATH']}"
+        done = attempt("sh", "-c", command, SYSFS_PATH=tmp_path, PATH=path)
         return done.returncode, done.stdout, done.stderr
     return run
 
@@ -128,3 +126,15 @@ def test_the_manuals_paths_give_programs_our_libpfm4(sh):
     text = sh(f"cd {TOP}; PATH=/usr/bin; {export}; "
               "ldd $(command -v check_events)")[1]
     assert f"libpfm.so.4 => {BUILD}/libpfm4/lib/libpfm.so.4 " in text
+
+
+@pytest.mark.parametrize("words, status, message", [
+    ([], 2, "usage"), (["lod"], 2, "no command 'lod'"),
+    (["load", "--bft"], 2, "unrecognized option"),
+    (["load", "file"], 2, "PARAMETER=VALUE"),
+    (["load", "--btf", "/no/such"], 1, "/no/such: No such file"),
+])
+def test_the_usage_of_load(words, status, message):
+    """Each of these fails before anything is loaded."""
+    done = attempt(BUILD / "amdgpu-perf", *words)
+    assert done.returncode == status and message in done.stderr

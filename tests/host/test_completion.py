@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from host.test_man_pages import SUBCOMMANDS, options_of
-from host.test_stat import gpu_files
 from rig import fake_sysfs
+from rig.fake_sysfs import gpu_files
 from rig.harness import BUILD, TOP
+from rig.usage import SUBCOMMANDS, options_of
 
 pytestmark = pytest.mark.xdist_group("manual")
 

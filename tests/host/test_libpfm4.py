@@ -1,20 +1,18 @@
 # SPDX-License-Identifier: MIT
 """Our libpfm4, with no GPU. test_library.py counts with it."""
 
-import os
 import re
-import subprocess
 
 import pytest
 
+from rig.checkout import attempt
 from rig.harness import BUILD, TOP
 from rig.libamdgpu_perf import Gpu, chips
 
 
 def run(program, *words, chip=None):
     forced = {"LIBPFM_FORCE_PMU": f"amdgpu0,{chip}"} if chip else {}
-    return subprocess.run([BUILD / "libpfm4/bin" / program, *words], text=True,
-                          capture_output=True, env={**os.environ, **forced})
+    return attempt(BUILD / "libpfm4/bin" / program, *words, **forced)
 
 
 def check_events(chip, *names):
@@ -80,9 +78,8 @@ def test_refusals(chip, name, error):
 
 
 def test_make_goes_on_without_the_source(tmp_path):
-    done = subprocess.run(
-        ["make", "-s", "-C", TOP, "libpfm4-if-possible", f"PFM={tmp_path}/to",
-         f"PFM_TREE={tmp_path}/tree", f"LIBPFM4_SOURCE={tmp_path}/absent"],
-        capture_output=True, text=True)
+    done = attempt(
+        "make", "-s", "-C", TOP, "libpfm4-if-possible", f"PFM={tmp_path}/to",
+        f"PFM_TREE={tmp_path}/tree", f"LIBPFM4_SOURCE={tmp_path}/absent")
     assert done.returncode == 0 and "libpfm4 is left out" in done.stderr
     assert not (tmp_path / "to").exists()

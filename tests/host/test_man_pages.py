@@ -9,11 +9,10 @@ import subprocess
 import pytest
 
 from rig.harness import BUILD, TOP
+from rig.usage import SUBCOMMANDS, options_in, options_of
 
 pytestmark = pytest.mark.xdist_group("manual")
 
-SUBCOMMANDS = ["load", "list", "encode", "stat", "record", "top", "export",
-               "hold", "exercise", "doctor", "btf"]
 PAGES = [*(f"amdgpu-perf-{name}" for name in [*SUBCOMMANDS, "metrics"]),
          "amdgpu-perf", "libamdgpu-perf"]
 
@@ -23,18 +22,6 @@ def output(*words, **variables):
                           env=os.environ | variables)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
-
-
-def options_in(text):
-    return set(re.findall(r"(?<![\w-])(?:--[a-z][a-z-]+|-[A-Za-z]\b)", text))
-
-
-@functools.cache
-def options_of(subcommand):
-    text = output(BUILD / "amdgpu-perf", subcommand, "--help")
-    found = options_in("\n".join(re.findall(r"^  (-.*?)(?:  |$)", text, re.M)))
-    assert found
-    return found
 
 
 @functools.cache

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
-"""The built-in metrics, on the host and then on the model in a guest."""
+"""The built-in metrics, against the vendors' formulas and the model."""
 
-import json
 import re
 import statistics
 import subprocess
@@ -9,7 +8,7 @@ import subprocess
 import pytest
 from pytest import approx
 
-from rig.harness import BUILD, TOP, Guest
+from rig.harness import BUILD, TOP
 from rig.libamdgpu_perf import Refused
 from rig.metrics_driver import BLOCKS, CHIPS, INSTANCE, SE, XCC, Driver
 
@@ -18,7 +17,6 @@ pytestmark = pytest.mark.xdist_group("metrics")
 CORE = ["gpu_busy", "valu_busy", "waves", "l2_hit_rate", "read_bandwidth",
         "write_bandwidth"]
 MFMA = ["mi200", "mi300a", "mi300x", "mi300", "mi350"]
-GIB = 2**30
 
 
 @pytest.fixture(scope="module")
@@ -299,36 +297,3 @@ def test_the_models_workloads_feed_the_core(m, chip):
     assert after(f"stream --bytes {size}", "read_bytes") == size
     assert after(f"fill --bytes {size}", "write_bytes") == size
     assert after("reuse --bytes 65536", "l2_hit_rate") == 75
-
-
-GENERATIONS = ["hawaii", "polaris10", "vega20,absent_cus=0x5", "mi100",
-               "mi200", "mi300x", "mi350", "navi10", "navi21,absent_ses=0x2",
-               "navi31", "strix_halo", "navi48"]
-
-
-def test_stat_reports_the_workloads_on_every_generation():
-    guest = Guest("6.12", GENERATIONS, "--driver=standin")
-    everywhere = range(len(GENERATIONS))
-
-    def stat(metrics, workload, gpus=everywhere):
-        work = " + ".join(f"-g {gpu} run {workload}" for gpu in gpus)
-        choice = "--gpu " + ",".join(map(str, gpus))
-        rows = [json.loads(line) for line in guest.run(
-            f"amdgpu-perf stat --json -o /tmp/out {choice} -M {metrics} -- "
-            f"gpusim {work} >/dev/null && cat /tmp/out").splitlines()]
-        return [[row["value"] for row in rows if row["name"] == name]
-                for name in metrics.split(",")]
-
-    def all_of(value, count=len(GENERATIONS)):
-        return approx([value] * count, rel=0.02)
-
-    try:
-        read, busy, valu = stat("read_bytes,gpu_busy,valu_busy",
-                                f"stream --bytes {GIB}")
-        assert read == all_of(GIB) and busy == all_of(100)
-        assert all(0 < share <= 50 for share in valu)
-        assert stat("write_bytes", f"fill --bytes {GIB}") == [all_of(GIB)]
-        assert stat("l2_hit_rate", "reuse --bytes 262144") == [all_of(75)]
-        assert stat("matrix_busy", "matmul", [4, 5, 6, 11]) == [all_of(50, 4)]
-    finally:
-        guest.close()

@@ -354,8 +354,8 @@ RESELECT = [*TCC, "W 36e00 16", "add TCC 20 1", "add TCC 22 2", *LOOK, RESET,
 RAMP = [*PREAMBLE, "W 36e00 14", "W 36d00 1e", START, "ramp TCC 20 1",
         "ramp TCP 30 1", LATCH]
 BROADCAST_READ = [*RAMP, "W 30800 e0000002", "R 34e00", BROADCAST]
-NAP = ["power gfxoff 1", "power gfxoff 0"]
-ASLEEP = [START, "power gfxoff 1", "R 36020", "power gfxoff 0", "R 30800"]
+DOWN, UP = "power gfxoff 1", "power gfxoff 0"
+ASLEEP = [START, DOWN, "R 36020", UP, "R 30800"]
 WIDE = [*edit(TCC, "R 34e00"), f"add TCC 20 {2**48}", LATCH,
         *read(0x34e04, instance=3)]
 HOLES = "vega10,absent_cus=0x5"
@@ -424,7 +424,7 @@ SWITCHES = [
     ("vega10,intruder_every=3,intruder=clear",
      ["R 36020"] * 3 + [START, *["R 36020"] * 3], [0, 0, 0, 1, 1, 1],
      [0, 0, 0, 1, 1, 0]),
-    ("raven,gfxoff_state=kept", TCC + NAP + PEEK, [7, 0], [7, 7]),
+    ("raven,gfxoff_state=kept", [*TCC, DOWN, UP, *PEEK], [7, 0], [7, 7]),
     ("raven,gfxoff_read=zero", ASLEEP, [ONES, 0xe0000000], [0, 0xe0000000],
      "GFXOFF"),
     ("raven,gfxoff_read=hangs", ASLEEP, [ONES, 0xe0000000], [ONES, ONES],
@@ -476,7 +476,7 @@ COMPUTE, KFD = (f"window enable --queue {name}" for name in ("compute", "kfd"))
         CLOSED + ",reset_state=kept",
         [*OPEN, KFD, "reset", *SQ, *on_queue("kfd", SQ)], [0, 7]),
     "so does GFXOFF": ("raven,window=closed,gfxoff_state=kept",
-                       [*OPEN, *TCC, *NAP, *TCC], [7, 0]),
+                       [*OPEN, *TCC, DOWN, UP, *TCC], [7, 0]),
     "FORCE_EN is not for SPI and CB": (
         "vega10,window=forced", forced(TCC) + SPI + CB + OPEN + SPI + CB,
         [7, 0, 0, 7, 7]),
@@ -557,6 +557,11 @@ def test_harvesting(gpu, line):
     ("vega10,rlc_window=open", "no option 'rlc_window'"),
     ("vega10,intruder=cat", "actions of gpusim after"),
     ("raven,absent_tccs=0xf", "leaves no L2 channel"),
+    ("navi31,gc_version=11.0", "needs three numbers"),
+    ("navi31,gc_version=11.0.0.0", "needs three numbers"),
+    ("navi31,gc_version", "needs three numbers"),
+    ("fiji,gc_version=9.0.1", "begin with gfx9"),
+    ("navi31,clock_inverted=1", "navi31 has no option"),
 ])
 def test_bad_option_is_explained(gpu, message):
     done = replay([], gpu)
@@ -597,6 +602,14 @@ def test_bare_gpu_has_no_other_registers():
     assert replay(["R 8010"], "vega10").stderr == ""
     assert "no register at 0x8010" in replay(["R 8010"],
                                              "vega10,bare=1").stderr
+
+
+def test_tidy_ends_what_commands_began_and_reports_the_rest():
+    assert values([*OPEN, "rate TCC 20 1000000000 --instance 3",
+                   "drip TCC 20 1 + after 3 clear + tidy", *TCC, "window"]) \
+        == [7, 0, 0, 0, 0, 1, 1]
+    assert replay(["after 0 vanish + tidy"]).stdout == \
+        "GPU 0: violations 0, vanished 1, kfd_enabled 0\n"
 
 
 def test_widths():
@@ -740,3 +753,148 @@ def test_random_accesses_do_not_break_the_model(gpu):
                                    f"W {address:x} {value:x}"]))
     done = replay([*script, "blocks", "run reuse" * (gpu != "tahiti")], gpu)
     assert done.returncode == 0, done.stderr[-2000:]
+
+
+# Fuses, GFXOFF, the perfmon clock and RLC safe mode
+
+POLL = ["R 2a600"] * 3
+ENTER, LEAVE = "W 2a600 3", "W 2a600 1"
+SET_CLOCK = "W 3b120 480"
+UNGATE = [ENTER, *POLL, SET_CLOCK, LEAVE]
+GFX10_CLOCK = "W 37390 1"
+
+# GRBM's first counter needs no index and no stage on any chip.
+COUNT = [RESET, "W 36100 2", START, "add GRBM 2 7"]
+READ = [LATCH, "R 34100"]
+
+
+@named({
+    "CUs": ("hawaii,se2_absent_cus=0x5",
+            read(0x89bc, se=2, sh=0) + read(0x89bc, se=1, sh=0) +
+            read(0x89c0, se=2, sh=0),
+            [0xf8050000, 0xf8000000, 0]),
+    "CUs of an eighth engine": ("mi100,se7_absent_cus=0x8000",
+                                read(0x89bc, se=7, sh=0), [0x80000000]),
+    "CUs of one XCC": ("mi300x,xcc2_absent_cus=0x1", ["R 889bc", "R 89bc"],
+                       [0xfc010000, 0xfc000000]),
+    "WGPs": ("navi10,se1_sh1_absent_wgps=0x10",
+             read(0x89bc, se=1, sh=1) + read(0x89bc, se=1, sh=0),
+             [0xfff00000, 0xffe00000]),
+    "an absent array's WGPs are a neighbour's": (
+        "navi31,absent_ses=0x20,se0_absent_wgps=0x2",
+        read(0x89bc, se=5, sh=1), [0xfff20000]),
+    "arrays": ("navi21,absent_ses=0x2,se3_absent_sas=0x2",
+               ["R 8924", "R 8928"], [0x8c00, 0]),
+    "arrays of a sixth engine": ("navi31,absent_ses=0x20",
+                                 ["R 8924", "R 3ee48"], [0xc0000, 0]),
+    "backends of an array": ("vega10,se1_absent_rbs=0x9",
+                             read(0x98f4, se=1, sh=0), [0xf90000]),
+    "backends of a chip": ("navi31,se5_sh1_absent_rbs=0x2", ["R 98f4"],
+                           [1 << 27]),
+    "L2 channels on gfx9": ("vega10,absent_tccs=0x3", ["R 3c00c"], [0x30000]),
+    "L2 channels on gfx10.1": ("navi10,absent_tccs=0xf000", ["R 3c028"],
+                               [0xf0000000]),
+    "L2 channels from 16 on": ("navi31,absent_tccs=0xf00001", ["R 3c018"],
+                               [0x1f000]),
+    "a virtual function": ("vega10,vf=1,bare=1", ["R 3794"], [1]),
+})
+def test_fuses_name_what_is_absent(case):
+    gpu, script, expected = case
+    assert values(script, gpu) == expected
+
+
+@named({
+    "gfx7 has no gate": ("hawaii", [], 7),
+    "gfx10 starts gated": ("navi21", [], 0),
+    "gfx10": ("navi21", [GFX10_CLOCK], 7),
+    "gfx10, inverted": ("navi21,clock_inverted=1", [GFX10_CLOCK], 0),
+    "gfx10, inverted and left alone": ("navi21,clock_inverted=1", [], 7),
+    "gfx11 starts gated": ("navi31", [], 0),
+    "gfx12 starts gated": ("navi48", [], 0),
+    "gfx11": ("navi31,bare=1", UNGATE, 7),
+    "gfx12": ("navi48,bare=1", UNGATE, 7),
+    "gated again": ("navi31,bare=1",
+                    UNGATE + edit(UNGATE, SET_CLOCK, "W 3b120 80"), 0),
+    "on from the start": ("navi31,clock_on=1", [], 7),
+    "the bit is stuck": ("navi31,clock_stuck=1", UNGATE, 0),
+    "the bit is not enough": ("navi31,clock_needs_profile=1", UNGATE, 0),
+    "but a profiling level is": ("navi31,clock_needs_profile=1",
+                                 [*UNGATE, "power ungated 1"], 7),
+    "the bit outlasts GFXOFF": ("navi31", [*UNGATE, DOWN, UP], 7),
+    "gfx10's too": ("navi21", [GFX10_CLOCK, DOWN, UP], 7),
+})
+def test_counters_need_their_clock(case):
+    gpu, script, count = case
+    assert values([*script, *COUNT, *READ], gpu)[-1] == count
+
+
+def test_gfxoff_loses_the_counters():
+    gpu = "navi31,clock_on=1"
+    assert values([*COUNT, *READ, DOWN, UP, "R 36020", *READ], gpu) == \
+        [7, 0, 0]
+
+
+@pytest.mark.parametrize("gpu, address", [
+    ("navi10", "3b014"), ("navi21", "3b280"), ("navi48", "2a600")])
+def test_safe_mode_is_a_handshake(gpu, address):
+    def safe_mode(script):
+        return "safe_mode 1\n" in replay([*script, "power"], gpu).stdout
+
+    enter, polls = [f"W {address} 3"], [f"R {address}"] * 3
+    assert [value & 1 for value in values(enter + polls, gpu)] == [1, 1, 0]
+    assert not safe_mode(enter + polls[:2])
+    assert safe_mode(enter + polls)
+    assert not safe_mode([*enter, *polls, f"W {address} 1"])
+
+
+@named({
+    "fuse written": ("vega10", ["W 89c0 10000"], "harvesting register"),
+    "fuse of an absent XCC": ("mi300x,absent_xccs=0x2", ["R 489bc"], "absent"),
+    "fuse of another generation": ("navi10", ["R 8924"], "no register"),
+    "read during GFXOFF": ("raven", [DOWN, "R 34100"], "during GFXOFF"),
+    "write during GFXOFF": ("navi31", [DOWN, BROADCAST], "during GFXOFF"),
+    "index left before GFXOFF": ("vega12", ["W 30800 0", DOWN], "left at"),
+    "no safe mode": ("navi31", [SET_CLOCK], "outside RLC safe mode"),
+    "no wait for safe mode": ("navi31", [ENTER, SET_CLOCK, *POLL, LEAVE],
+                              "outside RLC safe mode"),
+    "after safe mode": ("navi48", [*UNGATE, "W 3b120 80"],
+                        "outside RLC safe mode"),
+    "no read first": ("navi31", edit(UNGATE, SET_CLOCK, "W 3b120 400"),
+                      "unrelated bits"),
+    "a stale value": ("navi31", ["power ungated 1", *UNGATE],
+                      "unrelated bits"),
+    "gfx11's bit on gfx10": ("navi21", [SET_CLOCK], "unrelated bits"),
+    "nested": ("navi31", [ENTER, *POLL, ENTER], "does not nest"),
+    "left twice": ("navi31", [*UNGATE, LEAVE], "before it began"),
+    "unknown request": ("navi31", ["W 2a600 2"], "no RLC safe mode request"),
+})
+def test_violation_of_fuses_or_power_is_named(case):
+    gpu, script, message = case
+    first, = replay(script, f"{gpu},bare=1").stderr.splitlines()
+    assert message in first
+
+
+@pytest.mark.parametrize("gpu, has", [
+    ("polaris10", False), ("vega10", False), ("vega12", True),
+    ("vega20", False), ("renoir", True), ("mi300a", False), ("navi10", True),
+    ("navi48", True), ("navi48,no_gfxoff=1", False)])
+def test_which_chips_have_gfxoff(gpu, has):
+    assert ("has no GFXOFF" not in replay([DOWN], gpu).stdout) == has
+
+
+GFX9_SAFE, GFX11_SAFE = ["W 3b014 3"], [ENTER, *POLL]
+
+
+@pytest.mark.parametrize("gpu, script, allowed", [
+    ("vega10", [*GFX9_SAFE, "W 3b120 67"], True),
+    ("vega10", [*GFX9_SAFE, "W 3b014 1", "W 3b120 67"], False),
+    ("mi300x", ["W 7b014 3", "W 7b120 66"], True),
+    ("mi300x", [*GFX9_SAFE, "W 7b120 66"], False),
+    ("navi31", [*GFX11_SAFE, "W 3b120 a6"], True),
+    ("navi31", [*GFX11_SAFE, "W 3b120 4a6"], False),
+    ("navi31", ["W 3b120 a6"], False),
+    ("navi31,bare=1", [*GFX11_SAFE, "W 3b120 a6"], False),
+])
+def test_the_model_lets_only_amdgpu_change_its_gating(gpu, script, allowed):
+    errors = replay([START, *script], gpu).stderr
+    assert not errors if allowed else "unrelated bits" in errors

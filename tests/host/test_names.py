@@ -10,24 +10,12 @@ import pytest
 
 from events import tables
 from rig import fake_sysfs
+from rig.checkout import output
+from rig.chips import CHIPS
 from rig.harness import BUILD, TOP
 from rig.libamdgpu_perf import PATH, Gpu, Refused, call, chips
 
 HEADER = TOP / "include/amdgpu-perf/amdgpu-perf.h"
-
-L2_HITS = {
-    0x0b000a: "kaveri kabini mullins bonaire hawaii",
-    0x0b0012: "carrizo stoney iceland tonga fiji polaris10 polaris11 "
-              "polaris12 vegam",
-    0x0b0014: "vega10 vega12 vega20 raven raven2 renoir",
-    0x0b0011: "mi100 mi200 mi300a mi300x mi300",
-    0x0b0015: "mi350",
-    0x260022: "navi10 navi12 navi14 cyan_skillfish",
-    0x26002a: "navi21 navi22 navi23 navi24 vangogh rembrandt raphael "
-              "mendocino navi31 navi32 navi33 phoenix1 phoenix2 strix "
-              "strix_halo krackan",
-    0x260029: "navi44 navi48",
-}
 
 # chip, name, config, config1, and the name that they decode to
 ENCODINGS = [
@@ -112,15 +100,10 @@ def refusal(action, *arguments):
     return str(caught.value)
 
 
-def output(*command, **environment):
-    return subprocess.run(command, check=True, text=True,
-                          stdout=subprocess.PIPE,
-                          env={**os.environ, **environment}).stdout
-
-
 def test_the_portable_names_on_every_chip():
-    expected = {chip: [config, 0x060004, 0x110000, 0x110002]
-                for config, names in L2_HITS.items() for chip in names.split()}
+    expected = {chip.name: [(0x260000 if chip.gfx >= 10 else 0x0b0000) |
+                            chip.hit, 0x060004, 0x110000, 0x110002]
+                for chip in CHIPS.values()}
     names = "tcc_hit", "sq_waves", "grbm_count", "grbm_gui_active"
     assert {chip: [Gpu(chip).encode(name)[0] for name in names]
             for chip in chips()} == expected

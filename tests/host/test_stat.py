@@ -1,13 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""stat and record on the host: a sysfs of our making, and fake_perf.c.
-
-There an event happens as often in a microsecond as its selector says.
-"""
+"""stat and record, with fake_perf.c for the kernel."""
 
 import csv
 import io
 import json
-import os
 import random
 import re
 import shlex
@@ -18,73 +14,13 @@ from collections import Counter
 import pytest
 
 from rig import fake_sysfs
-from rig.harness import BUILD, TOP
+from rig.fake_host import REFUSAL
+from rig.fake_sysfs import PMU, gpu_files
+from rig.harness import TOP
 
-HEALTH = ["blind_ns", "interruptions", "pauses", "reprograms", "resets",
-          "throttled"]
-PMU = "bus/event_source/devices/amdgpu"
 TCC, SQ = 0x0b, 0x06
-
-
-def lines(places):
-    return "\n".join(" ".join(map(str, place)) for place in places)
-
-
-def gpu_files(xccs=(0,), ses=(0, 2, 3)):
-    """Four L2 channels, and two CUs in each engine."""
-    def units(engines, mask):
-        return lines((x, se, 0, mask) for x in xccs for se in engines)
-
-    return {
-        **{f"health/{name}": 0 for name in HEALTH},
-        "units/tcc": units([0], "0xf"), "units/grbm": units([0], "0x1"),
-        **{f"units/{block}": units(ses, "0x1") for block in ("sq", "spi")},
-        **{f"units/{block}": units(ses, "0x5") for block in ("ta", "tcp")},
-        "topology/shader_engines": 4, "topology/arrays_per_engine": 1,
-        "topology/l2_mask": "0xf",
-        "topology/xcc_mask": hex(sum(1 << xcc for xcc in xccs)),
-        "topology/cu_masks": " ".join("0x5" if se in ses else "0x0"
-                                      for _ in xccs for se in range(4))}
-
-
-class Host:
-    def __init__(self, root):
-        self.root = root
-        fake_sysfs.add_gpu(root, 0, "vega10", gpu_files())
-
-    def run(self, words, ms=1000, script=(), **fake):
-        env = {f"FAKE_{name.upper()}": value for name, value in fake.items()}
-        for n, (at, command) in enumerate(script):
-            env |= {f"FAKE_AT_{n}_MS": at, f"FAKE_DO_{n}": command}
-        env |= {"FAKE_END_MS": ms, "SYSFS_PATH": self.root}
-        done = subprocess.run(
-            ["bash", "-c", "set -o pipefail; perf() { LD_PRELOAD="
-             f"{BUILD}/tests/fake_perf.so {BUILD}/amdgpu-perf \"$@\"; }}; " +
-             (words if "perf " in words else f"perf {words}")],
-            text=True, capture_output=True, cwd=self.root, timeout=120,
-            env=os.environ | {key: str(value) for key, value in env.items()})
-        return done.returncode, done.stdout, done.stderr
-
-    def text(self, words, **options):
-        status, output, errors = self.run(words, **options)
-        assert (status, errors) == (0, "")
-        return output
-
-    def stat(self, words, **options):
-        output = self.text(f"stat --json {words}", **options)
-        return [json.loads(line) for line in output.splitlines()]
-
-    def plan(self, words):
-        return {name: set(passes.split(",")) for name, passes in re.findall(
-            r"  (\S+) in pass (\S+)", self.text(f"stat --plan {words}"))}
-
-    def trace(self):
-        return json.loads((self.root / "amdgpu-perf.json").read_text())
-
-
-@pytest.fixture
-def host(tmp_path):
-    return Host(tmp_path)
+PAUSE = f"echo 1 >{PMU}0/paused; echo 1 >{PMU}0/health/pauses"
+RESUME = f"echo 0 >{PMU}0/paused"
 
 
 def tccs(count):
@@ -103,7 +39,7 @@ def test_what_fits_is_exact(host):
         "chip": "vega10", "pci_address": "0000:03:00.0", "scope": "device"}]
 
 
-def test_passes_take_equal_turns_and_are_scaled(host):
+def test_passes_get_equal_time_and_are_scaled(host):
     *rotated, steady = host.stat(f"-e {tccs(10)},sq_waves", ms=3000)
     assert column(rotated, "value") == [n * 3_000_000 for n in range(1, 11)]
     assert not any(column(rotated, "exact"))
@@ -133,7 +69,7 @@ def test_each_interval_has_every_pass_and_they_add_up(host, late_us):
             [k / 100 for k in range(1, 100)])
 
 
-def test_a_pass_that_had_no_turn_is_null(host):
+def test_a_pass_that_never_ran_is_null(host):
     rows = host.stat(f"-e {tccs(8)}", ms=5)
     assert column(rows, "value") == [5000, 10000, 15000, 20000] + [None] * 4
     assert column(rows, "running_percent") == [100] * 4 + [0] * 4
@@ -419,3 +355,56 @@ def test_a_level_event_takes_two_counters(host):
         "sq_inst_level_lds"
     assert "1 pass\n" in host.text(f"stat --plan -e {names}")
     assert "2 passes\n" in host.text(f"stat --plan -e {names},sq_waves")
+
+
+# A GPU that is paused or fails its self-test is never shown as idle.
+
+def test_stat_through_a_pause(host):
+    rows = host.stat("-e tcc_hit -I 100 --summary", ms=500,
+                     script=[(200, PAUSE), (400, RESUME)])
+    assert column(rows, "value") == [
+        2_000_000, 2_000_000, None, None, 2_000_000, 6_000_000]
+    assert column(rows, "doubts") == [[], *[["pauses"]] * 3, [], ["pauses"]]
+    assert column(rows, "exact") == [True, False, False, False, True, False]
+
+
+def test_stat_and_top_begun_in_a_pause(host):
+    subprocess.run(PAUSE, shell=True, cwd=host.root, check=True)
+    assert len(re.findall(r" not counted .* 0.00%  in doubt: pauses$",
+                          host.text("stat -e tcc_hit -M waves"), re.M)) == 2
+    frame = host.text("top -n 1 -I 100")
+    assert " paused\n" in frame and frame.count("no value") == 6
+    assert re.search(r"^L2  \?+$", frame, re.M)
+
+
+def test_record_through_a_pause(host):
+    host.run("record -e tcc_hit", ms=40, script=[(10, PAUSE)])
+    assert counter(host.trace(), "tcc_hit") == [(0, ("count", 200000))]
+    assert [event["args"] for event in host.trace() if event["ph"] == "X"] == [
+        {"doubts": ["pauses"], "no_value": lacking}
+        for lacking in ([], *[["tcc_hit"]] * 3)]
+
+
+@pytest.mark.parametrize("words", ["stat --gpu 0,1", "record --gpu 1"])
+def test_a_refusal_of_a_chosen_gpu_is_a_failure(host, words):
+    host.add_gpu_that_fails_its_self_test()
+    status, output, errors = host.run(words)
+    assert (status, output) == (1, "") and re.fullmatch(REFUSAL, errors)
+
+
+def test_a_refusal_of_the_only_gpu_is_a_failure(host):
+    fake_sysfs.write(host.root / f"{PMU}0", {"mute": 1})
+    status, output, errors = host.run("stat")
+    assert (status, output) == (1, "") and "self-test" in errors
+
+
+def test_stat_goes_on_with_the_others_and_tries_again(host):
+    host.add_gpu_that_fails_its_self_test()
+    status, output, errors = host.run(
+        "stat -e tcc_hit -I 5000", ms=15000, script=[(1, f"rm {PMU}1/mute")])
+    assert status == 0 and re.fullmatch(REFUSAL, errors)
+    lines = re.findall(r" ([01])  tcc_hit +(.*?) +([\d.]+)%", output)
+    assert lines[::2] == [("0", "100,000,000", "100.00")] * 3 + \
+        [("0", "300,000,000", "100.00")]
+    assert lines[1::2] == [("1", "not counted", "0.00")] * 2 + [
+        ("1", "100,000,000", "100.00"), ("1", "100,000,000", "33.33")]

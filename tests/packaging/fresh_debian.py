@@ -11,6 +11,8 @@ from rig.checkout import clone, output
 from rig.harness import TOP
 from vm import debian, kernels
 
+pytestmark = pytest.mark.timeout(3 * 3600)
+
 LIBPFM4 = "/usr/lib/x86_64-linux-gnu/amdgpu-perf/libpfm4"
 USERS = ["user", "root"]
 

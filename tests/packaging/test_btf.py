@@ -7,12 +7,13 @@ import shutil
 import pytest
 
 from rig.checkout import attempt, output
-from rig.harness import BUILD, TCC_HIT, Guest
+from rig.harness import BUILD
+from rig.steps import TCC_HIT, add
+from rig.sysfs import PARAMETERS
 from vm import kernels
 
-pytestmark = pytest.mark.xdist_group("btf")
+pytestmark = [pytest.mark.xdist_group("btf"), pytest.mark.timeout(1800)]
 
-PARAMETERS = "/sys/module/amdgpu_perf/parameters"
 NAMES = 'PACKAGE_NAME="amdgpu"\nPACKAGE_VERSION="1.0"\n'
 MODULES = "obj-m += scheduler/ amd/amdgpu/ ttm/\n"
 GROWTH = 4096
@@ -80,27 +81,22 @@ def made(tmp_path_factory):
     return describe(lay_out(tree, UNCHANGED))
 
 
-@pytest.fixture(scope="module")
-def debian(made):
-    """A guest whose amdgpu seems to have no BTF, and the true offsets."""
-    guest = Guest("6.12", ["vega10"], "--driver=amdgpu", f"--copy={made}")
-    offsets = guest.files(PARAMETERS)
-    guest.run("rmmod amdgpu_perf && mount -t tmpfs none /sys/kernel/btf")
-    yield guest, offsets
-    guest.close()
+@pytest.fixture
+def guest(boot, made):
+    """Its amdgpu seems to have no BTF. /offsets has the true ones."""
+    return boot("6.12", ["vega10"], "--driver=amdgpu", f"--copy={made}",
+                setup=f"cp -r {PARAMETERS} /offsets && rmmod amdgpu_perf && "
+                      "mount -t tmpfs none /sys/kernel/btf")
 
 
-def test_the_offsets_are_debians_and_the_module_counts(debian):
-    guest, offsets = debian
+def test_the_offsets_are_debians_and_the_module_counts(guest):
     guest.run("amdgpu-perf load --btf /usr/local/bin/made.btf")
-    assert guest.files(PARAMETERS) == offsets
-    assert guest.events(f"open amdgpu0 {TCC_HIT}", "sh gpusim add TCC 20 1000",
-                        "read 0") == [16 * 1000]
+    assert guest.files(PARAMETERS) == guest.files("/offsets")
+    guest.expect(f"open amdgpu0 {TCC_HIT}", add(1000), ("read 0", 16 * 1000))
     guest.run("rmmod amdgpu_perf")
 
 
-def test_modprobe_takes_the_file_of_this_very_driver(debian):
-    guest, offsets = debian
+def test_modprobe_takes_the_file_of_this_very_driver(guest):
     stem = f"/var/lib/amdgpu-perf/{kernels.get('6.12').release}"
 
     def asks_for(file):
@@ -108,14 +104,14 @@ def test_modprobe_takes_the_file_of_this_very_driver(debian):
         assert status and f"run amdgpu-perf btf to make {file};" in text
         guest.run(f"mkdir -p $(dirname {file}) && "
                   f"cp /usr/local/bin/made.btf {file} && modprobe amdgpu_perf")
-        assert guest.files(PARAMETERS) == offsets
+        assert guest.files(PARAMETERS) == guest.files("/offsets")
         guest.run("rmmod amdgpu_perf")
 
     asks_for(f"{stem}.btf")
     guest.run("cd /sys/module; mount -t tmpfs none amdgpu; "
               "echo live >amdgpu/initstate; echo 0A1B >amdgpu/srcversion")
     asks_for(f"{stem}-0A1B.btf")
-    guest.run("umount /sys/module/amdgpu")
+    guest.run("umount /sys/module/amdgpu && rm -r /var/lib/amdgpu-perf")
 
 
 def test_the_trees_own_flags_and_headers_count(made, tmp_path):

@@ -13,7 +13,7 @@ from rig.checkout import attempt, clone, output
 from rig.harness import BUILD, TOP, run_vm
 from vm import guest, kernels, locked
 
-pytestmark = pytest.mark.xdist_group("install")
+pytestmark = [pytest.mark.xdist_group("install"), pytest.mark.timeout(1800)]
 
 NO_HEADERS = f"install linux-headers-{os.uname().release}, or set KDIR"
 

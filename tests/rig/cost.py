@@ -8,9 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rig.harness import Guest
+from rig.sysfs import PARAMETERS
 
-WRAP_US = "/sys/module/amdgpu_perf/parameters/wrap_us"
 SQ, TA, TD, TCP, TCC, GRBM, GL2C = 0x06, 0x08, 0x09, 0x0a, 0x0b, 0x11, 0x26
 
 
@@ -56,6 +55,7 @@ class Chip:
 CHIPS = [Chip(0, "vega10", 1, 4, 64, 16),
          Chip(1, "navi31", 1, 6, 96, 24, rdna=True),
          Chip(2, "mi300x", 8, 4, 40, 16)]
+MACHINE = "6.12", [chip.name for chip in CHIPS], "--driver=standin"
 
 
 class Cost(NamedTuple):
@@ -95,14 +95,9 @@ def mesa_query(chip, events):
         Cost(2 * chip.instances(events), moves + 3 * chip.dies, moves))
 
 
-def boot(*options):
-    return Guest("6.12", [chip.name for chip in CHIPS], "--driver=standin",
-                 *options)
-
-
 def measure(guest, chip, operation, events, users=1, recent=False):
     """Time in the guest means nothing, so say whether readings are recent."""
     output = guest.run(
-        f"echo {10**9 * recent} >{WRAP_US}; "
+        f"echo {10**9 * recent} >{PARAMETERS}/wrap_us; "
         f"cost {chip.number} {users} {operation} {' '.join(map(str, events))}")
     return Cost(*map(int, output.split()))

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: MIT
 """A sysfs tree with our PMUs in it, for SYSFS_PATH, as the ABI page has it."""
 
+
+HEALTH = ["blind_ns", "interruptions", "pauses", "reprograms", "resets",
+          "throttled"]
+PMU = "bus/event_source/devices/amdgpu"
 STAGES = ["ps", "vs", "gs", "es", "hs", "ls", "cs"]
 FORMATS = {
     "selector": "config:0-15", "block": "config:16-23",
@@ -16,8 +20,25 @@ def write(directory, files):
 
 
 def add_gpu(root, number, chip, files=None, bound=True):
-    write(root / f"bus/event_source/devices/amdgpu{number}", {
+    write(root / f"{PMU}{number}", {
         "type": 100 + number, "cpumask": 0, "chip": chip,
         "pci_address": f"0000:{number + 3:02x}:00.0",
         **{f"format/{name}": bits for name, bits in FORMATS.items() if bound},
         **(files or {})})
+
+
+def gpu_files(xccs=(0,), ses=(0, 2, 3)):
+    """Four L2 channels, and two CUs in each engine."""
+    def units(engines, mask):
+        return "\n".join(f"{x} {se} 0 {mask}" for x in xccs for se in engines)
+
+    return {
+        **{f"health/{name}": 0 for name in HEALTH},
+        "units/tcc": units([0], "0xf"), "units/grbm": units([0], "0x1"),
+        **{f"units/{block}": units(ses, "0x1") for block in ("sq", "spi")},
+        **{f"units/{block}": units(ses, "0x5") for block in ("ta", "tcp")},
+        "topology/shader_engines": 4, "topology/arrays_per_engine": 1,
+        "topology/l2_mask": "0xf",
+        "topology/xcc_mask": hex(sum(1 << xcc for xcc in xccs)),
+        "topology/cu_masks": " ".join("0x5" if se in ses else "0x0"
+                                      for _ in xccs for se in range(4))}

@@ -4,7 +4,7 @@
  * in ROCm's amdgpu and in Linux 7.3. Two parameters choose which driver this is:
  *
  * kfd_minor	the minor version of KFD's interface
- * rocm_version	once written, this is ROCm's amdgpu, and has the file "version"
+ * rocm_version	unless empty, this is ROCm's amdgpu, and has the file "version"
  *
  * Where the real call would deadlock or do harm, this one warns, which fails the run.
  */
@@ -66,13 +66,20 @@ static struct module_attribute version_attr = __ATTR_RO(version);
 
 static int set_rocm_version(const char *text, const struct kernel_param *param)
 {
-	bool first = !*rocm_version;
+	struct kobject *module = &THIS_MODULE->mkobj.kobj;
 
+	sysfs_remove_file(module, &version_attr.attr);
+	*rocm_version = '\0';
 	if (sscanf(text, "%31s", rocm_version) != 1)
-		return -EINVAL;
-	return first ? sysfs_create_file(&THIS_MODULE->mkobj.kobj, &version_attr.attr) : 0;
+		return 0;
+	return sysfs_create_file(module, &version_attr.attr);
 }
-module_param_call(rocm_version, set_rocm_version, NULL, NULL, 0200);
+
+static int get_rocm_version(char *text, const struct kernel_param *param)
+{
+	return sysfs_emit(text, "%s\n", rocm_version);
+}
+module_param_call(rocm_version, set_rocm_version, get_rocm_version, NULL, 0644);
 MODULE_PARM_DESC(rocm_version, "be ROCm's amdgpu, of this version");
 
 static unsigned int nr_partitions(struct amdgpu_device *adev)

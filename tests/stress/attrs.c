@@ -11,12 +11,12 @@
 #define TERM_ON_CPU		1
 #define TERM_IGNORE_WINDOW	2
 
-/* NULL now and then, while one is shunned. */
+/* NULL now and then, while one is avoided. */
 struct gpu *any_gpu(void)
 {
 	struct gpu *gpu = &shared->gpus[below(shared->nr_gpus)];
 
-	return gpu->shunned ? NULL : gpu;
+	return gpu->avoided ? NULL : gpu;
 }
 
 struct request signal_request(struct gpu *gpu, struct signal *signal, struct target target)
@@ -24,7 +24,7 @@ struct request signal_request(struct gpu *gpu, struct signal *signal, struct tar
 	return (struct request){
 		.attr	= { .type = gpu->type, .config = signal->all.config, .read_format = TIMES },
 		.target	= target,
-		.tally	= { gpu, signal, signal->units, signal->done },
+		.bounds	= { gpu, signal, signal->units, signal->done },
 	};
 }
 
@@ -85,7 +85,7 @@ static void spoil(struct request *request)
 		attr->exclude_guest = !attr->exclude_user && !attr->exclude_kernel;
 		break;
 	case 8:
-		attr->type = request->tally.gpu->task_type;
+		attr->type = request->bounds.gpu->task_type;
 		break;
 	default:
 		attr->sample_period = 1 + below(100000);
@@ -101,7 +101,7 @@ static uint64_t any_mask(void)
 
 static void make_wild(struct request *request)
 {
-	struct gpu *gpu = request->tally.gpu;
+	struct gpu *gpu = request->bounds.gpu;
 	uint64_t block = gpu->blocks[below(gpu->nr_blocks)];
 
 	request->attr.config = below(2 << below(10)) | block << BLOCK_SHIFT |
@@ -110,7 +110,7 @@ static void make_wild(struct request *request)
 	request->attr.config1 = any_mask();
 	if (!below(8))
 		request->attr.config ^= 1ULL << below(64);
-	request->tally.signal = NULL;
+	request->bounds.signal = NULL;
 	request->wild = true;
 }
 
@@ -124,7 +124,7 @@ struct request random_request(struct gpu *gpu, struct target target)
 
 		request.attr.config = end.config;
 		request.attr.config1 = end.config1;
-		request.tally.units = 1;
+		request.bounds.units = 1;
 	}
 	if (!strcmp(signal->block, "SQ") && below(2))
 		request.attr.config |= below(2) ? STAGE_CS : STAGE_PS;

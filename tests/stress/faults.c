@@ -37,8 +37,8 @@ static bool try_witness(struct gpu *gpu, struct witness *witness)
 	struct request request = signal_request(gpu, &gpu->signals[below(gpu->nr_signals)], DEVICE);
 	unsigned int offline = shared->offline;
 
-	*witness = (struct witness){ request_open(&request, ALONE), request.tally };
-	if (witness->fd >= 0 && !was_cast(&shared->offline, offline))
+	*witness = (struct witness){ request_open(&request, ALONE), request.bounds };
+	if (witness->fd >= 0 && !had_fault(&shared->offline, offline))
 		return true;
 	close(witness->fd);
 	return false;
@@ -168,12 +168,12 @@ static void fall_asleep(struct gpu *gpu)
 {
 	uint64_t asleep = number_in(gpu_file(gpu, "power/runtime_suspended_time"));
 
-	gpu->shunned = true;
+	gpu->avoided = true;
 	make_idle(gpu);
 	put(gpu_file(gpu, "power/autosuspend_delay_ms"), "0");
 	put(gpu_file(gpu, "power/control"), "auto");
 	UNTIL(number_in(gpu_file(gpu, "power/runtime_suspended_time")) > asleep);
-	gpu->shunned = false;
+	gpu->avoided = false;
 	linger();
 	UNTIL(try_witness(gpu, &witnesses[gpu->number]));
 }
@@ -225,7 +225,7 @@ static const struct fault {
 	const char *name;
 	unsigned int each_round;
 	void (*run)(struct gpu *gpu);
-} conductors[] = {
+} gpu_faults[] = {
 	{ "resets",		5,	reset },
 	{ "queue-resets",	2,	reset_queue },
 	{ "lock-holds",		2,	take_lock },
@@ -237,7 +237,7 @@ static const struct fault {
 	{ "vanishings",		1,	vanish },
 	{ "runtime-suspends",	1,	fall_asleep },
 	{}
-}, assistants[] = {
+}, other_faults[] = {
 	{ "hotplugs",		2,	unplug_cpu },
 	{ "pauses",		3,	pause_counting },
 	{ "kills",		3,	kill_worker },
@@ -265,7 +265,7 @@ static void deal(const struct fault *faults, uint64_t first, unsigned int operat
 		uint64_t due = first + (i + 1ULL) * operations / (size + 1);
 
 		/* So that the fault arrives while they are at full speed. */
-		if (faults == conductors)
+		if (faults == gpu_faults)
 			allow(due + 50);
 		while (shared->operations < due) {
 			doing("waiting for the workers");
@@ -297,7 +297,7 @@ static void __attribute__((noreturn)) assist(uint64_t seed, uint64_t first, unsi
 	for (unsigned int i = 0; i < NR_WORKERS; i++)
 		start_worker(i);
 
-	deal(assistants, first, operations, NULL);
+	deal(other_faults, first, operations, NULL);
 	while (!shared->stop) {
 		doing("waiting for the conductor");
 		usleep(100000);
@@ -327,7 +327,7 @@ void faults_round(unsigned int operations)
 	if (!assistant)
 		assist(seed, first, operations);
 
-	deal(conductors, first, operations, question_witness);
+	deal(gpu_faults, first, operations, question_witness);
 	doing("ending a round");
 	shared->stop = true;
 	reap(assistant, 0);

@@ -2,48 +2,48 @@
 /* What must hold of every count, and of a GPU once the faults are over. */
 #include "stress.h"
 
-static void __attribute__((noreturn)) condemn(const struct tally *tally, uint64_t count,
+static void __attribute__((noreturn)) mistake(const struct bounds *bounds, uint64_t count,
 					      const char *verdict, uint64_t bound)
 {
-	const struct signal *signal = tally->signal;
+	const struct signal *signal = bounds->signal;
 
 	errx(1, "amdgpu%u, %s %u on %u units: the count %" PRIu64 " is %s %" PRIu64,
-	     tally->gpu->number, signal ? signal->block : "a wild event",
-	     signal ? signal->selector : 0, tally->units, count, verdict, bound);
+	     bounds->gpu->number, signal ? signal->block : "a wild event",
+	     signal ? signal->selector : 0, bounds->units, count, verdict, bound);
 }
 
-static void judge_size(struct tally *tally, uint64_t count)
+static void judge_size(struct bounds *bounds, uint64_t count)
 {
-	struct signal *signal = tally->signal;
-	uint64_t most = (signal->begun - tally->steps) * signal->step * tally->units;
+	struct signal *signal = bounds->signal;
+	uint64_t most = (signal->begun - bounds->steps) * signal->step * bounds->units;
 
 	if (count > most)
-		condemn(tally, count, "above the work since it was opened,", most);
+		mistake(bounds, count, "above the work since it was opened,", most);
 }
 
-void judge(struct tally *tally, uint64_t count, bool may_fall)
+void judge(struct bounds *bounds, uint64_t count, bool may_fall)
 {
-	if (!tally->gpu)
+	if (!bounds->gpu)
 		return;
 	if (!may_fall) {
-		if (count < tally->last)
-			condemn(tally, count, "below the last one,", tally->last);
-		if (count > tally->last)
+		if (count < bounds->last)
+			mistake(bounds, count, "below the last one,", bounds->last);
+		if (count > bounds->last)
 			count_one("rises");
-		tally->last = count;
+		bounds->last = count;
 	}
-	if (!tally->signal)
+	if (!bounds->signal)
 		return;
-	if (count % tally->signal->step)
-		condemn(tally, count, "no multiple of", tally->signal->step);
-	judge_size(tally, count);
+	if (count % bounds->signal->step)
+		mistake(bounds, count, "no multiple of", bounds->signal->step);
+	judge_size(bounds, count);
 }
 
 struct witness witness_open(struct gpu *gpu, struct signal *signal, struct target target)
 {
 	struct request request = signal_request(gpu, signal, target);
 
-	return (struct witness){ MUST(request_open(&request, ALONE)), request.tally };
+	return (struct witness){ MUST(request_open(&request, ALONE)), request.bounds };
 }
 
 /*
@@ -56,9 +56,9 @@ struct reading witness_read(struct witness *witness)
 	struct reading reading = reading_of(witness->fd);
 	uint64_t unjudged = (now_ms() + 1 - start) * MS;
 
-	judge(&witness->tally, reading.count, false);
+	judge(&witness->bounds, reading.count, false);
 	if (reading.running < witness->running)
-		condemn(&witness->tally, reading.running, "a time running below", witness->running);
+		mistake(&witness->bounds, reading.running, "a time running below", witness->running);
 	if (reading.running > witness->running + unjudged)
 		witness->running = reading.running - unjudged;
 	return reading;
@@ -70,24 +70,24 @@ struct reading witness_read(struct witness *witness)
  */
 bool witness_try(struct witness *witness)
 {
-	struct tally *tally = &witness->tally;
-	struct signal *signal = tally->signal;
-	uint64_t gaps = gpu_gaps(tally->gpu), steps = signal->done;
-	uint64_t step = signal->step * tally->units, gain;
+	struct bounds *bounds = &witness->bounds;
+	struct signal *signal = bounds->signal;
+	uint64_t gaps = gpu_gaps(bounds->gpu), steps = signal->done;
+	uint64_t step = signal->step * bounds->units, gain;
 	struct reading before = witness_read(witness), after;
 
-	gpu_work(tally->gpu, signal);
+	gpu_work(bounds->gpu, signal);
 	after = witness_read(witness);
 	steps = signal->begun - steps;
 	if (after.running - before.running != after.enabled - before.enabled ||
-	    after.enabled == before.enabled || gpu_gaps(tally->gpu) != gaps)
+	    after.enabled == before.enabled || gpu_gaps(bounds->gpu) != gaps)
 		return false;
 
 	gain = after.count - before.count;
 	if (gain < step)
-		condemn(tally, gain, "not flagged, though below", step);
+		mistake(bounds, gain, "not flagged, though below", step);
 	if (gain > steps * step)
-		condemn(tally, gain, "not flagged, though above", steps * step);
+		mistake(bounds, gain, "not flagged, though above", steps * step);
 	count_one("exact");
 	return true;
 }
@@ -95,7 +95,7 @@ bool witness_try(struct witness *witness)
 /* With nobody else at work. After repeated losses the module takes its time. */
 void check_recovery(struct witness *witness)
 {
-	struct gpu *gpu = witness->tally.gpu;
+	struct gpu *gpu = witness->bounds.gpu;
 
 	for (unsigned int i = 0; i < gpu->nr_signals; i++)
 		gpu->signals[i].done = gpu->signals[i].begun;

@@ -24,10 +24,10 @@
 #define ONE_OF(array)	((array)[below(ARRAY_SIZE(array))])
 #define UNTIL(condition) AWAIT((condition) || (usleep(10000), false))
 
-/* A spell is a count that is odd while a fault lasts. @mark is what it was earlier. */
-static inline bool was_cast(atomic_uint *spell, unsigned int mark)
+/* Whether there has been a fault since @sequence, which is odd during one, was @mark. */
+static inline bool had_fault(atomic_uint *sequence, unsigned int mark)
 {
-	return mark % 2 || *spell != mark;
+	return mark % 2 || *sequence != mark;
 }
 
 struct config {
@@ -55,9 +55,9 @@ struct gpu {
 	uint8_t blocks[MAX_BLOCKS];
 	unsigned int nr_blocks;
 
-	atomic_uint unbound;		/* spells */
+	atomic_uint unbound;		/* these two are for had_fault() */
 	atomic_uint disturbed;		/* vanished, frozen, or used by another profiler */
-	atomic_bool shunned;		/* workers close their events, and open none */
+	atomic_bool avoided;		/* workers close their events, and open none */
 };
 
 /* One mapping for all processes. */
@@ -65,11 +65,11 @@ struct shared {
 	struct gpu gpus[MAX_GPUS];
 	unsigned int nr_gpus;
 	pthread_mutex_t model_lock;
-	atomic_uint offline;		/* a spell */
+	atomic_uint offline;		/* for had_fault() */
 
 	atomic_int workers[NR_WORKERS];
 	atomic_ulong operations;
-	atomic_ulong allowance;		/* past it the workers dawdle, for the faults to catch up */
+	atomic_ulong allowance;		/* past it the workers slow down, so the faults catch up */
 	atomic_bool stop, failed;
 
 	/* The conductor, its assistant, and the workers */
@@ -89,8 +89,8 @@ extern struct shared *shared;
 #define for_each_gpu(g) \
 	for (struct gpu *(g) = shared->gpus; (g) < shared->gpus + shared->nr_gpus; (g)++)
 
-/* What is known of an open event. */
-struct tally {
+/* What bounds the count of an open event. */
+struct bounds {
 	struct gpu *gpu;		/* NULL for a software event */
 	struct signal *signal;		/* NULL if it counts something else */
 	unsigned int units;
@@ -102,7 +102,7 @@ struct tally {
 struct request {
 	struct perf_event_attr attr;
 	struct target target;
-	struct tally tally;
+	struct bounds bounds;
 	int refusal;			/* the errno that it must get, or 0 */
 	bool wild;			/* it may be valid or not */
 };
@@ -149,11 +149,11 @@ bool inject_disarm(void);
 /* judge.c */
 struct witness {
 	int fd;
-	struct tally tally;
+	struct bounds bounds;
 	uint64_t running;	/* its time running is at least this for good */
 };
 
-void judge(struct tally *tally, uint64_t count, bool may_fall);
+void judge(struct bounds *bounds, uint64_t count, bool may_fall);
 struct witness witness_open(struct gpu *gpu, struct signal *signal, struct target target);
 struct reading witness_read(struct witness *witness);
 bool witness_try(struct witness *witness);

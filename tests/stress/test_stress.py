@@ -7,21 +7,17 @@ test too: run-vm fails on a sanitizer's, lockdep's or kmemleak's report.
 
 import pytest
 
-from rig.harness import PMUS, Guest
+from rig.guest import shared
+from rig.sysfs import PMUS
 from stress import soak
 
 SEED = 1
 OPERATIONS = 2000
 
-pytestmark = pytest.mark.xdist_group("stress")
+pytestmark = [pytest.mark.xdist_group("stress"), pytest.mark.timeout(1800)]
 
-
-@pytest.fixture(scope="module")
-def debug():
-    gpus, options = soak.machine("debug")
-    guest = Guest("debug", gpus, *options)
-    yield guest
-    guest.close()
+GPUS, OPTIONS = soak.machine("debug")
+debug = shared("debug", GPUS, *OPTIONS)
 
 
 def stress(guest, words):

@@ -19,8 +19,8 @@ static struct event {
 	struct target target;
 	struct event *leader;
 	void *buffer;
-	struct tally tally;
-	unsigned int offline;	/* the spell, before it was opened */
+	struct bounds bounds;
+	unsigned int offline;	/* shared->offline, before it was opened */
 } events[MAX_EVENTS];
 
 static pid_t children[MAX_CHILDREN];
@@ -70,10 +70,11 @@ static bool may_have_exited(const struct event *leader)
 /* Returns -1 if it has failed for a reason that the manual gives. */
 static int checked_open(struct request *request, struct event *leader)
 {
-	struct gpu *gpu = request->tally.gpu ?: shared->gpus;
+	struct gpu *gpu = request->bounds.gpu ?: shared->gpus;
 	unsigned int unbound = gpu->unbound, disturbed = gpu->disturbed, offline = shared->offline;
-	bool unprivileged = request->tally.gpu && !below(30), starved = !below(10);
-	bool mixed = leader && leader->tally.gpu && request->tally.gpu && leader->tally.gpu != gpu;
+	bool unprivileged = request->bounds.gpu && !below(30), starved = !below(10);
+	bool mixed = leader && leader->bounds.gpu && request->bounds.gpu &&
+		     leader->bounds.gpu != gpu;
 	int fd, error;
 
 	if (unprivileged)
@@ -92,10 +93,10 @@ static int checked_open(struct request *request, struct event *leader)
 	    (error == EACCES && unprivileged) ||
 	    (error == ENOMEM && starved) ||
 	    (error == ESRCH && request->target.pid > 0) ||
-	    (error == ENXIO && was_cast(&gpu->disturbed, disturbed)) ||
+	    (error == ENXIO && had_fault(&gpu->disturbed, disturbed)) ||
 	    (error == ENODEV && may_have_exited(leader)) ||
-	    (error == ENODEV && (was_cast(&gpu->unbound, unbound) ||
-				 was_cast(&shared->offline, offline))))
+	    (error == ENODEV && (had_fault(&gpu->unbound, unbound) ||
+				 had_fault(&shared->offline, offline))))
 		return fd;
 	errx(1, "opening type %u, config %#llx, config1 %#llx for pid %d, CPU %d%s: %s",
 	     request->attr.type, request->attr.config, request->attr.config1, request->target.pid,
@@ -119,7 +120,7 @@ static void close_event(struct event *event)
  */
 static bool may_be_stranded(const struct event *leader)
 {
-	return leader && leader->target.pid < 0 && was_cast(&shared->offline, leader->offline);
+	return leader && leader->target.pid < 0 && had_fault(&shared->offline, leader->offline);
 }
 
 /* Returns the event, or NULL if it was refused or there is no room for it. */
@@ -138,7 +139,7 @@ static struct event *open_request(struct request request, struct event *leader)
 		return NULL;
 
 	*event = (struct event){
-		true, fd, 0, request.attr, target, leader ?: event, NULL, request.tally, offline
+		true, fd, 0, request.attr, target, leader ?: event, NULL, request.bounds, offline
 	};
 	if (may_be_stranded(leader)) {
 		close_event(event);
@@ -159,7 +160,8 @@ static struct event *open_request(struct request request, struct event *leader)
 static void open_event(struct event *leader)
 {
 	struct target target = leader && below(10) ? leader->target : any_target();
-	struct gpu *gpu = leader && leader->tally.gpu && below(10) ? leader->tally.gpu : any_gpu();
+	struct gpu *gpu = leader && leader->bounds.gpu && below(10) ? leader->bounds.gpu :
+								      any_gpu();
 	struct request request = gpu && below(5) ? random_request(gpu, target) :
 						   software_request(target);
 
@@ -209,7 +211,7 @@ static void judge_value(uint64_t count, uint64_t id, bool as_member)
 {
 	for_each_event(event)
 		if (event->open && event->id == id)
-			judge(&event->tally, count, is_child || (as_member && event->attr.inherit));
+			judge(&event->bounds, count, is_child || (as_member && event->attr.inherit));
 }
 
 static void op_read(struct event *event)
@@ -246,7 +248,7 @@ static void op_reset(struct event *event)
 	MUST(ioctl(event->fd, PERF_EVENT_IOC_RESET, whole ? PERF_IOC_FLAG_GROUP : 0));
 	for_each_event(other)
 		if (other == event || whole)
-			other->tally.last = 0;
+			other->bounds.last = 0;
 }
 
 /* These are for sampling events, tracepoints and breakpoints. */
@@ -274,8 +276,8 @@ static void op_work(struct event *event)
 {
 	struct gpu *gpu = &shared->gpus[below(shared->nr_gpus)];
 
-	if (event && event->tally.signal)
-		gpu_work(event->tally.gpu, event->tally.signal);
+	if (event && event->bounds.signal)
+		gpu_work(event->bounds.gpu, event->bounds.signal);
 	else
 		gpu_work(gpu, &gpu->signals[below(gpu->nr_signals)]);
 }
@@ -431,7 +433,7 @@ void worker_run(unsigned int number, uint64_t seed)
 		operation->run(chosen);
 		shared->operations++;
 		for_each_event(event)
-			if (event->open && event->tally.gpu && event->tally.gpu->shunned)
+			if (event->open && event->bounds.gpu && event->bounds.gpu->avoided)
 				close_event(event);
 	}
 	doing(NULL);

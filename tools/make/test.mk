@@ -35,7 +35,7 @@ build/tests/metrics: tests/host/programs/metrics.c userspace/cli/list/describe.c
 build/tests/library: tests/guest/programs/library.c $(HEADERS) | $(LIBRARY)
 	$(LINK) $(USE_LIBRARY)
 
-build/tests/drm-client build/tests/refuse-cs: build/tests/%: tests/guest/programs/%.c
+build/tests/drm-client: tests/guest/programs/drm-client.c
 	$(LINK) -isystem /usr/include/libdrm -ldrm_amdgpu
 
 # Static, so that its forks and execs are cheap.

@@ -93,11 +93,6 @@ CASE(every_read_format)
 
 #define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
 
-static void bring_cpu1_back(void)
-{
-	put_number(CPU1_ONLINE, 1);
-}
-
 /* x86 cannot do without CPU 0, so this starts with the module on CPU 1. */
 CASE(events_outlive_the_cpumask_cpu)
 {
@@ -112,7 +107,6 @@ CASE(events_outlive_the_cpumask_cpu)
 	task = OPEN(SELF, TCC_HIT);
 	add_hits(1);
 
-	atexit(bring_cpu1_back);
 	put_number(CPU1_ONLINE, 0);
 	CHECK(number_in(PMUS "amdgpu0/cpumask"), ==, 0);
 	CHECK(HEALTH("interruptions"), ==, 1);
@@ -136,20 +130,12 @@ CASE(an_event_opened_on_another_cpu_moves)
 
 	/* The core refuses a sibling on any CPU but its leader's. */
 	OPEN_ON("software", DEVICE, fd, PERF_COUNT_SW_DUMMY);
-	atexit(bring_cpu1_back);
 	put_number(CPU1_ONLINE, 0);
 	add_hits(1);
 	CHECK(count_of(fd), ==, CHANNELS);
 }
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
-
-static int64_t usual_paranoia;
-
-static void restore_paranoia(void)
-{
-	put_number(PARANOID, usual_paranoia);
-}
 
 static void become_user(int capability)
 {
@@ -193,8 +179,6 @@ CASE(who_may_open_an_event)
 		{ 0, -1, true, false },
 	};
 
-	usual_paranoia = (int64_t)number_in(PARANOID);
-	atexit(restore_paranoia);
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
 		put_number(PARANOID, rules[i].paranoia);
 		IN_CHILD(({

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Many events on one GPU: sharing, taking turns, and refusing to. */
-#include <signal.h>
+/* Many events on one GPU: shared counters, multiplexing, and pinned events. */
 #include <sys/resource.h>
 
 #include "app.h"
@@ -16,42 +15,6 @@ CASE(sixteen_channels_use_one_counter)
 		gpusim("add TCC 20 %u --instance %u", 100 + i, i);
 	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
 		CHECK(count_of(fds[i]), ==, i < CHANNELS ? 100 + i : 0);
-}
-
-static void count_until_told(int selector, int started, int finish)
-{
-	int hits = OPEN(DEVICE, TCC_HIT), own = OPEN(DEVICE, TCC(selector));
-	char byte = 0;
-
-	MUST(write(started, &byte, 1));
-	MUST(read(finish, &byte, 1));
-	CHECK(count_of(hits), ==, CHANNELS * 11);
-	CHECK(count_of(own), ==, CHANNELS * selector);
-	_exit(0);
-}
-
-CASE(eight_processes_agree_and_one_may_die)
-{
-	int started[2], finish[2], status, pid = 0;
-	char bytes[8] = "";
-
-	MUST(pipe(started));
-	MUST(pipe(finish));
-	for (int i = 0; i < 8; i++) {
-		pid = MUST(fork());
-		if (!pid)
-			count_until_told(1 + i % 3, started[1], finish[0]);
-		MUST(read(started[0], bytes, 1));
-	}
-	gpusim("add TCC 20 1 + add TCC 1 1 + add TCC 2 2 + add TCC 3 3");
-	MUST(kill(pid, SIGKILL));
-	MUST(wait(NULL));
-	add_hits(10);
-	MUST(write(finish[1], bytes, 7));
-	for (int i = 0; i < 7; i++) {
-		MUST(wait(&status));
-		CHECK(status, ==, 0);
-	}
 }
 
 /* SQ_LEVEL_WAVES_CU stands for level-cycles in the model, which only an accumulator sums. */
@@ -92,18 +55,10 @@ CASE(reprogramming_loses_no_more_than_the_blind_time)
 
 #define MUX_INTERVAL	PMUS "amdgpu0/perf_event_mux_interval_ms"
 
-static uint64_t usual_interval;
-
-static void restore(void)
-{
-	gpusim("rate off");
-	put_number(MUX_INTERVAL, (int64_t)usual_interval);
-}
-
 /*
  * A register access takes thirty times as long here as over PCIe, or far more on
- * a busy host, and so does the blind time of a rotation. Stretch the turns to
- * make up for it, and form groups of five so that a few turns reach them all.
+ * a busy host, and so does the blind time of a rotation. Stretch the interval to
+ * make up for it, and form groups of five so that a few rotations reach them all.
  */
 CASE(forty_events_scale_to_the_truth)
 {
@@ -119,8 +74,6 @@ CASE(forty_events_scale_to_the_truth)
 	double worst = 0;
 	int fds[40];
 
-	usual_interval = number_in(MUX_INTERVAL);
-	atexit(restore);
 	put_number(MUX_INTERVAL, 3000);
 	for (unsigned int i = 0; i < 40; i++) {
 		gpusim("rate %s %u %u", blocks[i % 5].name, selectors[i / 5], 1000000 * (i + 1));

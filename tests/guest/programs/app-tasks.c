@@ -356,7 +356,7 @@ CASE(a_member_that_does_not_fit_stops_its_group)
 	CHECK(after.running, ==, before.running);
 }
 
-CASE(too_many_events_do_not_take_turns)
+CASE(too_many_events_are_not_multiplexed)
 {
 	struct reading last;
 	int fds[5];

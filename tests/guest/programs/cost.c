@@ -29,7 +29,7 @@ static struct cost spent(void)
 
 	/* "writes" comes before the words that end in it. */
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		cost.of[i] = strtoull(strstr(stats, kinds[i]) + strlen(kinds[i]), NULL, 10);
+		cost.of[i] = field(stats, kinds[i]);
 	return cost;
 }
 
@@ -62,7 +62,7 @@ static struct cost least(void (*operation)(int), int user)
 	return best;
 }
 
-/* Groups take turns with those whose selectors are @shift higher. */
+/* Groups are multiplexed with those whose selectors are @shift higher. */
 static int open_group(struct target target, int shift)
 {
 	int leader = ALONE;
@@ -111,14 +111,6 @@ static struct cost reading(void)
 	return sum;
 }
 
-static uint64_t pmu_number(const char *file)
-{
-	char path[128];
-
-	snprintf(path, sizeof(path), PMUS "%s/%s", pmu, file);
-	return number_in(path);
-}
-
 /* Long enough for the budget to allow the next. */
 static void nap(int unused)
 {
@@ -133,8 +125,8 @@ static struct cost switching(void)
 
 	for (int user = 0; user < users; user++)
 		open_group(SELF, 0);
-	AWAIT((throttled = pmu_number("health/throttled"), cost = least(nap, 0),
-	       pmu_number("health/throttled") == throttled));
+	AWAIT((throttled = pmu_number(pmu, "health/throttled"), cost = least(nap, 0),
+	       pmu_number(pmu, "health/throttled") == throttled));
 	return cost;
 }
 
@@ -146,14 +138,14 @@ static struct cost rotating(void)
 	for (int user = 0; user < 2 * users; user++)
 		open_group(DEVICE, user % 2 * 16);
 	for (int found = 0; found < TRIES;) {
-		uint64_t before = pmu_number("health/reprograms");
+		uint64_t before = pmu_number(pmu, "health/reprograms");
 		struct cost cost = spent();
 
-		if (pmu_number("health/reprograms") != before)
+		if (pmu_number(pmu, "health/reprograms") != before)
 			continue;
-		AWAIT(pmu_number("health/reprograms") != before);
+		AWAIT(pmu_number(pmu, "health/reprograms") != before);
 		cost = since(cost);
-		if (pmu_number("health/reprograms") != before + 1)
+		if (pmu_number(pmu, "health/reprograms") != before + 1)
 			continue;
 		found++;
 		if (cost.of[0] < best.of[0])
@@ -206,7 +198,7 @@ int main(int argc, char **argv)
 	snprintf(pmu, sizeof(pmu), "amdgpu%s", gpu);
 	MUST(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 20000, 20000 }));
 	/* The module's CPU: nothing of ours runs in the middle of a sweep. */
-	move_to((int)pmu_number("running_cpu"));
+	move_to((int)pmu_number(pmu, "running_cpu"));
 
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
 		if (!strcmp(argv[3], operations[i].name)) {

@@ -27,6 +27,8 @@
  *					grbm_idx_mutex, or with no instance srbm_mutex
  *   timed STEP				then prints the milliseconds that it took
  *
+ * With -f before the steps, a form feed separates the output of each from the next.
+ *
  * It uses none of the product's headers.
  */
 #include <sys/mman.h>
@@ -36,14 +38,6 @@
 #define MAX_EVENTS	64
 
 static int fds[MAX_EVENTS], nr_fds;
-
-static uint64_t pmu_number(const char *pmu, const char *name)
-{
-	char path[128];
-
-	snprintf(path, sizeof(path), PMUS "%s/%s", pmu, name);
-	return number_in(path);
-}
 
 static int *next_fd(void)
 {
@@ -213,9 +207,11 @@ static int become_user(char *words)
 
 static int shell(char *command)
 {
-	pid_t child = fork();
+	pid_t child;
 	int status;
 
+	fflush(stdout);
+	child = fork();
 	if (!child) {
 		execl("/bin/sh", "sh", "-c", command, NULL);
 		_exit(127);
@@ -355,15 +351,22 @@ static int step(const char *text)
 
 int main(int argc, char **argv)
 {
+	bool separate = argc > 1 && !strcmp(argv[1], "-f");
+
+	/* A form feed waits in the buffer, since a write could take us off the CPU. */
 	setlinebuf(stdout);
-	for (int i = 1; i < argc; i++) {
+	if (separate)
+		stderr = stdout;
+	for (int i = 1 + separate; i < argc; i++) {
 		size_t timed = strncmp(argv[i], "timed ", 6) ? 0 : 6;
 		uint64_t start = now_ms();
 
 		if (step(argv[i] + timed))
-			err(1, "step %d, %s", i, argv[i]);
+			err(1, "%s", argv[i]);
 		if (timed)
 			printf("%" PRIu64 "\n", now_ms() - start);
+		if (separate)
+			putchar('\f');
 	}
 	return 0;
 }

@@ -90,13 +90,18 @@ struct target {
 #define SELF		((struct target){ 0, -1 })
 #define ALONE		(-1)
 
-static inline int try_open(const char *pmu, struct target target, int leader,
-			   struct perf_event_attr attr)
+static inline uint64_t pmu_number(const char *pmu, const char *file)
 {
 	char path[128];
 
-	snprintf(path, sizeof(path), PMUS "%s/type", pmu);
-	attr.type = number_in(path);
+	snprintf(path, sizeof(path), PMUS "%s/%s", pmu, file);
+	return number_in(path);
+}
+
+static inline int try_open(const char *pmu, struct target target, int leader,
+			   struct perf_event_attr attr)
+{
+	attr.type = pmu_number(pmu, "type");
 	attr.size = sizeof(attr);
 	attr.read_format = attr.read_format ?: TIMES;
 	return (int)syscall(SYS_perf_event_open, &attr, target.pid, target.cpu, leader, 0);
@@ -151,10 +156,16 @@ static inline void add_hits(unsigned int each_channel)
 	gpusim("add TCC 20 %u", each_channel);
 }
 
+/* The number after @name in what gpusim has printed. */
+static inline uint64_t field(const char *text, const char *name)
+{
+	return strtoull(strstr(text, name) + strlen(name), NULL, 10);
+}
+
 /* One line of "gpusim stats". */
 static inline uint64_t accesses(const char *kind)
 {
-	return strtoull(strstr(gpusim("stats"), kind) + strlen(kind), NULL, 10);
+	return field(gpusim("stats"), kind);
 }
 
 static inline void move_to(int cpu)

@@ -8,40 +8,24 @@
  *
  * It uses none of the product's headers.
  */
-#include <errno.h>
-#include <inttypes.h>
-#include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "blocks.h"
-#include "model.h"
+#include "open.h"
 
 #define MAX_SELECTORS	1024
 
 static const char *gpu;
-static unsigned int pmu_type;
+static char pmu[32];
 
 static int open_event(const struct block *block, unsigned int selector, struct place at, int group)
 {
-	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
-		.type		= pmu_type,
-		.config		= block_config(block, selector, at),
-		.config1	= block_config1(at),
-		.read_format	= PERF_FORMAT_GROUP,
-		.disabled	= group < 0,
-	};
-
-	return (int)syscall(SYS_perf_event_open, &attr, -1, 0, group, 0);
+	return TRY_ON(pmu, DEVICE, group, block_config(block, selector, at),
+		      .config1 = block_config1(at), .read_format = PERF_FORMAT_GROUP,
+		      .disabled = group == ALONE);
 }
 
 static bool is_taken(const struct block *block, unsigned int selector)
 {
-	int fd = open_event(block, selector, everywhere, -1);
+	int fd = open_event(block, selector, everywhere, ALONE);
 
 	if (fd < 0 && errno != EINVAL)
 		err(1, "%s %u", block->name, selector);
@@ -91,11 +75,10 @@ static const char *count(const struct block *block, int leader)
 	for (unsigned int n = 0; n < block->counters; n++)
 		length += sprintf(command + length, "%s ramp %s %u %" PRIu64, n ? " +" : "",
 				  block->name, block->selectors[n], step_of(block, n));
-	if (ioctl(leader, PERF_EVENT_IOC_ENABLE, 0))
-		err(1, "enable");
+	enable(leader);
 	gpusim("%s", command);
-	if (ioctl(leader, PERF_EVENT_IOC_DISABLE, 0) || read(leader, values, sizeof(values)) < 0)
-		err(1, "read");
+	disable(leader);
+	MUST(read(leader, values, sizeof(values)));
 
 	for (unsigned int n = 0; n < block->counters + 2; n++) {
 		uint64_t expected = step_of(block, n) * (units * (units + 1) / 2);
@@ -120,7 +103,7 @@ static const char *try(struct block *block)
 	if (!choose_selectors(block))
 		return "not offered";
 	for (n = 0; n <= events; n++) {
-		int leader = n ? fds[0] : -1;
+		int leader = n ? fds[0] : ALONE;
 
 		if (n < block->counters)
 			fds[n] = open_event(block, block->selectors[n], everywhere, leader);
@@ -147,22 +130,15 @@ int main(int argc, char **argv)
 {
 	static char lines[MAILBOX_BYTES];
 	struct block grbm = { .id = 0x11 };
-	char text[100], *rest = lines, *line;
-	FILE *file;
+	char *rest = lines, *line;
 
 	if (argc != 2 && argc != 3)
 		errx(2, "usage: sweep GPU [BLOCK]");
 	gpu = argv[1];
-	snprintf(text, sizeof(text), "/sys/bus/event_source/devices/amdgpu%s/type", gpu);
-	file = fopen(text, "r");
-	if (!file || !fgets(text, sizeof(text), file))
-		err(1, "amdgpu%s", gpu);
-	fclose(file);
-	pmu_type = strtoul(text, NULL, 10);
+	snprintf(pmu, sizeof(pmu), "amdgpu%s", gpu);
 
 	/* This keeps the GPU awake, or each open would have to wake it. */
-	if (open_event(&grbm, 0, everywhere, -1) < 0)
-		err(1, "grbm_count");
+	MUST(open_event(&grbm, 0, everywhere, ALONE));
 
 	snprintf(lines, sizeof(lines), "%s", gpusim("-g %s blocks", gpu));
 	while (*(line = strsep(&rest, "\n"))) {

@@ -8,20 +8,11 @@
  *
  * It uses none of the product's headers.
  */
-#include <errno.h>
 #include <glob.h>
-#include <inttypes.h>
-#include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "model.h"
+#include "open.h"
 
-#define PMU		"/sys/bus/event_source/devices/amdgpu%s/%s"
 #define MAX_EVENTS	32
-#define MAX_FILES	32
 
 /* Longer than the time within which the module takes HI to stand still. */
 #define PAUSE_US	3000
@@ -39,53 +30,24 @@ struct event {
 };
 
 static const char *gpu;
-static unsigned int pmu_type;
+static char pmu[32];
 static struct event events[MAX_EVENTS], *events_end = events;
-static int health[MAX_FILES], nr_health;
+static glob_t health;
 
 #define for_each_event(e) for (struct event *(e) = events; (e) < events_end; (e)++)
 
-static uint64_t number_in(int fd)
-{
-	char text[32] = "";
-
-	if (pread(fd, text, sizeof(text) - 1, 0) <= 0)
-		err(1, "sysfs");
-	return strtoull(text, NULL, 10);
-}
-
 /* Restarting the counters is no excuse here, as the model does no work meanwhile. */
-static void open_pmu(void)
-{
-	char path[128];
-	glob_t files;
-
-	snprintf(path, sizeof(path), PMU, gpu, "type");
-	pmu_type = number_in(open(path, O_RDONLY));
-	snprintf(path, sizeof(path), PMU, gpu, "health/*");
-	if (glob(path, 0, NULL, &files) || files.gl_pathc > MAX_FILES)
-		errx(1, "cannot list %s", path);
-	for (char **file = files.gl_pathv; *file; file++)
-		if (!strstr(*file, "/reprograms") && !strstr(*file, "/blind_ns"))
-			health[nr_health++] = open(*file, O_RDONLY);
-	globfree(&files);
-}
-
 static uint64_t faults(void)
 {
 	uint64_t sum = 0;
 
-	for (int i = 0; i < nr_health; i++)
-		sum += number_in(health[i]);
+	for (char **file = health.gl_pathv; *file; file++)
+		if (!strstr(*file, "/reprograms") && !strstr(*file, "/blind_ns"))
+			sum += number_in(*file);
 	return sum;
 }
 
-static uint64_t field(const char *text, const char *name)
-{
-	return strtoull(strstr(text, name) + strlen(name), NULL, 10);
-}
-
-static uint64_t accesses(void)
+static uint64_t all_accesses(void)
 {
 	const char *stats = gpusim("-g %s stats", gpu);
 
@@ -105,21 +67,14 @@ static uint64_t share(const struct event *event)
 /* @masks go in config, and @instances in config1. */
 static void open_units(struct event *event, uint64_t masks, uint64_t instances)
 {
-	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
-		.type		= pmu_type,
-		.config		= event->selector | event->id << 16 | masks,
-		.config1	= instances,
-		.read_format	= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-	};
-
 	event->truth = instances ? share : total;
 	event->faults = faults();
 	event->count = 0;
 	event->lost_ns = 0;
 	event->early = event->truth(event);
 	event->late = event->early;
-	event->fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
+	event->fd = TRY_ON(pmu, DEVICE, ALONE, event->selector | event->id << 16 | masks,
+			   .config1 = instances);
 	if (event->fd >= 0)
 		return;
 	if (errno != ENXIO)
@@ -137,16 +92,15 @@ static void open_event(struct event *event)
 static bool look(struct event *event)
 {
 	struct event last = *event;
-	uint64_t values[3];
+	struct reading reading;
 	bool flagged;
 
 	event->faults = faults();
 	event->early = event->truth(event);
 	usleep(PAUSE_US);
-	if (read(event->fd, values, sizeof(values)) != sizeof(values))
-		err(1, "read");
-	event->count = values[0];
-	event->lost_ns = values[1] - values[2];
+	reading = reading_of(event->fd);
+	event->count = reading.count;
+	event->lost_ns = reading.enabled - reading.running;
 	event->late = event->truth(event);
 	flagged = faults() != last.faults;
 	printf("%s %" PRId64 " %" PRId64 " %" PRIu64 " %d\n", event->block,
@@ -211,7 +165,7 @@ static void workload(const char *name)
 }
 
 /* Twice, each time from GFXOFF. */
-static void nap(const char *count)
+static void from_gfxoff(const char *count)
 {
 	for (int i = 0; i < 2; i++) {
 		while (!field(gpusim("-g %s power", gpu), "\ngfxoff"))
@@ -242,10 +196,10 @@ static void single(const char *mask)
 /* The register accesses of one read. */
 static unsigned int sweep_length(struct event *event)
 {
-	uint64_t before = accesses();
+	uint64_t before = all_accesses();
 
 	look(event);
-	return accesses() - before;
+	return all_accesses() - before;
 }
 
 /* A busy counter carries from LO to HI at each access of a read in turn. It has one unit. */
@@ -322,21 +276,24 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*play)(const char *argument);
 	} scenarios[] = {
-		{ "join", join }, { "nap", nap }, { "single", single }, { "carry", carry },
+		{ "join", join }, { "gfxoff", from_gfxoff }, { "single", single },
 		{ "outgrow", outgrow }, { "collide", collide }, { "around", around },
-		{ "workload", workload },
+		{ "carry", carry }, { "workload", workload },
 	};
+	char pattern[128];
 
 	if (argc < 5 || argc - 4 > MAX_EVENTS)
 		errx(2, "usage: unknowns GPU SCENARIO ARGUMENT BLOCK:ID:SELECTOR...");
 	gpu = argv[1];
-	open_pmu();
+	snprintf(pmu, sizeof(pmu), "amdgpu%s", gpu);
+	snprintf(pattern, sizeof(pattern), PMUS "%s/health/*", pmu);
+	CHECK(glob(pattern, 0, NULL, &health), ==, 0);
 	for (char **word = argv + 4; *word; word++, events_end++) {
 		events_end->block = strsep(word, ":");
 		events_end->id = strtoul(strsep(word, ":"), NULL, 0);
 		events_end->selector = strtoul(*word, NULL, 0);
 	}
-	for (size_t i = 0; i < sizeof(scenarios) / sizeof(*scenarios); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
 		if (!strcmp(argv[2], scenarios[i].name)) {
 			scenarios[i].play(argv[3]);
 			return 0;
