@@ -178,6 +178,18 @@ def test_only_the_last_holder_lets_go(vm):
     assert stat(vm, VEGA10, "-e sq_waves", inner) == [(WAVES, [])]
 
 
+@pytest.mark.parametrize("steps, waves, doubts", [
+    ([], WAVES, ""), (["profile no_hold"], 0, "closed_window")])
+def test_a_profile_holds_unless_told_not_to(vm, steps, waves, doubts):
+    line, *state = vm.library(
+        f"profile gpu {MI200}", "profile events sq_waves", *steps,
+        "profile start", "profile stop", "profile start", f"sh {reuse(MI200)}",
+        "profile read", "profile stop", f"sh gpusim -g {MI200} window")
+    assert line.split(",")[2:8:5] == [str(waves), doubts]
+    assert ("not held open" in line) == bool(doubts)
+    assert "compute_enabled 0" in state
+
+
 def test_a_region_holds_and_resends(vm):
     """Opening the second region restarts the counters."""
     work = f"sh {reuse(FORGETFUL)}"

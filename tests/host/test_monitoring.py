@@ -82,6 +82,16 @@ def test_top_heeds_the_locale_and_no_color(terminal, variables, coloured,
     assert screen.isascii() != unicode
 
 
+def test_top_gives_a_late_gpu_no_history_of_anothers(host):
+    fake_sysfs.add_gpu(host.root, 1, "vega10", gpu_files())
+    bound = host.root / f"{PMU}0/format/selector"
+    bound.unlink()
+    frame = host.text("top -n 6 -I 100", script=[(350, f": >{bound}")]) \
+        .rpartition("amdgpu-perf top")[2]
+    histories = re.findall(r"l2_hit_rate .* (\S+)$", frame, re.M)
+    assert list(map(len, histories)) == [2, 6]
+
+
 def test_top_gives_the_reason(host):
     host.add_gpu_that_fails_its_self_test()
     status, frame, errors = host.run("top -n 1 -I 100")

@@ -408,3 +408,25 @@ def test_stat_goes_on_with_the_others_and_tries_again(host):
         [("0", "300,000,000", "100.00")]
     assert lines[1::2] == [("1", "not counted", "0.00")] * 2 + [
         ("1", "100,000,000", "100.00"), ("1", "100,000,000", "33.33")]
+
+
+def test_a_pass_has_its_time_after_a_slow_renewal(host):
+    """After a closed window was found, every rotation renews the hold."""
+    fake_sysfs.write(host.root / f"{PMU}0", dict.fromkeys(
+        ["restarts", "paused", "health/closed_window", "closed_windows/tcc"],
+        0))
+    closure = f"echo 1 >{PMU}0/health/closed_window"
+    rows = host.stat(f"-e {tccs(16)} -I 300", ms=900, renewal_us=12000,
+                     script=[(1, closure)])
+    assert len(rows) >= 32 and all(row["value"] for row in rows[:32])
+
+
+def test_a_lack_of_memory_loses_nothing_in_silence(host):
+    words = "stat --json --per se -e sq_waves -M waves"
+    whole, runs = (0, host.text(words), ""), []
+    while runs[-50:] != [whole] * 50:
+        runs.append(host.run(words, no_memory=3 * len(runs) + 1))
+    failures = {(status, errors) for status, output, errors in runs
+                if (status, output, errors) != whole}
+    assert failures and all(status and "memory" in errors
+                            for status, errors in failures), failures

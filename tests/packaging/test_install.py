@@ -61,6 +61,25 @@ def test_the_command_outlives_its_clone(prefix):
     assert search_path(command) == ["$ORIGIN/../lib"]
     assert "SYNOPSIS" in output("man", "amdgpu-perf-stat",
                                 MANPATH=prefix / "share/man")
+    assert "usage: amdgpu-perf btf" in output(command, "btf", "--help")
+
+
+def test_a_short_program_gets_metrics_from_the_installed_library(prefix):
+    source = prefix / "share/doc/amdgpu-perf/examples/profile.c"
+    assert len(source.read_text().splitlines()) <= 30
+    output("sh", "-ec", f"cc {source} $(pkg-config --cflags --libs "
+           f"amdgpu-perf); tar -cf all.tar a.out {prefix}/lib/*.so.1",
+           cwd=prefix.parent, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    done = run_vm("--copy", prefix.parent / "all.tar", "--", """set -e
+        rm /lib/*/libamdgpu-perf*; tar -C / -xf /usr/local/bin/all.tar
+        /a.out 'gpusim run reuse >/dev/null'""")
+    # Four passes over 1 MiB, which the L2 holds.
+    found = re.fullmatch(
+        r"GPU 0: l2_hit_rate 75 percent in \S+ s, exact\n"
+        r"GPU 0: read_bandwidth (\S+) bytes/s in (\S+) s, exact\n",
+        done.stdout)
+    assert found, done
+    assert float(found[1]) * float(found[2]) == pytest.approx(1 << 20, 1e-3)
 
 
 def test_the_example_builds_with_pkg_config_alone(prefix, tmp_path):

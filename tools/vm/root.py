@@ -44,7 +44,8 @@ class Root:
         """Add a file and its libraries: Debian's, ours or the host's."""
         self.add(name, source)
         self.place(name).chmod(0o755)
-        if b"/lib64/" + LOADER.encode() not in source.read_bytes()[:4096]:
+        head = source.read_bytes()[:4096]
+        if not head.startswith(b"\x7fELF") or LOADER.encode() not in head:
             return
         search = (f"{self.debian}/{LIBRARIES}:{self.debian}/usr/{LIBRARIES}:"
                   f"{BUILD}")
