@@ -34,6 +34,7 @@ def test_case_on_debians_kernels(guest, program, case):
     print(guest.run(f"{program} {case}"))
 
 
+@pytest.mark.usually("6.1", "6.12")
 def test_eight_perf_processes_agree_and_one_may_die(guest):
     """Between them they use all of TCC's counters."""
     output = guest.run("""

@@ -96,7 +96,7 @@ stress:
 	@PYTHONPATH=tests $(PYTHON) tests/stress/soak.py $(STRESS)
 
 bench:
-	@tools/install-deps build vm
+	@tools/install-deps build vm test
 	@$(MAKE) -s -j$$(nproc) build/amdgpu-perf $(EXAMPLES) $(PROBES)
 	@PYTHONPATH=tests $(PYTHON) tests/bench/accesses.py
 
