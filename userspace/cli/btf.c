@@ -2,7 +2,6 @@
 /* amdgpu-perf btf: runs a script, since it must read dkms.conf, which is one. */
 #include <unistd.h>
 
-#include "commands.h"
 #include "common/cli.h"
 
 /* The build gives BTF_SCRIPT, which is relative to the command's directory. */

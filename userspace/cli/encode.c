@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf encode: from our names to the argument of perf stat -e. */
-#include "commands.h"
-#include "common/gpus.h"
 #include "common/options.h"
-#include "names/check.h"
-#include "names/group.h"
-#include "names/list.h"
+#include "names/names.h"
 
 static const char usage[] =
 	"usage: amdgpu-perf encode [--chip CHIP] EVENT...\n"

@@ -2,7 +2,6 @@
 /* amdgpu-perf exercise: runs one of the library's loads, and prints its known totals. */
 #include <inttypes.h>
 
-#include "commands.h"
 #include "common/json.h"
 #include "common/options.h"
 #include "submit/exercise.h"

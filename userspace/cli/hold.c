@@ -2,10 +2,7 @@
 /* amdgpu-perf hold: keeps the counting window open for perf, PAPI and other programs. */
 #include <poll.h>
 
-#include "commands.h"
-#include "common/child.h"
 #include "common/options.h"
-#include "gpu/open.h"
 
 /* Between looks at whether the packets failed, or did not help. */
 #define TICK_MS	1000

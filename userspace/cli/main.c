@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf: picks the subcommand. */
-#include "commands.h"
 #include "common/json.h"
 
 static const struct command {

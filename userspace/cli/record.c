@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "commands.h"
 #include "common/json.h"
 #include "common/measure.h"
 #include "common/options.h"

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "events/spec.h"
 #include "gpu/gpu.h"
 
 /* Each axis has two modifiers: one unit by its number, and several by a mask. Then comes stage. */

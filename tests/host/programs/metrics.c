@@ -13,10 +13,8 @@
 
 #include "common/cli.h"
 #include "list/describe.h"
-#include "metrics/file.h"
-#include "metrics/metric.h"
-#include "metrics/resolve.h"
-#include "names/check.h"
+#include "metrics/metrics.h"
+#include "names/names.h"
 
 static struct aperf_metrics metrics;
 static struct amdgpu_perf_gpu gpu;

@@ -1,14 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /* The command is options and output over the library. A failure prints one line and exits. */
-#ifndef APERF_CLI_CLI_H
-#define APERF_CLI_CLI_H
+#ifndef APERF_CLI_H
+#define APERF_CLI_H
 
 #include <err.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "gpu/gpu.h"
 
 #define EXIT_USAGE	2
+
+/* The subcommands. Each is in the file or the folder of its name, and returns the exit status. */
+int load_main(int argc, char **argv);
+int btf_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int encode_main(int argc, char **argv);
+int stat_main(int argc, char **argv);
+int record_main(int argc, char **argv);
+int top_main(int argc, char **argv);
+int export_main(int argc, char **argv);
+int hold_main(int argc, char **argv);
+int exercise_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 
 /* Exits with @status if the library's @result is a failure. */
 static inline int must_or(int status, int result)
@@ -36,5 +51,39 @@ static inline void flush_output(FILE *file, const char *path)
 	if (fflush(file) || ferror(file))
 		err(EXIT_FAILURE, "cannot write %s", path ?: "the output");
 }
+
+/* gpus.c */
+
+/* All that amdgpu is bound to. With @chip, those of that chip, or else an assumed GPU 0. */
+struct aperf_gpus gpus_of_chip(const char *chip);
+
+/* child.c. The measured command, and the signals that end a measurement. */
+struct child {
+	const char *name;	/* NULL if there is no command */
+	pid_t pid;
+	int socket;		/* releases it, and brings back a failure to start */
+	int status;		/* to exit with: its own, or 128 plus its signal */
+	bool interrupted;	/* we were asked to stop */
+};
+
+/*
+ * From here SIGINT, SIGTERM, SIGHUP and SIGCHLD only make the returned
+ * descriptor readable, and a closed pipe or a file size limit is a write error.
+ */
+int signals_open(void);
+/* Every event takes a descriptor. A command still gets the limit that we were given. */
+void raise_file_limit(void);
+
+/* Forks, so that little is left to do once counting has begun. @argv may be empty. */
+void child_prepare(struct child *child, char **argv);
+/* Runs the command, or exits as a shell would. If we exit before it, it gets SIGTERM. */
+void child_release(struct child *child);
+/*
+ * Takes what has come from signals_open(). Returns whether to stop: because the
+ * command has ended, or if there is none, because of a signal.
+ */
+bool child_ended(struct child *child);
+/* The same where there is no command. */
+bool interrupted(void);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "common/gpus.h"
+/* The GPUs of the subcommands that take --chip. @chip is NULL without it. */
+#include "common/cli.h"
 
 struct aperf_gpus gpus_of_chip(const char *chip)
 {

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "collect/device.h"
+#include "collect/collector.h"
 #include "common/cli.h"
 
 /* A whole number where it is one; null if it is not finite. */

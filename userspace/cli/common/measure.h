@@ -4,7 +4,7 @@
 #define APERF_CLI_MEASURE_H
 
 #include "collect/collector.h"
-#include "common/child.h"
+#include "common/cli.h"
 
 struct measurement {
 	char **command;		/* if empty, until a signal */

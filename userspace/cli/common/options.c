@@ -2,7 +2,6 @@
 #include <getopt.h>
 
 #include "common/options.h"
-#include "util/clock.h"
 
 #define MAX_OPTIONS	24
 /* getopt_long() returns this, plus the row's index, for an option that has no letter. */

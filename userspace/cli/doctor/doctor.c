@@ -2,10 +2,8 @@
 /* amdgpu-perf doctor: does counting work on this machine, and if not, why not? */
 #include <poll.h>
 
-#include "commands.h"
-#include "common/child.h"
 #include "common/options.h"
-#include "doctor/setup.h"
+#include "doctor/doctor.h"
 #include "facts.h"
 #include "report.h"
 #include "results.h"

@@ -4,7 +4,7 @@
 #define APERF_CLI_DOCTOR_RESULTS_H
 
 #include "common/json.h"
-#include "doctor/exercise.h"
+#include "doctor/loads.h"
 
 /* NULL if it was not counted. */
 json_t *survey_json(const struct aperf_survey *survey);

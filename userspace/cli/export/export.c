@@ -3,7 +3,6 @@
 #include <microhttpd.h>
 #include <netdb.h>
 
-#include "commands.h"
 #include "common/measure.h"
 #include "common/options.h"
 #include "export/text.h"

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "list/describe.h"
-#include "metrics/metric.h"
-#include "metrics/resolve.h"
-#include "names/check.h"
+#include "metrics/metrics.h"
+#include "names/names.h"
 
 static int append(json_t *array, json_t *value)
 {

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "metrics/definitions.h"
+#include "metrics/metrics.h"
 
 /* Adds an object for each to @array. Fails as the library does. */
 int describe_metrics(struct aperf_metrics *metrics, const struct amdgpu_perf_gpu *gpu, json_t *array);

@@ -2,8 +2,6 @@
 /* amdgpu-perf list: the events or metrics of each chip. */
 #include <fnmatch.h>
 
-#include "commands.h"
-#include "common/gpus.h"
 #include "common/json.h"
 #include "common/options.h"
 #include "list/describe.h"

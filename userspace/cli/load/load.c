@@ -6,7 +6,6 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "commands.h"
 #include "common/options.h"
 #include "load/layout.h"
 

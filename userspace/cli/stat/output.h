@@ -3,7 +3,6 @@
 #ifndef APERF_CLI_STAT_OUTPUT_H
 #define APERF_CLI_STAT_OUTPUT_H
 
-#include "collect/collector.h"
 #include "stat/repeats.h"
 
 struct line {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* amdgpu-perf stat: events and metrics around a command, or until interrupted. */
-#include "commands.h"
 #include "common/measure.h"
 #include "common/options.h"
 #include "stat/output.h"

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "commands.h"
 #include "common/measure.h"
 #include "common/options.h"
 #include "top/draw.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finds the GPUs, now and later, and keeps time for them all. */
-#include "collect/collector.h"
-#include "collect/rows.h"
+#include "collect/internal.h"
 
 static bool is_attached(const struct aperf_collector *c, unsigned int number)
 {

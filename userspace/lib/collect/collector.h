@@ -20,7 +20,52 @@
 
 #include <poll.h>
 
-#include "collect/device.h"
+#include "collect/plan.h"
+#include "collect/request.h"
+#include "count/count.h"
+
+/* The least time for which a pass is on */
+#define MIN_PASS_NS	NS_PER_MS
+
+/* Which pass is on, and until when */
+struct rotation {
+	struct aperf_plan *plan;
+	struct aperf_doubts *doubts;
+	struct aperf_health_file *reprograms, *blind_ns;
+
+	unsigned int pass;		/* that is on */
+	unsigned int begun;		/* the passes that have been on in this round */
+	uint64_t pass_ns;		/* for how long each is on */
+	uint64_t rotated_ns, next_ns;	/* NEVER if the passes do not rotate */
+};
+
+/* What all of a collector's GPUs go by. */
+struct aperf_clock {
+	uint64_t sampled_ns;		/* the last sample or start, by monotonic_ns() */
+	uint64_t ns[NR_PERIODS];	/* how long the last interval was, and all together */
+	unsigned int runs;		/* starts since the last reset */
+};
+
+/* One GPU, carrying out its plan */
+struct aperf_device {
+	const struct amdgpu_perf_gpu *gpu;
+	bool present;			/* amdgpu was bound to it at the last sample */
+	bool paused;			/* it was paused at the last sample */
+	char refusal[256];		/* why the module will not open its events, or "" */
+	/* A repartitioning replaces a plan that has rows by partition, and so all totals. */
+	struct aperf_plan plan;
+	unsigned int generation;	/* grows when the plan is replaced */
+	struct aperf_doubts doubts;
+	struct rotation rotation;
+
+	/* The rest is the collector's own. */
+	struct aperf_request *request;
+	const struct aperf_clock *clock;
+	uint64_t sampled_ns;
+	uint64_t retry_ns;		/* when to try again after a refusal */
+	uint64_t renewed_ns;		/* the hold */
+	uint64_t closures, closed_ns;	/* health/closed_window, and when a rotation saw it move */
+};
 
 struct aperf_collector {
 	struct aperf_request *request;

@@ -5,10 +5,7 @@
  */
 #include <stdio.h>
 
-#include "collect/device.h"
-#include "collect/passes.h"
-#include "collect/rows.h"
-#include "collect/values.h"
+#include "collect/internal.h"
 
 /* A refused open may cost the GPU a self-test, and the kernel log a line. */
 #define RETRY_NS	(10 * NS_PER_S)

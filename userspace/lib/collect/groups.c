@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* A plan's groups as perf events. A group that is not open reads as one that never ran. */
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "collect/groups.h"
-#include "gpu/open.h"
+#include "collect/internal.h"
 
 static int open_member(struct aperf_doubts *doubts, const struct group *group, struct member *member)
 {

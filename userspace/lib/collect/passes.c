@@ -5,8 +5,8 @@
  * pass, each also joins the others that have room for it, so what competes with nothing
  * counts all of the time. Sets with the same passes share a perf group, and so a latch.
  */
-#include "collect/passes.h"
-#include "names/group.h"
+#include "collect/internal.h"
+#include "names/names.h"
 
 struct event_set {
 	size_t first, count;		/* of the plan's inputs */

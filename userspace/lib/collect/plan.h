@@ -10,8 +10,7 @@
 #ifndef APERF_COLLECT_PLAN_H
 #define APERF_COLLECT_PLAN_H
 
-#include "gpu/system.h"
-#include "gpu/units.h"
+#include "gpu/gpu.h"
 #include "metrics/formula.h"
 
 #define MAX_PASSES	64
@@ -24,7 +23,7 @@ struct aperf_value {
 	uint64_t count;		/* an event's value, in full; 0 if there is none */
 	uint64_t ns;		/* the time that it covers, between readings of the hardware */
 	double share;		/* of that time, 0 to 1, that it was counted; it is scaled up */
-	uint32_t doubts;	/* see count/doubts.h */
+	uint32_t doubts;	/* see count/count.h */
 	bool exact;		/* counted all of the time, in one group, with no doubts */
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "collect/request.h"
-#include "names/list.h"
+#include "names/names.h"
 
 #define MAX_ITEMS	1000
 

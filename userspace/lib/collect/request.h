@@ -3,7 +3,7 @@
 #ifndef APERF_COLLECT_REQUEST_H
 #define APERF_COLLECT_REQUEST_H
 
-#include "metrics/file.h"
+#include "metrics/metrics.h"
 
 /* What to break a value down by. One that cannot be split that way stays whole. */
 enum aperf_per {

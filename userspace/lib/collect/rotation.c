@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Multiplexing: takes a GPU through its passes. Only the groups of one pass are enabled
+ * at a time. Left to the kernel, our surplus would take time from other users' events.
+ */
 #include <sys/param.h>
 
-#include "collect/rotation.h"
+#include "collect/internal.h"
 
 #define PASS_NS	(10 * NS_PER_MS)
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "collect/rows.h"
-#include "metrics/metric.h"
-#include "metrics/resolve.h"
-#include "names/check.h"
-#include "names/parse.h"
+/* From a request's names to one GPU's rows, and the events that each needs. */
+#include "collect/internal.h"
+#include "names/names.h"
 
 struct planner {
 	struct aperf_plan *plan;

@@ -6,8 +6,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "collect/values.h"
-#include "util/clock.h"
+#include "collect/internal.h"
 
 void group_begin_interval(struct group *group)
 {

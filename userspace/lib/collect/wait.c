@@ -2,7 +2,7 @@
 /* What the collector does between samples: it rotates the passes, and renews the holds. */
 #include <sys/param.h>
 
-#include "collect/collector.h"
+#include "collect/internal.h"
 
 /* A hold's descriptor signals only restarts, so its retries need a timer. */
 #define RENEWAL_NS		NS_PER_S

@@ -7,7 +7,7 @@
  */
 #include <stdio.h>
 
-#include "count/doubts.h"
+#include "count/count.h"
 
 #define for_each_file(file, doubts)	for_each(file, (doubts)->health, (doubts)->nr_health)
 #define for_each_window(window, doubts)	for_each(window, (doubts)->windows, GPMU_NR_BLOCKS)

@@ -12,10 +12,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "count/hold.h"
+#include "count/count.h"
 #include "count/kfd.h"
 #include "submit/queue.h"
-#include "util/clock.h"
 
 /* The packets queue behind the work that is already on a ring. */
 #define WAIT_MS		2000

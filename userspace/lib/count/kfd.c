@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "count/kfd.h"
-#include "gpu/units.h"
 
 /*
  * Linux 7.3's own amdgpu takes the same call, and deadlocks on it if any queue

@@ -7,9 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "count/region.h"
-#include "gpu/open.h"
-#include "names/group.h"
+#include "count/count.h"
+#include "names/names.h"
 
 struct reading {
 	uint64_t members, ns, totals[AMDGPU_PERF_MAX_GROUP];

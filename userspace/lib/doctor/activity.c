@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What an unknown load did is told by any block that saw it, and the others must agree. */
-#include "doctor/activity.h"
-#include "doctor/setup.h"
+#include "doctor/internal.h"
 
 #define PIXEL_WAVES	"spi_ps_ctl_wave", "spi_ps_wave", "spi_ps0_wave"
 #define SQ_LOADS	"sq_insts_vmem_rd", "sq_insts_tex_load"

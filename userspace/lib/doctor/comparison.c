@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* What an event counted under a known load, beside what it should have. */
 #include <math.h>
 
-#include "doctor/comparison.h"
+#include "doctor/internal.h"
 
 /* A desktop can add a little to every run. It never takes away. */
 #define OTHERS_SHARE	0.01

@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "doctor/doctor.h"
+#include "doctor/internal.h"
 
 void aperf_report(const struct aperf_doctor *doctor, enum aperf_verdict verdict, const char *remedy,
 		  const char *format, ...)

@@ -6,8 +6,41 @@
 #ifndef APERF_DOCTOR_DOCTOR_H
 #define APERF_DOCTOR_DOCTOR_H
 
-#include "doctor/unknowns.h"
 #include "gpu/gpu.h"
+
+/* The questions of Documentation/unknowns.rst that counts can answer */
+enum aperf_unknown {
+	HOST_COUNTS,
+	CLOCK_RUNS,
+	WINDOW_IS_OPEN,
+	NEEDS_NO_SQG_BITS,
+	NEEDS_NO_HOLD,
+	HOLD_REACHES_GRAPHICS,
+	HOLD_REACHES_COMPUTE,
+	OUTLASTS_REPROGRAMMING,
+	ENDS_WITH_HOLD,
+	HOLD_IS_QUIET,
+	BUSY_IS_UNWINDOWED,
+	NO_SILENCE_MISSED,
+	NO_FALSE_ALARM,
+	FILTER_SPARES_L2,
+	GRAPHICS_LATCH,
+	EVERY_CU,
+	EVERY_CHANNEL,
+	MEMORY_SIDE,
+	NR_UNKNOWNS
+};
+
+/* One case against an answer of yes outweighs all cases for it. */
+struct aperf_answer {
+	bool asked, yes, no;
+};
+
+struct aperf_question {
+	const char *name, *text;
+};
+
+const struct aperf_question *aperf_question(enum aperf_unknown unknown);
 
 #define POWER_LEVEL_SIZE	64
 
@@ -33,13 +66,8 @@ void aperf_report(const struct aperf_doctor *doctor, enum aperf_verdict verdict,
 #define advise(doctor, remedy, ...)	aperf_report(doctor, APERF_NOTE, remedy, __VA_ARGS__)
 #define fail(doctor, remedy, ...)	aperf_report(doctor, APERF_FAIL, remedy, __VA_ARGS__)
 
-/* Records evidence for an answer of yes, and evidence against it. */
-void answer(struct aperf_doctor *doctor, enum aperf_unknown unknown, bool yes, bool no);
-
-#define BLOCK_LIST_SIZE	512
-/* Adds a blank and the block's name. */
-void list_block(char list[BLOCK_LIST_SIZE], unsigned int block);
-/* amdgpu_perf_error(), once the GPU's PCI address has been taken out of it. */
-const char *anonymous_error(const struct amdgpu_perf_gpu *gpu);
+/* setup.c. These return whether counting is possible. */
+bool aperf_check_machine(const struct aperf_doctor *doctor);
+bool aperf_check_gpu(struct aperf_doctor *doctor);
 
 #endif

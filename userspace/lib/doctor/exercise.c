@@ -2,11 +2,7 @@
 /* No packet takes PERFCOUNTER_START back, so all that needs a closed window comes first. */
 #include <unistd.h>
 
-#include "count/hold.h"
-#include "doctor/activity.h"
-#include "doctor/exercise.h"
-#include "doctor/runner.h"
-#include "doctor/setup.h"
+#include "doctor/internal.h"
 
 #define IDLE_US		100000
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "doctor/probes.h"
-#include "gpu/units.h"
-#include "names/check.h"
-#include "names/group.h"
-#include "names/parse.h"
+/* A probe is an event that doctor counts. Probes never hold the window themselves. */
+#include "doctor/internal.h"
+#include "names/names.h"
 
 #define PROBES_PER_BLOCK	2
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* Runs the known loads on one GPU, with its window in a chosen state. */
 #include <stdio.h>
 
-#include "doctor/activity.h"
-#include "doctor/runner.h"
+#include "doctor/internal.h"
 
 /* Short runs are the likeliest to fall between a desktop's frames. So many waves reach every CU. */
 #define WAVES		2048

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* The checks of all that must be in place before anything can count. */
 #include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "doctor/setup.h"
-#include "gpu/open.h"
-#include "util/clock.h"
+#include "doctor/internal.h"
 
 #define TIMINGS		9
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* A survey counts something of every block under one run of a load, whose totals may be unknown. */
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "doctor/activity.h"
-#include "doctor/survey.h"
+#include "doctor/internal.h"
 
 /* Other work goes on between two sweeps, and AMD does not define its events exactly. */
 #define TOLERANCE	0.05

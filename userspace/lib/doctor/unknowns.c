@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "doctor/unknowns.h"
+#include "doctor/doctor.h"
 
 static const struct aperf_question questions[NR_UNKNOWNS] = {
 	[HOST_COUNTS] = {

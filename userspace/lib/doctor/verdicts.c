@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* What the comparisons say of each block. */
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "doctor/setup.h"
-#include "doctor/verdicts.h"
-#include "doctor/window.h"
+#include "doctor/internal.h"
 
 #define USE_A_HOLD \
 	"run perf and PAPI under amdgpu-perf hold; our command and library hold by themselves"

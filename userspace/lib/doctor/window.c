@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "count/hold.h"
+/* Tells from the comparisons how each block's counting window behaves; NULL if they do not show. */
 #include "count/kfd.h"
-#include "doctor/window.h"
+#include "doctor/internal.h"
 
 /* Each of these returns the rings on which a block shows an alternative. */
 static unsigned int escapes_hold(const struct aperf_comparisons *list, unsigned int block)

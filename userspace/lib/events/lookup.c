@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* Look-ups in the name tables. Spellings are in lower case. */
 #include <amdgpu-perf/amdgpu-perf.h>
 
-#include "events/lookup.h"
+#include "events/events.h"
 
 unsigned int aperf_variant(const struct gpmu_chip *chip)
 {

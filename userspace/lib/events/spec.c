@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "events/spec.h"
-#include "util/text.h"
+/* An event as the fields of its config and config1. */
+#include "events/events.h"
+#include "util/util.h"
 
 const char *aperf_axis_name(unsigned int axis)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* perf_event_open(), with its refusals in words. These fail as amdgpu_perf_open() does. */
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "gpu/open.h"
+#include "gpu/gpu.h"
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "gpu/system.h"
+#include "gpu/gpu.h"
 
 #define PMUS		"%s/bus/event_source/devices/"
 #define DEVICE		"%s/bus/pci/devices/%s/"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* What lives on one GPU: each block's units, and the compute partitions. */
 #include <unistd.h>
 
-#include "gpu/open.h"
-#include "gpu/units.h"
+#include "gpu/gpu.h"
 
 #define RENDER_NODE	" renderD"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "metrics/builtin.h"
+/* The files of userspace/metrics, which the assembler copies into the library. */
+#include "metrics/internal.h"
 
 #define EMBED(name)							\
 	asm(".pushsection .rodata\n"					\

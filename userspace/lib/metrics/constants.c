@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "metrics/constants.h"
+/* How many dies, shader engines and compute units a filter chooses. */
+#include "metrics/internal.h"
 
 /* The block that stands for all whose instances are the same things. */
 static unsigned int instance_kind(unsigned int block)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "metrics/definitions.h"
+#include "metrics/internal.h"
 
 struct metric_file *metrics_add_file(struct aperf_metrics *metrics, const char *path,
 				     unsigned int priority)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "metrics/builtin.h"
-#include "metrics/file.h"
+/* Reads files of metrics. Only their syntax is checked here, since names depend on the chip. */
+#include "metrics/internal.h"
 
 #define MAX_FILE_SIZE	(1 << 20)
 #define MAX_SECTIONS	1000

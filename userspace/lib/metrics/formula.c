@@ -8,7 +8,6 @@
 #include <math.h>
 
 #include "metrics/formula.h"
-#include "util/error.h"
 
 #define WORD	DIGITS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

@@ -3,7 +3,7 @@
 #ifndef APERF_METRICS_FORMULA_H
 #define APERF_METRICS_FORMULA_H
 
-#include "util/array.h"
+#include "util/util.h"
 
 /* Of parentheses and signs in a formula, and of metrics that use metrics. */
 #define FORMULA_MAX_NESTING	32

@@ -6,10 +6,8 @@
  */
 #include <math.h>
 
-#include "gpu/units.h"
-#include "metrics/constants.h"
-#include "metrics/metric.h"
-#include "names/check.h"
+#include "metrics/internal.h"
+#include "names/names.h"
 
 #define MAX_STEPS	100000
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "metrics/resolve.h"
-#include "names/parse.h"
+/* What a name means on a chip, and a formula with the metrics that it uses written out. */
+#include "metrics/internal.h"
+#include "names/names.h"
 
 #define SUM_SUFFIX	"_sum"
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* The module refuses a bad event with a bare EINVAL. This asks the same tables, and says why. */
 #include <stdio.h>
 
-#include "gpu/units.h"
-#include "names/check.h"
-#include "names/mesa.h"
+#include "names/internal.h"
 
 /* The longest name and all modifiers fit; the tables' generator sees to that. */
 char *aperf_spell(const struct amdgpu_perf_gpu *gpu, const struct aperf_spec *spec,

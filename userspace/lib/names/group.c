@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "names/check.h"
-#include "names/group.h"
-#include "names/parse.h"
+/* Whether events can count at once. The module's own allocator decides, and this says why not. */
+#include "names/names.h"
 
 struct gpmu_claim aperf_claim(const struct amdgpu_perf_gpu *gpu, const struct aperf_spec *spec,
 			      unsigned int nr_units)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "names/list.h"
-#include "util/error.h"
+/* Lists of names, such as "a,{b,c}". Whether the names exist is for others to find. */
+#include "names/names.h"
 
 static char *after_blanks(char *text)
 {

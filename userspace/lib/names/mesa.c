@@ -7,9 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "events/tables.h"
-#include "names/mesa.h"
-#include "util/error.h"
+#include "names/internal.h"
 
 #define SELECTOR_DIGITS	3
 

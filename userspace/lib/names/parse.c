@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* Events by name: WORD[:MODIFIER=VALUE]..., in any letter case. */
 #include <inttypes.h>
 
-#include "names/check.h"
-#include "names/mesa.h"
-#include "names/parse.h"
-#include "names/suggest.h"
+#include "names/internal.h"
 
 #define NO_GPU	(-1)
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* What to say of a name that a chip does not have. */
 #include <sys/param.h>
 
-#include "names/suggest.h"
+#include "names/internal.h"
 
 #define MAX_SUGGESTIONS	3
 

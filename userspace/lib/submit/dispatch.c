@@ -3,7 +3,7 @@
  * A ring keeps the state that its last client left, so set all that Mesa's compute
  * preambles and libdrm's dispatch tests do. Border colours and scratch go unused.
  */
-#include "submit/dispatch.h"
+#include "submit/internal.h"
 #include "submit/pm4.h"
 
 #define ALL_CUS		0xffffffff

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The generations. The L2's lines are as in Mesa, and agree with counts from real GPUs. */
-#include "submit/generations.h"
+#include "submit/internal.h"
 
 #define FROM(name, major, minor, rev, encoding, ...) \
 	{ APERF_##name, GPMU_GC_VERSION(major, minor, rev), aperf_##encoding##_shaders, __VA_ARGS__ }

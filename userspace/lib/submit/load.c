@@ -2,9 +2,7 @@
 /* A load: its buffers, its division into dispatches, and the check of what they wrote. */
 #include <sys/param.h>
 
-#include "submit/dispatch.h"
-#include "submit/totals.h"
-#include "util/clock.h"
+#include "submit/internal.h"
 
 /* 17 ms over the slowest PCIe link, one lane at 2.5 GT/s. */
 #define DISPATCH_BYTES		(4U << 20)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "gpu/units.h"
+#include "gpu/gpu.h"
 #include "submit/node.h"
 
 #define DRM_MAJOR_AMDGPU	3

@@ -5,7 +5,6 @@
 #include "gpu/gpu.h"
 #include "submit/node.h"
 #include "submit/queue.h"
-#include "util/clock.h"
 
 #define MAX_BUFFERS		6
 #define GPU_PAGE		4096

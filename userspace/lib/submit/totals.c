@@ -2,7 +2,7 @@
 /* From waves, instructions and bytes to events. amdgpu-perf-exercise(1) has the evidence. */
 #include <sys/param.h>
 
-#include "submit/totals.h"
+#include "submit/internal.h"
 
 #define L2_WRITE_BYTES		64
 /* A read is for a line, but GPUPerfAPI gives this size for gfx12 too, whose lines are longer. */

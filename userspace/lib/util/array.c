@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "util/array.h"
-#include "util/error.h"
+/* Arrays that grow, and memory that is freed all at once. */
+#include "util/util.h"
 
 struct aperf_pool {
 	struct aperf_pool *next;

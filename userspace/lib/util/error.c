@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The library's one way to fail: a function returns a negative errno, and leaves one
+ * line for amdgpu_perf_error(). Nothing in the library prints or exits.
+ */
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "util/error.h"
+#include "util/util.h"
 
 static _Thread_local char message[APERF_ERROR_SIZE];
 

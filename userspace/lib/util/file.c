@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reading small files. These set errno, and no message, as a missing file is often an answer. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -6,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "util/file.h"
+#include "util/util.h"
 
 ssize_t aperf_read_bytes(const char *path, char *bytes, size_t size)
 {

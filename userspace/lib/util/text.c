@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
+/* Text, whatever the program's locale. */
 #include <errno.h>
 #include <iconv.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#include "util/text.h"
+#include "util/util.h"
 
 #define LAST_CHARACTER	0x10ffff
 

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* An event as the fields of its config and config1. */
-#ifndef APERF_EVENTS_SPEC_H
-#define APERF_EVENTS_SPEC_H
+/* Events, as the tables name them and as a config encodes them. None of this needs a GPU. */
+#ifndef APERF_EVENTS_EVENTS_H
+#define APERF_EVENTS_EVENTS_H
 
 #include <linux/perf_event.h>
 
-#include "chips/axes.h"
 #include "chips/chips.h"
+#include "events/tables.h"
 
-/* The reverse of AMDGPU_PERF_FIELD(). */
+/* lookup.c. A chip that has no table gets aperf_no_variant. */
+unsigned int aperf_variant(const struct gpmu_chip *chip);
+const struct amdgpu_perf_event *aperf_find(unsigned int variant, const char *spelling);
+const struct amdgpu_perf_event *aperf_find_number(unsigned int variant, unsigned int block,
+						  unsigned int selector);
+
+/* spec.c. The reverse of AMDGPU_PERF_FIELD(). */
 #define FIELD_OF(field, word)	(((word) & (field)) >> __builtin_ctzll(field))
 
 #define BLOCK(name)	AMDGPU_PERF_BLOCK_##name

@@ -8,8 +8,8 @@
  *
  * A set of doubts has bit N for the file health[N], and APERF_NO_HOLD.
  */
-#ifndef APERF_COUNT_DOUBTS_H
-#define APERF_COUNT_DOUBTS_H
+#ifndef APERF_COUNT_COUNT_H
+#define APERF_COUNT_COUNT_H
 
 #include "gpu/gpu.h"
 
@@ -82,5 +82,20 @@ int aperf_doubts_begin(struct aperf_doubts *doubts);
 int aperf_doubts_after(struct aperf_doubts *doubts);
 /* The last interval's further doubts about the @count of a windowed event of @block. */
 uint32_t aperf_window_doubts(const struct aperf_doubts *doubts, unsigned int block, uint64_t count);
+
+/* region.c. Regions, for the library's own use. */
+
+/* As amdgpu_perf_region_open(), for events that are known to fit in one group. */
+int aperf_region_open(const struct amdgpu_perf_gpu *gpu, const struct aperf_spec *specs,
+		      size_t count, struct amdgpu_perf_region **region);
+/* Those of the last read. */
+const struct aperf_doubts *aperf_region_doubts(const struct amdgpu_perf_region *region);
+
+/* hold.c. What doctor needs to know of holds. */
+
+/* Whether any hold of the GPU is open, in this process or another. */
+bool aperf_hold_exists(const struct amdgpu_perf_gpu *gpu);
+/* Whether a hold that reaches our own loads also reaches the compute work of Mesa. */
+bool aperf_hold_reaches_mesa(const struct amdgpu_perf_gpu *gpu);
 
 #endif

@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Mesa's numbered names, such as TCC3_020. */
-#ifndef APERF_NAMES_MESA_H
-#define APERF_NAMES_MESA_H
+/* Private to names/. */
+#ifndef APERF_NAMES_INTERNAL_H
+#define APERF_NAMES_INTERNAL_H
 
-#include "events/spec.h"
+#include "names/names.h"
+
+/* mesa.c. Mesa's numbered names, such as TCC3_020. */
 
 /* Returns 1 if @word is such a name, else 0 or an error. */
 int aperf_parse_numbered(const struct gpmu_chip *chip, const char *word, struct aperf_spec *spec);
 /* The word by which such a name calls the block. */
 const char *aperf_numbered_block(const struct gpmu_chip *chip, unsigned int block);
+
+/* suggest.c. Fails with -ENOENT, and says what the user may have meant. */
+int aperf_unknown(const struct amdgpu_perf_gpu *gpu, const char *word);
 
 #endif
