@@ -113,11 +113,10 @@ def test_a_broken_law_is_named(guest, more, law):
 def test_json_is_one_document_that_says_what_the_text_does(guest):
     spec = "vega10,ta_window=closed,tcc_window=closed"
     number = GPUS.index(spec)
-    _, text = doctor(guest, spec)       # also confirms the topology
     status, output = guest.attempt(
         f"hostname secret-host; amdgpu-perf doctor --json --gpu {number} -- "
         f"gpusim -g {number} run reuse + run draw 2>/tmp/errors")
-    report = json.loads(output)
+    report, (_, text) = json.loads(output), doctor(guest, spec)
     assert (status, report["format"], report["failures"]) == (1, 1, 1)
     assert not re.search("secret-host|root|0000:|gpusim", output)
     assert guest.run("uname -r").startswith(report["versions"]["linux"])

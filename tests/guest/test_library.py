@@ -22,11 +22,12 @@ one_kernel = pytest.mark.kernels("6.12")
 @both_kernels
 def test_a_region_counts_what_is_inside_it_and_no_more(guest):
     work = "sh gpusim add TCC 20 5 + add TCC 22 3 + add SQ 4 7 + add TA 15 2"
-    assert guest.library(
+    assert not guest.library(
         "open 0 tcc_hit TCC_PERF_SEL_MISS:instance=3 sq_waves TA1_5_015",
-        work, "start 0", work, "read 0", "read 0", work, work, "read 0",
-        "stop 0", work, "start 0", work, "start 0", work, "read 0"
-    ) == [80, 3, 28, 2] + [0] * 4 + [160, 6, 56, 4] + [80, 3, 28, 2]
+        work, "start 0", work, ("read 0", 80, 3, 28, 2),
+        ("read 0", 0, 0, 0, 0), work, work, ("read 0", 160, 6, 56, 4),
+        "stop 0", work, "start 0", work, "start 0", work,
+        ("read 0", 80, 3, 28, 2))
 
 
 @one_kernel
@@ -55,11 +56,11 @@ def test_a_region_gets_its_counters_or_fails(guest):
     """perf serves pinned events in the order of their opening."""
     busy = ("EBUSY other pinned events on GPU 0 have the counters of grbm, or "
             "need another stage filter")
-    assert guest.library(
+    assert not guest.library(
         "open 0 grbm_000 grbm_001", "open 0 grbm_002", "start 0",
-        "start 1", "read 1", "stop 0", "start 1", "start 0", "read 1",
-        "stop 0", "start 1", "sh gpusim add GRBM 2 9", "read 1"
-    ) == [busy, "EINVAL the region is not started", busy, 9]
+        ("start 1", busy), ("read 1", "EINVAL the region is not started"),
+        "stop 0", "start 1", "start 0", ("read 1", busy),
+        "stop 0", "start 1", "sh gpusim add GRBM 2 9", ("read 1", 9))
 
 
 @one_kernel

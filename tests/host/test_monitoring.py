@@ -124,7 +124,7 @@ def test_export_flags_a_refusal_until_it_ends(host):
             assert re.findall(r"gpu_refused{.*} (.)", text) == ["0", "1"]
             assert re.findall(r'_total{gpu="(.)".*tcc_hit', text) == ["0"]
 
-            (host.root / f"{PMU}1/mute").unlink()
+            (host.root / f"{PMU}1/fails_self_test").unlink()
             eventually(lambda: value(scrape(), "gpu_refused", gpu=1) == 0)
             assert eventually(lambda: value(scrape(), "events_total", gpu=1,
                                             event="tcc_hit")) > 0

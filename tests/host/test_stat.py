@@ -393,7 +393,7 @@ def test_a_refusal_of_a_chosen_gpu_is_a_failure(host, words):
 
 
 def test_a_refusal_of_the_only_gpu_is_a_failure(host):
-    fake_sysfs.write(host.root / f"{PMU}0", {"mute": 1})
+    fake_sysfs.write(host.root / f"{PMU}0", {"fails_self_test": 1})
     status, output, errors = host.run("stat")
     assert (status, output) == (1, "") and "self-test" in errors
 
@@ -401,7 +401,8 @@ def test_a_refusal_of_the_only_gpu_is_a_failure(host):
 def test_stat_goes_on_with_the_others_and_tries_again(host):
     host.add_gpu_that_fails_its_self_test()
     status, output, errors = host.run(
-        "stat -e tcc_hit -I 5000", ms=15000, script=[(1, f"rm {PMU}1/mute")])
+        "stat -e tcc_hit -I 5000", ms=15000,
+        script=[(1, f"rm {PMU}1/fails_self_test")])
     assert status == 0 and re.fullmatch(REFUSAL, errors)
     lines = re.findall(r" ([01])  tcc_hit +(.*?) +([\d.]+)%", output)
     assert lines[::2] == [("0", "100,000,000", "100.00")] * 3 + \

@@ -51,4 +51,4 @@ class Host:
 
     def add_gpu_that_fails_its_self_test(self):
         fake_sysfs.add_gpu(self.root, 1, "vega10",
-                           {**fake_sysfs.gpu_files(), "mute": 1})
+                           {**fake_sysfs.gpu_files(), "fails_self_test": 1})

@@ -14,7 +14,7 @@
  *	FAKE_LOG	a file that gets the configs that are on, after each enabling
  *
  * While GPU 0's "paused" is 1 no event has time running. A GPU whose
- * "mute" is 1 fails its self-test.
+ * "fails_self_test" is 1 fails its self-test.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -130,7 +130,7 @@ int amdgpu_perf_open(const struct amdgpu_perf_gpu *gpu, const struct perf_event_
 	int fd;
 
 	/* The library is to put the refusal into words. */
-	if (is_set(amdgpu_perf_gpu_number(gpu), "mute"))
+	if (is_set(amdgpu_perf_gpu_number(gpu), "fails_self_test"))
 		return REAL(amdgpu_perf_open)(gpu, attr, group_fd);
 	paused = is_set(0, "paused");
 	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);

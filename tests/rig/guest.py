@@ -142,9 +142,8 @@ class Guest:
         return self.numbers("cat /tmp/truth")
 
     def library(self, *steps):
-        """Run guest/programs/library.c, and return its lines."""
-        return list(map(scenario.parse, self.run(
-            shlex.join(["library", *steps])).splitlines()))
+        """As events(), with guest/programs/library.c."""
+        return scenario.play(self, steps, "library")
 
     def events(self, *steps):
         """Play a scenario, and return what its unchecked steps print."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Plays steps with guest/programs/events.c, and names the first wrong one.
+"""Plays steps with events.c or library.c, and names the first wrong one.
 
 A step is a string, or a tuple of that string and the lines that it must print:
 ("read 0", 16). An open that succeeds prints nothing.
@@ -18,10 +18,10 @@ def parse(line):
     return tuple(map(int, line.split())) if " " in line else int(line)
 
 
-def play(guest, steps):
+def play(guest, steps, program="events"):
     """Return the lines of the steps that are only strings."""
     texts = [step[0] if isinstance(step, tuple) else step for step in steps]
-    status, output = guest.attempt(shlex.join(["events", "-f", *texts]))
+    status, output = guest.attempt(shlex.join([program, "-f", *texts]))
     results = [[parse(line) for line in part.splitlines() if line != "ok"]
                for part in output.split("\f")]
     unchecked, report, wrong = [], [], []

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Drives libamdgpu-perf one step an argument. A step that fails prints the
- * error's name and the library's message.
+ * error's name and the library's message. After -f, each step ends with a form feed.
  *
  *   open GPU EVENT...			a region; N numbers these from 0
  *   start N | stop N | close N
@@ -336,8 +336,13 @@ static void step(char *words)
 
 int main(int argc, char **argv)
 {
-	for (int i = 1; i < argc; i++)
+	bool separate = argc > 1 && !strcmp(argv[1], "-f");
+
+	for (int i = 1 + separate; i < argc; i++) {
 		step(argv[i]);
+		if (separate)
+			putchar('\f');
+	}
 	amdgpu_perf_profile_close(profile);
 	return 0;
 }

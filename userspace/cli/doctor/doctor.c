@@ -20,11 +20,13 @@ static const struct aperf_doctor machine = { NULL, report_check };
 static bool check_gpu(struct aperf_doctor *doctor)
 {
 	const struct amdgpu_perf_gpu *gpu = doctor->gpu;
+	/* This has the module read the fuses, and so comes before the topology. */
+	int cus = amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0);
 	json_t *facts = allocated(gpu_json(gpu));
 	bool usable;
 
 	note(doctor, "it is a %s, device %s, with %d CUs", gpu->chip->name, text_of(facts, "device"),
-	     amdgpu_perf_block_units(gpu, BLOCK(TA), NULL, 0));
+	     cus);
 	report_add(gpu, facts);
 	usable = aperf_check_gpu(doctor);
 	if (*doctor->power_level)
