@@ -30,8 +30,10 @@ int aperf_listed_units(const struct amdgpu_perf_gpu *gpu, unsigned int block,
 
 	*units = NULL;
 	error = aperf_read(text, sizeof(text), "%s/units/%s", gpu->path, amdgpu_perf_block_name(block));
-	if (error < 0 && error != -ENOENT)
-		return aperf_fail(-error, "%s: %m", gpu->path);
+	if (error < 0 && error != -ENOENT) {
+		aperf_say("%s: %m", gpu->path);
+		return error;
+	}
 	while (take_line(&rest, &line)) {
 		for (u64 left = line.units.masks[GPMU_AXIS_INSTANCE]; left; left &= left - 1) {
 			line.units.masks[GPMU_AXIS_INSTANCE] = left & -left;
