@@ -59,7 +59,7 @@ static void lease_begin(void *data)
 	gpmu_counters_unlock(c, flags);
 }
 
-static void poll_if_due(struct gpmu_counters *c)
+static noinline_for_stack void poll_if_due(struct gpmu_counters *c)
 {
 	struct gpmu_sweep sweep = {};
 

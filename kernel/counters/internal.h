@@ -113,7 +113,7 @@ struct gpmu_counters {
  * want, and gpmu_sweep_run() reads that in the sweep order.
  */
 struct gpmu_sweep {
-	struct gpmu_plan plan;
+	struct gpmu_targets targets;
 	u64 latched_ns;			/* 0 if there was nothing to read */
 	u16 to_check[GPMU_NR_BLOCKS];	/* counters whose select is to be read back */
 	u16 checked[GPMU_NR_BLOCKS];	/* those that have been, on this die: */

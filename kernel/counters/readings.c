@@ -85,7 +85,7 @@ static void mark(struct gpmu_counters *c, const struct gpmu_unit *unit, u16 coun
 	__set_bit(unit->position, c->marked);
 }
 
-/* Witnesses only join a sweep: they add no die to its plan, and their selects are not checked. */
+/* Witnesses only join a sweep: they add no die to its targets, and their selects are not checked. */
 void gpmu_mark_witnesses(struct gpmu_counters *c, unsigned int id, u16 counters,
 			 unsigned long xccs)
 {
@@ -108,9 +108,9 @@ void gpmu_mark_counter(struct gpmu_counters *c, struct gpmu_sweep *sweep, unsign
 		if (spec && !gpmu_unit_set_has(&spec->units, unit->numbers))
 			continue;
 		mark(c, unit, BIT(counter));
-		__set_bit(unit->xcc, &sweep->plan.xccs);
+		__set_bit(unit->xcc, &sweep->targets.xccs);
 	}
-	__set_bit(id, sweep->plan.blocks);
+	__set_bit(id, sweep->targets.blocks);
 	sweep->to_check[id] |= BIT(counter);
 	if (spec && spec->claim.windowed)
 		__set_bit(id, sweep->windowed);

@@ -10,7 +10,7 @@
  * latch until they restart. Returns false if they still run but somebody else is using the
  * index: they are then best left alone.
  */
-static bool save_vcounters(struct gpmu_counters *c)
+static noinline_for_stack bool save_vcounters(struct gpmu_counters *c)
 {
 	u64 now = ktime_get_mono_fast_ns();
 	struct gpmu_sweep sweep = {};

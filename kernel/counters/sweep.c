@@ -58,7 +58,7 @@ static enum gpmu_fault read_marked(struct gpmu_counters *c, struct gpmu_sweep *s
 
 static enum gpmu_fault latch_and_read(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 {
-	enum gpmu_fault fault = gpmu_hw_begin_plan(c->hw, &sweep->plan);
+	enum gpmu_fault fault = gpmu_hw_begin_on(c->hw, &sweep->targets);
 	u64 now;
 
 	if (fault)
@@ -99,7 +99,7 @@ enum gpmu_fault gpmu_sweep_run(struct gpmu_counters *c, struct gpmu_sweep *sweep
 {
 	enum gpmu_fault fault;
 
-	if (!sweep->plan.xccs)
+	if (!sweep->targets.xccs)
 		return 0;
 	sweep->latched_ns = ktime_get_mono_fast_ns();
 	gpmu_windows_mark_busy(c, sweep);

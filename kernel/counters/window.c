@@ -217,8 +217,8 @@ void gpmu_windows_mark_if_due(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 		    !gpmu_hw_reaches(c->hw, id) || now - window->swept_ns < POLL_NS / 2)
 			continue;
 		__set_bit(id, sweep->windowed);
-		sweep->plan.xccs = c->xcc_mask;
-		__set_bit(id, sweep->plan.blocks);
+		sweep->targets.xccs = c->xcc_mask;
+		__set_bit(id, sweep->targets.blocks);
 	}
 }
 
@@ -229,7 +229,7 @@ void gpmu_windows_mark_busy(struct gpmu_counters *c, struct gpmu_sweep *sweep)
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS)
 		gpmu_mark_witnesses(c, c->windows[id].busy_block, c->windows[id].busy,
-				    sweep->plan.xccs);
+				    sweep->targets.xccs);
 }
 
 /* The newest readings, which are those of the current sweep as far as it has got. */
@@ -266,7 +266,7 @@ bool gpmu_windows_mark_windowed(struct gpmu_counters *c, struct gpmu_sweep *swee
 	bool any = false;
 
 	for_each_set_bit(id, sweep->windowed, GPMU_NR_BLOCKS) {
-		for_each_set_bit(xcc, &sweep->plan.xccs, GPMU_MAX_XCCS)
+		for_each_set_bit(xcc, &sweep->targets.xccs, GPMU_MAX_XCCS)
 			if (needs_checking(c, id, xcc))
 				sweep->witnessed[id] |= BIT(xcc);
 		gpmu_mark_witnesses(c, id, c->windows[id].windowed, sweep->witnessed[id]);

@@ -65,7 +65,7 @@ struct gpmu_program {
 };
 
 /* What a sequence will read, and so must latch. */
-struct gpmu_plan {
+struct gpmu_targets {
 	unsigned long xccs;
 	DECLARE_BITMAP(blocks, GPMU_NR_BLOCKS);
 };
@@ -99,7 +99,7 @@ bool gpmu_hw_reaches(const struct gpmu_hw *hw, unsigned int block);
  * lease. What it has read is worthless unless end() finds no fault.
  */
 enum gpmu_fault gpmu_hw_begin(struct gpmu_hw *hw);
-enum gpmu_fault gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan);
+enum gpmu_fault gpmu_hw_begin_on(struct gpmu_hw *hw, const struct gpmu_targets *targets);
 enum gpmu_fault gpmu_hw_end(struct gpmu_hw *hw);
 void gpmu_hw_program(struct gpmu_hw *hw, const struct gpmu_program *program);
 enum gpmu_fault gpmu_hw_latch(struct gpmu_hw *hw);

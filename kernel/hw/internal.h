@@ -74,7 +74,7 @@ struct gpmu_hw {
 
 	/* The caller serialises all use of these. */
 	struct gpmu_traits traits;
-	struct gpmu_plan plan;
+	struct gpmu_targets targets;
 	enum gpmu_fault fault;	/* which has ended the sequence early */
 	unsigned long reads;	/* of registers, since the module was loaded */
 	unsigned int xcc;	/* the die whose index this is: */

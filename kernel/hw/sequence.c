@@ -36,19 +36,19 @@ static void set(struct gpmu_hw *hw, u32 reg, u32 value)
 	gpmu_hw_set(hw, gpmu_hw_die_offset(hw) + reg, value);
 }
 
-enum gpmu_fault gpmu_hw_begin_plan(struct gpmu_hw *hw, const struct gpmu_plan *plan)
+enum gpmu_fault gpmu_hw_begin_on(struct gpmu_hw *hw, const struct gpmu_targets *targets)
 {
-	hw->plan = *plan;
-	return gpmu_hw_enter_first_die(hw, __ffs(plan->xccs));
+	hw->targets = *targets;
+	return gpmu_hw_enter_first_die(hw, __ffs(targets->xccs));
 }
 
 /* Begins a sequence that may use any die and block. */
 enum gpmu_fault gpmu_hw_begin(struct gpmu_hw *hw)
 {
-	struct gpmu_plan plan = { hw->xcc_mask };
+	struct gpmu_targets targets = { hw->xcc_mask };
 
-	bitmap_fill(plan.blocks, GPMU_NR_BLOCKS);
-	return gpmu_hw_begin_plan(hw, &plan);
+	bitmap_fill(targets.blocks, GPMU_NR_BLOCKS);
+	return gpmu_hw_begin_on(hw, &targets);
 }
 
 enum gpmu_fault gpmu_hw_end(struct gpmu_hw *hw)
@@ -170,8 +170,8 @@ static enum gpmu_fault fence_sq(struct gpmu_hw *hw)
 	u32 reg = hw->controls->stage_cntls[1], bit = hw->controls->fence_bit;
 	unsigned int i, reads = 0;
 
-	if (!bit || !(test_bit(AMDGPU_PERF_BLOCK_SQ, hw->plan.blocks) ||
-		      test_bit(AMDGPU_PERF_BLOCK_SQG, hw->plan.blocks)))
+	if (!bit || !(test_bit(AMDGPU_PERF_BLOCK_SQ, hw->targets.blocks) ||
+		      test_bit(AMDGPU_PERF_BLOCK_SQG, hw->targets.blocks)))
 		return 0;
 	hw->stage_cntl ^= bit;
 	set(hw, reg, hw->stage_cntl);
@@ -199,19 +199,19 @@ void gpmu_hw_after_sample(struct gpmu_hw *hw)
 	}
 }
 
-/* Copy each of the plan's counters that has a latch to its LO and HI; they keep counting. */
+/* Copy each targeted counter that has a latch to its LO and HI; they keep counting. */
 enum gpmu_fault gpmu_hw_latch(struct gpmu_hw *hw)
 {
 	struct gpmu_bank bank;
 	unsigned int xcc, id, i;
 	enum gpmu_fault fault;
 
-	for_each_set_bit(xcc, &hw->plan.xccs, GPMU_MAX_XCCS) {
+	for_each_set_bit(xcc, &hw->targets.xccs, GPMU_MAX_XCCS) {
 		gpmu_hw_set_index(hw, xcc, GPMU_INDEX_BROADCAST);
 		bank = (struct gpmu_bank){ .hw = hw, .offset = gpmu_hw_die_offset(hw) };
 		fault = gpmu_cycles_check(hw) ?:
 		      gpmu_perfmon_latch(&bank, hw->controls->perfmon_cntl, hw->traits.sample_sticks);
-		for_each_and_bit(id, hw->own_latches, hw->plan.blocks, GPMU_NR_BLOCKS)
+		for_each_and_bit(id, hw->own_latches, hw->targets.blocks, GPMU_NR_BLOCKS)
 			for (i = 0; !fault && next_bank(hw, id, &i, &bank);)
 				fault = scheme_of(hw, id)->latch(&bank);
 		if (fault)
