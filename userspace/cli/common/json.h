@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 #include "common/cli.h"
 
 /* A whole number where it is one; null if it is not finite. */

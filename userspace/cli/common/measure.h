@@ -3,7 +3,7 @@
 #ifndef APERF_CLI_MEASURE_H
 #define APERF_CLI_MEASURE_H
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 #include "common/cli.h"
 
 struct measurement {

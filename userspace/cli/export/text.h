@@ -3,7 +3,7 @@
 #ifndef APERF_CLI_EXPORT_TEXT_H
 #define APERF_CLI_EXPORT_TEXT_H
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 #include "common/cli.h"
 
 void export_text(const struct aperf_collector *c, FILE *out);

@@ -3,7 +3,7 @@
 #ifndef APERF_CLI_STAT_REPEATS_H
 #define APERF_CLI_STAT_REPEATS_H
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 #include "common/cli.h"
 
 /* Of the runs that had a value. */

@@ -3,7 +3,7 @@
 #ifndef APERF_CLI_TOP_DRAW_H
 #define APERF_CLI_TOP_DRAW_H
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 #include "common/cli.h"
 
 #define HISTORY		256

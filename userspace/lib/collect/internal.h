@@ -3,7 +3,7 @@
 #ifndef APERF_COLLECT_INTERNAL_H
 #define APERF_COLLECT_INTERNAL_H
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 
 /* rows.c */
 

@@ -10,7 +10,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "collect/collector.h"
+#include "collect/collect.h"
 
 struct amdgpu_perf_profile {
 	struct aperf_request request;

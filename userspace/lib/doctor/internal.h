@@ -5,7 +5,7 @@
 
 #include "doctor/loads.h"
 
-/* doctor.c */
+/* findings.c */
 
 /* Records evidence for an answer of yes, and evidence against it. */
 void answer(struct aperf_doctor *doctor, enum aperf_unknown unknown, bool yes, bool no);

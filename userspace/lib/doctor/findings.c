@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Hands the findings of the checks to the report, and keeps their answers. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -15,8 +15,8 @@
  * It is for one thread at a time. A GPU that is reset, is paused, goes or comes is no
  * failure. One that fails its self-test has no values, if others can go on.
  */
-#ifndef APERF_COLLECT_COLLECTOR_H
-#define APERF_COLLECT_COLLECTOR_H
+#ifndef APERF_COLLECT_COLLECT_H
+#define APERF_COLLECT_COLLECT_H
 
 #include <poll.h>
 
