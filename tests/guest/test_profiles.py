@@ -6,7 +6,8 @@ from collections import namedtuple
 
 import pytest
 
-from rig.sysfs import PMUS
+from rig.steps import await_passes
+from rig.sysfs import PAUSED
 
 pytestmark = pytest.mark.kernels("6.12")
 
@@ -50,18 +51,16 @@ def test_reads_add_up_on_every_gpu_and_a_start_counts_from_zero(guest):
 
 def test_what_does_not_fit_is_multiplexed_while_the_program_is_busy(guest):
     """The program waits for its child, and so calls nothing of ours."""
-    count = f"$(cat {PMUS}/amdgpu0/health/reprograms)"
     values = profile(
         guest, "gpu 0", "events " + ",".join(f"tcc_{n:03}" for n in range(8)),
-        "start", f"sh n=$(({count} + 20)); "
-        f"until [ {count} -ge $n ]; do sleep 0.1; done", "read")
+        "start", f"sh {await_passes(0, 20)}", "read")
     assert len(values) == 8
     assert all(0 < v.counted < 1 and not v.exact for v in values), values
     assert sum(v.counted for v in values) <= 4
 
 
 def test_a_value_carries_its_doubts(guest):
-    pause = f"sh echo {{}} >{PMUS}/amdgpu0/paused".format
+    pause = f"sh echo {{}} >{PAUSED}".format
     before, during, _, after = profile(
         guest, "gpu 0", "events grbm_gui_active", "start",
         "sh gpusim add GRBM 2 5", pause(1), "read", "read", pause(0),

@@ -11,8 +11,8 @@ import pytest
 
 from rig.guest import shared
 from rig.harness import TOP
-from rig.steps import await_rows
-from rig.sysfs import DRIVER, PAUSED, PMUS, address, device
+from rig.steps import await_passes, await_rows
+from rig.sysfs import DRIVER, PAUSED, address, device
 
 pytestmark = pytest.mark.xdist_group("stat")
 
@@ -25,13 +25,6 @@ vm = shared("6.12", GPUS, "--driver=standin")
 
 def values(rows, key="name"):
     return {row.get(key): row["value"] for row in rows}
-
-
-def await_passes(gpu, passes):
-    """Shell that waits until the passes have changed so many more times."""
-    count = f"$(cat {PMUS}/amdgpu{gpu}/health/reprograms)"
-    return (f"n=$(({count} + {passes})); "
-            f"until [ {count} -ge $n ]; do sleep 0.1; done")
 
 
 def test_intervals_add_up_to_the_truth(vm):

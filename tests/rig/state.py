@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatch
 
+from rig.steps import RELOAD
 from rig.sysfs import CPU1_ONLINE, DRIVER, PARAMETERS, PMUS, dri
 
 
@@ -66,7 +67,7 @@ def restore(guest, wanted):
         if writes:
             guest.attempt("; ".join(writes))
         elif among(MODULE, gone + new):
-            guest.attempt("rmmod amdgpu_perf; modprobe amdgpu_perf")
+            guest.attempt(RELOAD)
         else:
             guest.run("sleep 0.5")
     return [f"-{line}" for line in gone] + [f"+{line}" for line in new]

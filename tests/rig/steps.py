@@ -4,7 +4,7 @@
 import itertools
 from unittest.mock import ANY
 
-from rig.sysfs import DEVICE, DRI, DRIVER, FIRST, HEALTH
+from rig.sysfs import DEVICE, DRI, DRIVER, FIRST, HEALTH, PMUS
 
 TCC_HIT = 0x0b0014
 TCC_MISS = 0x0b0016
@@ -61,6 +61,13 @@ def callbacks(event, count=ANY):
 def await_gfxoff(gpu=0):
     """A shell command. The stand-in enters GFXOFF after 100 ms."""
     return f"until gpusim -g {gpu} power | grep -q 'gfxoff 1'; do :; done"
+
+
+def await_passes(gpu, passes):
+    """Shell that waits until the passes have changed so many more times."""
+    count = f"$(cat {PMUS}/amdgpu{gpu}/health/reprograms)"
+    return (f"n=$(({count} + {passes})); "
+            f"until [ {count} -ge $n ]; do sleep 0.1; done")
 
 
 def await_rows(count):
