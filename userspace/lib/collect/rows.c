@@ -18,9 +18,11 @@ static int lacking(const struct planner *p, int error)
 {
 	if (!error || error == -ENOMEM)
 		return error;
+	if (p->lenient)
+		return 0;
 	if (amdgpu_perf_gpu_count() > 1)
 		aperf_say("GPU %u: %s", p->gpu->number, amdgpu_perf_error());
-	return p->lenient ? 0 : error;
+	return error;
 }
 
 /* @index is that of @filter in the item's breakdown, or -1. */
